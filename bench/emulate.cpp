@@ -66,13 +66,13 @@ const Kernels& kernels_for(Simd /*level*/) {
   return kernels;
 }
 
-void choose_thread_count(const Case& /*setup*/, const Communicator& ranks, Console& console) {
+void choose_thread_count(double /*points*/, const Communicator& ranks, Console& console) {
   ranks.together([] { cost_of_point = stated_cost(); });
   console.say(fmt::format("emulated: the kernels sleep {:g} s a point, and f means nothing",
                           cost_of_point.count()));
 }
 
-int planned_thread_count(const Case& /*setup*/, int /*planned_ranks*/,
+int planned_thread_count(double /*points*/, int /*planned_ranks*/,
                          const Communicator& /*ranks*/) {
   return omp_get_max_threads();
 }

@@ -1,3 +1,3 @@
-foreach(concern IN ITEMS case comm model grid field solver reference io run cli api)
+foreach(concern IN ITEMS case comm model grid field solver reference io run selftest cli api)
   add_subdirectory(${concern})
 endforeach()

@@ -103,7 +103,7 @@ class StopRequest {
 class ThreadCount {
  public:
   ThreadCount(const Case& setup, const Communicator& ranks, Console& console) {
-    choose_thread_count(setup, ranks, console);
+    choose_thread_count(grid_points(setup), ranks, console);
     omp_set_num_threads(std::min(callers_, omp_get_max_threads()));
   }
   ThreadCount(const ThreadCount&) = delete;

@@ -10,7 +10,8 @@ vlasotile_library(processors
 add_library(vlasotile_main OBJECT EXCLUDE_FROM_ALL
   arguments.cpp listings.cpp main.cpp stop_signals.cpp)
 vlasotile_configure(vlasotile_main)
-target_link_libraries(vlasotile_main PUBLIC OpenMP::OpenMP_CXX vlasotile_run CLI11::CLI11 fmt::fmt)
+target_link_libraries(vlasotile_main
+  PUBLIC OpenMP::OpenMP_CXX vlasotile_run vlasotile_selftest CLI11::CLI11 fmt::fmt)
 
 add_executable(vlasotile_program)
 vlasotile_configure(vlasotile_program)

@@ -82,7 +82,9 @@ Arguments parse_arguments(int argc, const char* const* argv) {
                             ->needs(dry_run);
   app.add_flag("--json", arguments.json, "Print the dry run as JSON")->needs(dry_run);
   app.add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
-  const std::pair<CLI::Option*, Action> listings[] = {
+  const std::pair<CLI::Option*, Action> actions_without_case[] = {
+      {flag("--self-test", "Check this build's results on these ranks and threads"),
+       Action::self_test},
       {flag("--list-variants", "List the values of parallel.variant"), Action::list_variants},
       {flag("--info", "Describe this build and machine"), Action::info},
       {flag("--version", "Print the version"), Action::version}};
@@ -96,8 +98,11 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     throw InputError(std::string(error.what()) + "; --help lists the options");
   }
-  for (const auto& [option, action] : listings) {
+  for (const auto& [option, action] : actions_without_case) {
     if (option->count() > 0) arguments.action = action;
+  }
+  if (arguments.action == Action::self_test && argc > (arguments.quiet ? 3 : 2)) {
+    throw InputError("--self-test runs cases of its own; give it no case, and no option but --quiet");
   }
   if (arguments.action != Action::run) return arguments;
 

@@ -10,7 +10,7 @@
 
 namespace vlasotile {
 
-enum class Action : std::uint8_t { run, dry_run, list_variants, info, version, help };
+enum class Action : std::uint8_t { run, dry_run, self_test, list_variants, info, version, help };
 
 struct Arguments {
   Action action = Action::run;

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
+#include <limits>
 
 #include "case/load.hpp"
 #include "cli/arguments.hpp"
@@ -14,6 +15,7 @@
 #include "cli/stop_signals.hpp"
 #include "run/dry_run.hpp"
 #include "run/summary.hpp"
+#include "selftest/self_test.hpp"
 #include "variants/requirements.hpp"
 #include "vlasotile/errors.hpp"
 
@@ -39,6 +41,7 @@ Needs foresee_needs(int argc, char** argv) {
   try {
     const Arguments arguments = parse_arguments(argc, argv);
     if (arguments.action == Action::info) return {ThreadLevel::multiple, true};
+    if (arguments.action == Action::self_test) return {ThreadLevel::serialized, true};
     if (arguments.action != Action::run) return {};
     if (!std::filesystem::is_regular_file(arguments.case_file))
       return {ThreadLevel::serialized, true};
@@ -70,12 +73,19 @@ Case load_case(const Arguments& arguments, const Communicator& ranks) {
 std::string dry_run(const Arguments& arguments, const Communicator& ranks) {
   const Case setup = load_case(arguments, ranks);
   const int planned_ranks = arguments.ranks.value_or(ranks.size());
-  const DryRunOptions options{planned_ranks, planned_thread_count(setup, planned_ranks, ranks),
+  const DryRunOptions options{planned_ranks, planned_thread_count(grid_points(setup), planned_ranks, ranks),
                               agreed_simd_level(setup.parallel.simd, ranks), arguments.json};
   std::string description;
   Console console(ranks.is_root(), arguments.quiet);
   ranks.on_root([&] { description = describe_run(setup, options, console); });
   return description;
+}
+
+void self_test(const Arguments& arguments, const Communicator& ranks) {
+  Console console(ranks.is_root(), arguments.quiet);
+  // No grid limits the threads, so that all of them are tried.
+  choose_thread_count(std::numeric_limits<double>::infinity(), ranks, console);
+  run_self_test(ranks, [&](const std::string& line) { console.say(line); });
 }
 
 void act(const Arguments& arguments, const Communicator& ranks) {
@@ -93,12 +103,14 @@ void act(const Arguments& arguments, const Communicator& ranks) {
       return print(variant_listing());
     case Action::dry_run:
       return print(dry_run(arguments, ranks));
+    case Action::self_test:
+      return self_test(arguments, ranks);
     case Action::run:
       break;
   }
   const Case setup = load_case(arguments, ranks);
   Console console(ranks.is_root(), arguments.quiet);
-  if (!arguments.run.use_reference) choose_thread_count(setup, ranks, console);
+  if (!arguments.run.use_reference) choose_thread_count(grid_points(setup), ranks, console);
   catch_stop_signals();
   RunSettings settings = arguments.run;
   settings.started = program_start;

@@ -30,12 +30,12 @@ double processor_share(const Communicator& ranks) {
   return share;
 }
 
-int thread_count(const Case& setup, int ranks, double processors_per_rank) {
+int thread_count(double points, int ranks, double processors_per_rank) {
   // With fewer points than this a thread costs more in barriers than it saves.
   constexpr double points_per_thread = 16384;
   int threads = omp_get_max_threads();
   if (std::getenv("OMP_NUM_THREADS") == nullptr) {
-    const double useful = grid_points(setup) / ranks / points_per_thread;
+    const double useful = points / ranks / points_per_thread;
     threads = std::max(1, static_cast<int>(std::min(processors_per_rank, useful)));
   }
   return std::min(threads, omp_get_thread_limit());
@@ -43,14 +43,14 @@ int thread_count(const Case& setup, int ranks, double processors_per_rank) {
 
 }  // namespace
 
-int planned_thread_count(const Case& setup, int planned_ranks, const Communicator& ranks) {
+int planned_thread_count(double points, int planned_ranks, const Communicator& ranks) {
   const double processors = ranks.max(processor_share(ranks)) * ranks.size();
-  return thread_count(setup, planned_ranks, processors / planned_ranks);
+  return thread_count(points, planned_ranks, processors / planned_ranks);
 }
 
-void choose_thread_count(const Case& setup, const Communicator& ranks, Console& console) {
+void choose_thread_count(double points, const Communicator& ranks, Console& console) {
   const double share = processor_share(ranks);
-  omp_set_num_threads(thread_count(setup, ranks.size(), share));
+  omp_set_num_threads(thread_count(points, ranks.size(), share));
   const double crowding = ranks.max(omp_get_max_threads() / share);
   if (crowding > 1) {
     console.warn(fmt::format(

@@ -1,0 +1,95 @@
+#include "selftest/self_test.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <future>
+#include <iostream>
+#include <thread>
+
+#include "selftest/binding.hpp"
+#include "selftest/checks.hpp"
+#include "variants/requirements.hpp"
+#include "vlasotile/errors.hpp"
+
+namespace vlasotile {
+namespace {
+
+using self_test::Check;
+
+constexpr std::string_view remedy =
+    "do not trust this build's results here, and rebuild with a tested toolchain (docs/install.md)";
+
+/// Ends the process unless it is destroyed in time: a miscompiled schedule may never return.
+class Watchdog {
+ public:
+  Watchdog(const std::string& check, bool speaks)
+      : thread_([check, speaks, done = done_.get_future()] {
+          // The root goes first, so that its message is out before the launcher ends the job.
+          const std::chrono::seconds patience(speaks ? 300 : 310);
+          if (done.wait_for(patience) == std::future_status::ready) return;
+          std::cerr << fmt::format(
+              "error: the self-test hangs in \"{}\"; unless its threads outnumber the cores, {}\n",
+              check, remedy);
+          std::_Exit(EXIT_FAILURE);
+        }) {}
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog() {
+    done_.set_value();
+    thread_.join();
+  }
+
+ private:
+  std::promise<void> done_;
+  std::thread thread_;
+};
+
+/// Those that every rank's processor runs.
+std::vector<Simd> common_simd_levels(const Communicator& ranks) {
+  const Simd widest = agreed_simd_level(Simd::automatic, ranks);
+  std::vector<Simd> levels = available_simd_levels();
+  std::erase_if(levels, [&](Simd level) { return level < widest; });
+  return levels;
+}
+
+std::vector<Variant> usable_variants(const Communicator& ranks,
+                                     const std::function<void(const std::string&)>& say) {
+  const RuntimeSupport support = runtime_support();
+  std::vector<Variant> usable;
+  for (const Variant& variant : variants()) {
+    try {
+      ranks.together([&] { require_support(variant, support); });
+      usable.push_back(variant);
+    } catch (const InputError& refusal) {
+      say(fmt::format("left out  {}", refusal.what()));
+    }
+  }
+  return usable;
+}
+
+}  // namespace
+
+void run_self_test(const Communicator& ranks, const std::function<void(const std::string&)>& say) {
+  say(self_test::describe_binding(ranks));
+  const auto workers = static_cast<int>(ranks.sum(static_cast<double>(runtime_support().threads)));
+  const std::vector<Simd> levels = common_simd_levels(ranks);
+  const std::vector<Check> checks =
+      self_test::list_checks(levels, usable_variants(ranks, say), workers, ranks);
+
+  // The first failure ends it: a miscompiled kernel may well crash in a later check.
+  for (const Check& check : checks) {
+    try {
+      const Watchdog watchdog(check.name, ranks.is_root());
+      check.run();
+      say("ok        " + check.name);
+    } catch (const std::runtime_error& error) {
+      throw RunError(
+          fmt::format("the self-test failed in \"{}\": {}; {}", check.name, error.what(), remedy));
+    }
+  }
+  say(fmt::format("all {} checks passed", checks.size()));
+}
+
+}  // namespace vlasotile

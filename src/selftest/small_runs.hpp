@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "comm/communicator.hpp"
+#include "model/stepper.hpp"
+
+// Short runs in memory, for the checks of --self-test to compare.
+
+namespace vlasotile::self_test {
+
+using Overrides = std::vector<std::string>;
+
+/// A warm plasma with a strong ripple, for 4 steps. No tile size divides its grid, which grows with
+/// `workers` (the threads of all ranks) so that they have tiles to work on.
+[[nodiscard]] Case sample_case(int workers, const Overrides& overrides);
+
+/// One rank's part of one species' f, row by row.
+struct OwnedValues {
+  Box box;
+  std::vector<double> values;
+};
+
+struct RunResult {
+  std::uint64_t checksum = 0;
+  /// On the root rank.
+  std::vector<Diagnostics> rows;
+  /// Per species, at the last step.
+  std::vector<OwnedValues> f;
+};
+
+/// Collective. Runs the case's variant with the kernels of `level`.
+[[nodiscard]] RunResult run_tiled(const Case& setup, Simd level, const Communicator& ranks);
+/// The same on one thread of this rank alone.
+[[nodiscard]] RunResult run_on_one_thread(const Case& setup, Simd level);
+[[nodiscard]] RunResult run_reference(const Case& setup);
+
+}  // namespace vlasotile::self_test

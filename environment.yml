@@ -11,11 +11,10 @@ dependencies:
   - ninja
   - pkg-config
   - openmpi
-  # Newer major versions of HDF5 and fmt change interfaces that the code uses.
-  - hdf5 1.14.* mpi_openmpi_*
+  - hdf5 * mpi_openmpi_*
   - fftw
   - cli11
-  - fmt >=9,<11
+  - fmt >=9
   - muparser
   - nlohmann_json
   - tomlplusplus

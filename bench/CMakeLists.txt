@@ -8,7 +8,7 @@ function(vlasotile_bench name)
   vlasotile_configure(bench_${name})
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(bench_${name} PRIVATE
-    OpenMP::OpenMP_CXX vlasotile_starting_affinity ${arg_LIBRARIES})
+    OpenMP::OpenMP_CXX vlasotile_process_start ${arg_LIBRARIES})
 endfunction()
 
 vlasotile_library(plain_copy SOURCES plain_copy.cpp PUBLIC vlasotile_solver OpenMP::OpenMP_CXX)

@@ -2,7 +2,7 @@
 //
 //   ceilings copy POINTS STEPS    points copied a second, shared out over the ranks
 //   ceilings flops                floating-point operations a second, on one core
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <cmath>

@@ -2,7 +2,7 @@
 // for VLASOTILE_EMULATED_SECONDS_PER_POINT a point. So many threads can be studied on few cores.
 // The linker takes the definitions here in place of those in kernels/dispatch.cpp and
 // cli/processors.cpp.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 #include <sys/prctl.h>
 
@@ -72,8 +72,7 @@ void choose_thread_count(double /*points*/, const Communicator& ranks, Console& 
                           cost_of_point.count()));
 }
 
-int planned_thread_count(double /*points*/, int /*planned_ranks*/,
-                         const Communicator& /*ranks*/) {
+int planned_thread_count(double /*points*/, int /*planned_ranks*/, const Communicator& /*ranks*/) {
   return omp_get_max_threads();
 }
 

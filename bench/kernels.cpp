@@ -4,7 +4,7 @@
 //   grid/...     whole steps on 4096^2 points, beside a plain copy and a scalar loop
 //   kernel/...   the advection alone, in cache, for each method, SIMD level and degree
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <cmath>

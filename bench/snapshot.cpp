@@ -1,7 +1,7 @@
 // Times a snapshot of 4096^2 points beside a plain synced write of as many bytes, in turn.
 //
 //   snapshot FOLDER    on the disk to measure; it must not exist, and is removed again
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+vlasotile_check_openmp()
 
 find_package(PkgConfig REQUIRED)
 
@@ -43,6 +44,7 @@ function(vlasotile_fetch name target repository tag)
     set_target_properties(fetched_${name} PROPERTIES CXX_STANDARD 17 POSITION_INDEPENDENT_CODE ON)
     target_include_directories(fetched_${name} SYSTEM PRIVATE "${source_dir}/include")
     target_compile_definitions(fetched_${name} PRIVATE ${arg_DEFINITIONS})
+    target_compile_options(fetched_${name} PRIVATE ${vlasotile_arithmetic_flags})
     target_link_libraries(${target} INTERFACE fetched_${name})
   endif()
 endfunction()

@@ -1,12 +1,13 @@
-# Gives a target the project's language level, include roots, warnings and sanitizers.
+# Gives a target the project's language level, include roots, arithmetic, warnings and sanitizers.
 function(vlasotile_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)
   target_include_directories(${target} PRIVATE
     "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include")
-  # Contraction would make a point's bits depend on the code path that computed it.
-  target_compile_options(${target} PRIVATE -ffp-contract=off
-    -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${VLASOTILE_WERROR}>:-Werror>)
+  target_compile_definitions(${target} PRIVATE ${vlasotile_openmp_definitions})
+  target_compile_options(${target} PRIVATE ${vlasotile_arithmetic_flags}
+    -Wall -Wextra -Wpedantic -Wshadow ${vlasotile_pragma_flags} $<$<BOOL:${VLASOTILE_WERROR}>:-Werror>)
+  target_link_options(${target} PRIVATE ${vlasotile_arithmetic_link_flags})
   if(VLASOTILE_SANITIZE)
     target_compile_options(${target} PRIVATE
       -fsanitize=${VLASOTILE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -114,11 +114,11 @@ struct Kernels {
   /// The 2D interpolation of Richard, Latu and Bigot; see docs/numerics.md.
   void (*unsplit)(const Advection&);
   void (*add_columns)(const TargetBlock&, const ColumnSums&);
-  /// Adds the parts of values[i] to high[i] and low[i].
-  void (*add_parts)(const double* values, int count, SumGrid grid, double* high, double* low);
-  /// Adds the parts of all values to *high and *low.
-  void (*add_parts_to_total)(const double* values, int count, SumGrid grid, double* high,
-                             double* low);
+  /// Adds the parts of values[i] to high[i] and low[i]. Returns the largest |value|.
+  double (*add_parts)(const double* values, int count, SumGrid grid, double* high, double* low);
+  /// Adds the parts of all values to *high and *low. Returns the largest |value|.
+  double (*add_parts_to_total)(const double* values, int count, SumGrid grid, double* high,
+                               double* low);
   /// The least of `count` values, which is at least 1.
   double (*least)(const double* values, int count);
 };

@@ -103,31 +103,41 @@ void add_columns(const TargetBlock& block, const ColumnSums& sums) {
   if (sums.level == SumLevel::entropy) add_entropy(block, sums.entropy);
 }
 
-void add_parts(const double* values, int count, SumGrid grid, double* high, double* low) {
+double add_parts(const double* values, int count, SumGrid grid, double* high, double* low) {
+  Vector largest(0.0);
   int i = 0;
   for (; i + lanes <= count; i += lanes) {
-    const Parts parts = parts_of(load(values + i), grid);
+    const Vector value = load(values + i);
+    const Parts parts = parts_of(value, grid);
     store(high + i, load(high + i) + parts.high);
     store(low + i, load(low + i) + parts.low);
+    largest = xsimd::max(largest, xsimd::abs(value));
   }
   if (const int rest = count - i; rest > 0) {
-    const Parts parts = parts_of(load_first(values + i, rest), grid);
+    const Vector value = load_first(values + i, rest);
+    const Parts parts = parts_of(value, grid);
     store_first(high + i, rest, load_first(high + i, rest) + parts.high);
     store_first(low + i, rest, load_first(low + i, rest) + parts.low);
+    largest = xsimd::max(largest, xsimd::abs(value));
   }
+  return greatest_lane(largest);
 }
 
-void add_parts_to_total(const double* values, int count, SumGrid grid, double* high, double* low) {
+double add_parts_to_total(const double* values, int count, SumGrid grid, double* high,
+                          double* low) {
   Parts total{Vector(0.0), Vector(0.0)};
+  Vector largest(0.0);
   for (int i = 0; i < count; i += lanes) {
     const int rest = count - i;
-    const Parts parts =
-        parts_of(rest < lanes ? load_first(values + i, rest) : load(values + i), grid);
+    const Vector value = rest < lanes ? load_first(values + i, rest) : load(values + i);
+    const Parts parts = parts_of(value, grid);
     total.high += parts.high;
     total.low += parts.low;
+    largest = xsimd::max(largest, xsimd::abs(value));
   }
   *high += sum_of_lanes(total.high);
   *low += sum_of_lanes(total.low);
+  return greatest_lane(largest);
 }
 
 double least(const double* values, int count) {

@@ -1,10 +1,12 @@
 #include "variants/requirements.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
+#include <algorithm>
 #include <cstdlib>
 
+#include "variants/task_probes.hpp"
 #include "vlasotile/errors.hpp"
 
 namespace vlasotile {
@@ -57,12 +59,36 @@ void require_support(const Variant& variant, const RuntimeSupport& support) {
                                name_of(support.thread_level), remedy));
 }
 
-std::optional<std::string> priority_warning(const Variant& variant, const RuntimeSupport& support) {
-  if (variant.priorities_used <= support.max_task_priority) return std::nullopt;
-  return fmt::format(
-      "\"{}\" orders its tasks by priority, but the OpenMP runtime honours none above {}; set "
-      "OMP_MAX_TASK_PRIORITY={}, or use parallel.variant = \"task-funneled\"",
-      variant.name, support.max_task_priority, variant.priorities_used);
+std::vector<std::string> schedule_warnings(const Variant& variant, const VariantOptions& options,
+                                           int tiles, const RuntimeSupport& support) {
+  std::vector<std::string> warnings;
+  // A lone thread's order does not come from the runtime's queue.
+  const bool has_team = support.threads > 1;
+  if (variant.priorities_used > support.max_task_priority) {
+    warnings.push_back(fmt::format(
+        "\"{}\" orders its tasks by priority, but the OpenMP runtime honours none above {}; set "
+        "OMP_MAX_TASK_PRIORITY={}, or use parallel.variant = \"task-funneled\"",
+        variant.name, support.max_task_priority, variant.priorities_used));
+  } else if (variant.priorities_used > 0 && has_team && !runtime_honours_priorities()) {
+    warnings.push_back(fmt::format(
+        "\"{}\" orders its tasks by priority, but this {} ignores priorities; run with libomp 15 "
+        "or later, or use parallel.variant = \"task-funneled\"",
+        variant.name, openmp_runtime_name()));
+  }
+
+  const int chunk = options.chunk.value_or(1);
+  const int tasks = variant.tasks_per_tile * ((tiles + chunk - 1) / chunk);
+  if (tasks == 0 || !has_team) return warnings;
+  // No runtime that queues this many has a limit.
+  const int tried = std::min(tasks, 1024 * support.threads);
+  if (const int queued = tasks_that_runtime_queues(tried); queued < tried) {
+    warnings.push_back(fmt::format(
+        "\"{}\" submits up to {} tasks at a time, but {} queues only {} and makes the submitting "
+        "thread run the rest, which delays its MPI calls; use a larger parallel.tile, or {}",
+        variant.name, tasks, openmp_runtime_name(), queued,
+        is_libomp ? "set KMP_ENABLE_TASK_THROTTLING=0" : "build with clang and libomp"));
+  }
+  return warnings;
 }
 
 }  // namespace vlasotile

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "variants/table.hpp"
 
@@ -31,7 +31,11 @@ bool configure_task_runtime();
 
 /// Throws an InputError, which names a variant that works, if this one cannot run.
 void require_support(const Variant& variant, const RuntimeSupport& support);
-[[nodiscard]] std::optional<std::string> priority_warning(const Variant& variant,
-                                                          const RuntimeSupport& support);
+
+/// A line for each way in which the OpenMP runtime will change the variant's schedule on a rank of
+/// so many tiles. It tries the runtime, and so is called outside any parallel region.
+[[nodiscard]] std::vector<std::string> schedule_warnings(const Variant& variant,
+                                                         const VariantOptions& options, int tiles,
+                                                         const RuntimeSupport& support);
 
 }  // namespace vlasotile

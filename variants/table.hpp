@@ -16,6 +16,8 @@ struct Variant {
   std::string_view summary;
   Schedule schedule;
   ParallelModes presets;
+  /// How many tasks it may have queued at once for each tile, or for each chunk of tiles.
+  int tasks_per_tile = 0;
   ThreadLevel thread_level = ThreadLevel::funneled;
   /// The highest priority that it relies on.
   int priorities_used = 0;

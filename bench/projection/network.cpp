@@ -1,6 +1,6 @@
 #include "bench/projection/network.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

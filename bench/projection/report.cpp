@@ -1,6 +1,6 @@
 #include "bench/projection/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <string>

@@ -13,14 +13,16 @@ set -eo pipefail
 
 # Load the modules of the build here, and put vlasotile on the PATH.
 
-export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK OMP_PLACES=cores OMP_PROC_BIND=close
+# Slurm sets this variable only where --cpus-per-task is given.
+threads=${SLURM_CPUS_PER_TASK:-1}
+export OMP_NUM_THREADS=$threads OMP_PLACES=cores OMP_PROC_BIND=close
 case_file=${1:?give the case file}
 folder=${2:?give the output folder}
 summary() { cat -- "$folder/summary.json" 2>/dev/null || true; }
 before=$(summary)
 
 # If the run fails, so does this script, and nothing more is submitted.
-srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --cpu-bind=cores --kill-on-bad-exit=1 \
+srun --cpus-per-task="$threads" --cpu-bind=cores --kill-on-bad-exit=1 \
   vlasotile "$case_file" --output "$folder" --restart checkpoint.stop_after_minutes=1425 "${@:3}"
 
 # A run that had nothing to do leaves the old summary, whatever that says.

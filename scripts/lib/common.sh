@@ -26,16 +26,31 @@ quietly() {
   return "$status"
 }
 
-# Prints how many hardware threads this process may keep busy, within a container's quota.
+# processor_quotas ROOT: prints the whole processors, but at least one, that each CPU quota on this
+# process allows. They are those of its control group and the groups above, under cgroup v1 or v2.
+# ROOT comes before the paths /proc and /sys.
+processor_quotas() {
+  local controllers group folder quota period
+  [[ -r $1/proc/self/cgroup ]] || return 0
+  while IFS=: read -r _ controllers group; do
+    [[ -z $controllers || ,$controllers, == *,cpu,* ]] || continue
+    for ((;;)); do
+      folder=$1/sys/fs/cgroup${controllers:+/cpu}$group
+      read -r quota period < <(cat "$folder"/{cpu.max,cpu.cfs_{quota,period}_us} 2>/dev/null | xargs)
+      if [[ $quota =~ ^[0-9]+$ ]]; then echo $((quota > period ? quota / period : 1)); fi
+      [[ $group == /* ]] || break
+      group=${group%/*}
+    done
+  done <"$1/proc/self/cgroup"
+}
+
+# Prints how many hardware threads this process may keep busy, within any CPU quota.
 usable_processors() {
-  local count quota period
-  # nproc would report the OpenMP variables in place of the affinity mask.
-  count=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
-  if read -r quota period 2>/dev/null </sys/fs/cgroup/cpu.max && [[ $quota != max ]] &&
-    ((quota < count * period)); then
-    count=$(((quota + period - 1) / period))
-  fi
-  echo "$count"
+  {
+    # nproc would report the OpenMP variables in place of the affinity mask.
+    env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc 2>/dev/null || getconf _NPROCESSORS_ONLN
+    processor_quotas ''
+  } | sort -n | sed -n 1p
 }
 
 # Prints the calling script's opening comment, which is its help.

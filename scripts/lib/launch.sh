@@ -39,7 +39,7 @@ launch() {
   if ((cores > processors)); then cores=$processors; fi
 
   local threads=$((cores > ranks ? cores / ranks : 1))
-  if [[ -n ${OMP_NUM_THREADS+set} ]]; then
+  if [[ ${OMP_NUM_THREADS:-} == *[![:space:]]* ]]; then
     threads=${OMP_NUM_THREADS%%,*}
     [[ $threads =~ ^[1-9][0-9]*$ ]] ||
       refuse_input "OMP_NUM_THREADS must be a positive whole number, not '$OMP_NUM_THREADS'"

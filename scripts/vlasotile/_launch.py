@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,13 +19,23 @@ class TimeLimitError(LaunchError):
     """A program was stopped because it ran out of time."""
 
 
-def _processor_quota() -> int | None:
-    """Return how many processors a container's quota keeps busy, if there is one."""
-    try:
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        return max(1, int(quota) // int(period))
-    except (OSError, ValueError):
-        return None
+def _words_in(*files: Path) -> list[str]:
+    return [word for file in files if os.access(file, os.R_OK) for word in file.read_text().split()]
+
+
+def processor_quotas(root: Path = Path("/")) -> Iterator[int]:
+    """Yield the whole processors that each control group's quota allows, under cgroup v1 or v2."""
+    memberships = root / "proc/self/cgroup"
+    for line in memberships.read_text().splitlines() if memberships.exists() else []:
+        _, controllers, own = line.split(":", 2)
+        if controllers and "cpu" not in controllers.split(","):
+            continue
+        mount = root / "sys/fs/cgroup" / ("cpu" if controllers else "")
+        for group in (Path(own), *Path(own).parents):
+            names = ("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+            match _words_in(*(mount / group.relative_to("/") / name for name in names)):
+                case [quota, period] if quota.isdigit():
+                    yield max(1, int(quota) // int(period))
 
 
 @cache
@@ -37,7 +47,7 @@ def usable_cores() -> int:
     for cpu in os.sched_getaffinity(0):
         siblings = Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")
         cores.add(siblings.read_text() if siblings.exists() else str(cpu))
-    return min(len(cores), _processor_quota() or len(cores))
+    return min([len(cores), *processor_quotas()])
 
 
 @cache

@@ -1,6 +1,6 @@
 #include "run/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>
@@ -8,8 +8,8 @@
 #include <exception>
 
 #include "api/case_contents.hpp"
-#include "api/default_floating_point.hpp"
 #include "cli/processors.hpp"
+#include "solver/default_floating_point.hpp"
 
 namespace vlasotile {
 namespace {

@@ -9,6 +9,7 @@ struct Axis {
   int points = 1;
 
   [[nodiscard]] double length() const { return max - min; }
+  [[nodiscard]] double largest_magnitude() const { return -min > max ? -min : max; }
   [[nodiscard]] double spacing() const { return length() / points; }
   [[nodiscard]] double centre(int index) const { return min + (index + 0.5) * spacing(); }
 };

@@ -1,6 +1,6 @@
 #include "case/constants.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

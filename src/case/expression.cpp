@@ -2,7 +2,7 @@
 // evaluator is not used, since that repeats the whole formula at every point.
 #include "case/expression.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <muParser.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Each key is declared here once. The parser, config.toml, Case::values and the manual follow.
 #include "case/keys.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "case/refusal.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstddef>

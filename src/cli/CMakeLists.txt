@@ -1,10 +1,11 @@
-add_library(vlasotile_starting_affinity OBJECT starting_affinity.cpp)
-vlasotile_configure(vlasotile_starting_affinity)
-target_link_libraries(vlasotile_starting_affinity PUBLIC OpenMP::OpenMP_CXX)
+# What runs before the OpenMP runtime starts.
+add_library(vlasotile_process_start OBJECT blank_variables.cpp starting_affinity.cpp)
+vlasotile_configure(vlasotile_process_start)
+target_link_libraries(vlasotile_process_start PUBLIC OpenMP::OpenMP_CXX)
 
 vlasotile_library(processors
   SOURCES processors.cpp
-  PRIVATE OpenMP::OpenMP_CXX vlasotile_starting_affinity vlasotile_run fmt::fmt)
+  PRIVATE OpenMP::OpenMP_CXX vlasotile_process_start vlasotile_run fmt::fmt)
 
 # All of the program that bench/emulate shares.
 add_library(vlasotile_main OBJECT EXCLUDE_FROM_ALL

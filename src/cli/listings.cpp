@@ -1,12 +1,13 @@
 #include "cli/listings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "case/names.hpp"
 #include "io/hdf5.hpp"
 #include "kernels/dispatch.hpp"
 #include "run/summary.hpp"
 #include "variants/requirements.hpp"
+#include "variants/task_probes.hpp"
 
 namespace vlasotile {
 
@@ -24,8 +25,9 @@ std::string build_listing() {
     levels += fmt::format("{}{}", levels.empty() ? "" : ", ", name_of(level));
   }
   const RuntimeSupport support = runtime_support();
-  const std::string priorities =
-      support.max_task_priority > 0 ? fmt::format("up to {}", support.max_task_priority) : "none";
+  const std::string priorities = support.max_task_priority > 0 && runtime_honours_priorities()
+                                     ? fmt::format("up to {}", support.max_task_priority)
+                                     : "none";
   return fmt::format(
       "vlasotile        {}\n"
       "compiler         {}\n"

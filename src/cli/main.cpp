@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -16,6 +16,7 @@
 #include "run/dry_run.hpp"
 #include "run/summary.hpp"
 #include "selftest/self_test.hpp"
+#include "solver/default_floating_point.hpp"
 #include "variants/requirements.hpp"
 #include "vlasotile/errors.hpp"
 
@@ -73,11 +74,12 @@ Case load_case(const Arguments& arguments, const Communicator& ranks) {
 std::string dry_run(const Arguments& arguments, const Communicator& ranks) {
   const Case setup = load_case(arguments, ranks);
   const int planned_ranks = arguments.ranks.value_or(ranks.size());
-  const DryRunOptions options{planned_ranks, planned_thread_count(grid_points(setup), planned_ranks, ranks),
+  const DryRunOptions options{planned_ranks,
+                              planned_thread_count(grid_points(setup), planned_ranks, ranks),
                               agreed_simd_level(setup.parallel.simd, ranks), arguments.json};
   std::string description;
   Console console(ranks.is_root(), arguments.quiet);
-  ranks.on_root([&] { description = describe_run(setup, options, console); });
+  ranks.on_root([&] { description = describe_run(setup, arguments.run, options, console); });
   return description;
 }
 
@@ -141,7 +143,9 @@ int run_program(int argc, char** argv) {
   } catch (const RunError& error) {
     return report(error, failed_while_running);
   } catch (const std::exception& error) {
-    std::cerr << "error: rank " << ranks.rank() << ": " << error.what() << '\n';
+    const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    std::cerr << fmt::format("error: rank {}: {}\n", ranks.rank(),
+                             lacks_memory ? out_of_memory : error.what());
     MpiSession::abort(failed_while_running);
   }
 }
@@ -151,6 +155,7 @@ int run_program(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace vlasotile;
+  const DefaultFloatingPoint mode;
   // Past `ulimit -f` a write should fail with a message, rather than kill the run.
   std::signal(SIGXFSZ, SIG_IGN);
   const Needs needs = foresee_needs(argc, argv);

@@ -1,26 +1,28 @@
 #include "cli/processors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 #include <sched.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
+#include <limits>
 #include <vector>
 
+#include "cli/blank_variables.hpp"
 #include "cli/starting_affinity.hpp"
-#include "run/summary.hpp"
+#include "solver/control_groups.hpp"
 
 namespace vlasotile {
 namespace {
 
 /// The processors that this rank may use, each divided among the ranks that may use it.
-double processor_share(const Communicator& ranks) {
+double share_of_affinity(const Communicator& node) {
   const cpu_set_t& allowed = starting_affinity();
   std::vector<double> users(CPU_SETSIZE);
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) users[cpu] = CPU_ISSET(cpu, &allowed) ? 1 : 0;
-  ranks.node().sum_in_place(users);
+  node.sum_in_place(users);
   // The mask is unknown on a machine with more processors than it can hold.
   if (CPU_COUNT(&allowed) == 0) return omp_get_num_procs();
   double share = 1e-9;
@@ -30,11 +32,29 @@ double processor_share(const Communicator& ranks) {
   return share;
 }
 
+/// The quota of this rank's control group, divided among the ranks in that group.
+double share_of_quota(const Communicator& node) {
+  const std::optional<ProcessorQuota> quota = processor_quota();
+  struct stat folder{};
+  if (quota) ::stat(quota->group.c_str(), &folder);
+  const int sharers =
+      node.split(static_cast<int>(folder.st_ino % std::numeric_limits<int>::max())).size();
+  // A lone thread is as few as there can be, so it counts as having its core.
+  return quota ? std::max(1.0, quota->processors) / sharers
+               : std::numeric_limits<double>::infinity();
+}
+
+double processor_share(const Communicator& ranks) {
+  const Communicator node = ranks.node();
+  const double by_affinity = share_of_affinity(node);
+  return std::min(by_affinity, share_of_quota(node));
+}
+
 int thread_count(double points, int ranks, double processors_per_rank) {
   // With fewer points than this a thread costs more in barriers than it saves.
   constexpr double points_per_thread = 16384;
   int threads = omp_get_max_threads();
-  if (std::getenv("OMP_NUM_THREADS") == nullptr) {
+  if (!user_has_set_thread_count()) {
     const double useful = points / ranks / points_per_thread;
     threads = std::max(1, static_cast<int>(std::min(processors_per_rank, useful)));
   }

@@ -101,6 +101,13 @@ std::vector<std::string> Communicator::gather(const std::string& text) const {
   return texts;
 }
 
+std::vector<int> Communicator::all_gather(std::span<const int> values) const {
+  const int count = static_cast<int>(values.size());
+  std::vector<int> all(values.size() * size_);
+  MPI_Allgather(values.data(), count, MPI_INT, all.data(), count, MPI_INT, handle_);
+  return all;
+}
+
 void Communicator::together(const std::function<void()>& work) const {
   constexpr char input_mark = 'I';
   constexpr char run_mark = 'R';
@@ -110,7 +117,7 @@ void Communicator::together(const std::function<void()>& work) const {
   } catch (const InputError& error) {
     failure = input_mark + std::string(error.what());
   } catch (const std::bad_alloc&) {
-    failure = run_mark + std::string("out of memory; use fewer points or more nodes");
+    failure = run_mark + std::string(out_of_memory);
   } catch (const std::exception& error) {
     failure = run_mark + std::string(error.what());
   }

@@ -10,6 +10,9 @@
 
 namespace vlasotile {
 
+/// What to tell a user of a std::bad_alloc.
+inline constexpr const char* out_of_memory = "out of memory; use fewer points or more nodes";
+
 /// A private duplicate of an MPI communicator, on which an MPI error aborts the job. Everything
 /// but the accessors is collective.
 class Communicator {
@@ -41,6 +44,8 @@ class Communicator {
   [[nodiscard]] std::string broadcast(std::string text, int root = 0) const;
   /// Every rank's text, in rank order, on the root; empty elsewhere.
   [[nodiscard]] std::vector<std::string> gather(const std::string& text) const;
+  /// Every rank's values, of which each has as many, end to end in rank order.
+  [[nodiscard]] std::vector<int> all_gather(std::span<const int> values) const;
 
   /// Runs `work` on every rank. If it throws anywhere, every rank throws the error of the lowest
   /// such rank: an InputError as it is, anything else as a RunError. So a failure that only some

@@ -3,10 +3,16 @@
 #include <fftw3.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <new>
 #include <numbers>
 #include <type_traits>
 #include <vector>
+
+// These are null unless a host program has linked FFTW's threads. The first is new in 3.3.9.
+extern "C" int fftw_planner_nthreads();  // NOLINT(readability-redundant-declaration)
+#pragma weak fftw_planner_nthreads
+#pragma weak fftw_plan_with_nthreads
 
 namespace vlasotile {
 namespace {
@@ -20,10 +26,33 @@ Array allocate(int count) {
   return array;
 }
 
+/// FFTW_ESTIMATE times nothing, so every rank picks the same algorithm and gets the same bits. But
+/// it follows any wisdom that the process has gathered, and its number of threads. While this lives
+/// the planner has neither; a host program gets both back afterwards.
+class FreshPlanner {
+ public:
+  FreshPlanner() {
+    if (&fftw_planner_nthreads != nullptr) threads_ = fftw_planner_nthreads();
+    if (!wisdom_) throw std::bad_alloc();
+    fftw_forget_wisdom();
+    if (threads_ > 1) fftw_plan_with_nthreads(1);
+  }
+  FreshPlanner(const FreshPlanner&) = delete;
+  FreshPlanner& operator=(const FreshPlanner&) = delete;
+  ~FreshPlanner() {
+    if (threads_ > 1) fftw_plan_with_nthreads(threads_);
+    fftw_forget_wisdom();
+    fftw_import_wisdom_from_string(wisdom_.get());
+  }
+
+ private:
+  std::unique_ptr<char, void (*)(void*)> wisdom_{fftw_export_wisdom_to_string(), &std::free};
+  int threads_ = 1;
+};
+
 }  // namespace
 
 struct PoissonSolver::Transforms {
-  // FFTW_ESTIMATE times nothing, so every rank picks the same algorithm and gets the same bits.
   explicit Transforms(const Axis& x)
       : inverse_wavenumber(x.points / 2 + 1),
         values(allocate(x.points)),
@@ -49,8 +78,10 @@ struct PoissonSolver::Transforms {
   FftPlan backward;
 };
 
-PoissonSolver::PoissonSolver(const Axis& x, double coupling)
-    : transforms_(std::make_unique<Transforms>(x)), coupling_(coupling) {}
+PoissonSolver::PoissonSolver(const Axis& x, double coupling) : coupling_(coupling) {
+  const FreshPlanner planner;
+  transforms_ = std::make_unique<Transforms>(x);
+}
 
 PoissonSolver::~PoissonSolver() = default;
 

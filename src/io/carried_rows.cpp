@@ -5,108 +5,170 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <fstream>
-#include <string_view>
+#include <optional>
 #include <utility>
 
-#include "io/file.hpp"
+#include "io/csv_reader.hpp"
 
 namespace vlasotile {
 namespace {
 
-/// Reads a line at a time. What follows the last line end was cut off by a kill, and is no line.
-class OldFile {
+using Append = std::function<void(std::string_view)>;
+
+/// A program that reads every cell as a float saves step 10 as 10.0 or 1e+01.
+std::optional<Step> step_in(std::string_view cell) {
+  const std::string_view text = content_of(cell);
+  double step = -1;
+  const char* const end = std::from_chars(text.data(), text.data() + text.size(), step).ptr;
+  const bool is_step = step >= 0 && step < 0x1p53 && step == std::floor(step);
+  if (end != text.data() + text.size() || !is_step) return std::nullopt;
+  return static_cast<Step>(step);
+}
+
+/// Copies the rows of an old file into the columns of a new one.
+class RowCopier {
  public:
-  explicit OldFile(const std::filesystem::path& path) : path_(path), stream_(path) {
-    std::error_code unreadable;
-    if (!stream_ && std::filesystem::exists(path, unreadable)) fail("it cannot be read");
+  RowCopier(const std::filesystem::path& path, std::vector<std::string> columns)
+      : path_(path),
+        stream_(path, std::ios::binary),
+        reader_(stream_),
+        columns_(std::move(columns)),
+        own_columns_(columns_.size()) {
+    if (!stream_ && is_there(path)) fail("it cannot be read", "check its permissions");
   }
 
-  /// Valid until the next call; none at the end.
-  std::vector<std::string_view> next_cells() {
-    ++line_number_;
-    if (!std::getline(stream_, line_) || stream_.eof()) {
-      if (stream_.bad()) fail("it cannot be read");
-      return {};
+  OldRows copy(Step kept_through, const Append& append) {
+    try {
+      read_header();
+      text_ = fmt::format("{}\n", fmt::join(columns_, ","));
+      for (;;) {
+        const std::vector<std::string>& cells = reader_.next_record();
+        if (cells.empty()) break;
+        take_row(cells, kept_through);
+        if (text_.size() > std::size_t{1} << 20) append(std::exchange(text_, {}));
+      }
+    } catch (const std::ios_base::failure&) {
+      fail("it cannot be read", "check its disk");
     }
-    if (line_.ends_with('\r')) line_.pop_back();
-    std::vector<std::string_view> cells;
-    for (std::size_t start = 0; start <= line_.size(); start += cells.back().size() + 1) {
-      cells.push_back(std::string_view(line_).substr(start, line_.find(',', start) - start));
-    }
-    return cells;
-  }
-
-  Step step_of(const std::vector<std::string_view>& cells, std::size_t columns) const {
-    Step step = -1;
-    const std::string_view text = cells.front();
-    const char* const end = std::from_chars(text.data(), text.data() + text.size(), step).ptr;
-    if (cells.size() != columns || end != text.data() + text.size() || step < 0) {
-      fail(fmt::format("line {} is not as vlasotile wrote it", line_number_));
-    }
-    return step;
-  }
-
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw RunError(fmt::format("cannot go on with {}: {}; move it away to go on without its rows",
-                               path_.string(), cause));
+    append(text_);
+    return old_;
   }
 
  private:
+  void read_header() {
+    const std::vector<std::string>& header = reader_.next_record();
+    for (const std::string& cell : header) old_.columns.emplace_back(content_of(cell));
+    if (header.empty()) return;
+    step_cell_ = std::ranges::find(old_.columns, columns_.front()) - old_.columns.begin();
+    if (step_cell_ == header.size()) refuse_header(header.front());
+    for (std::size_t cell = 0; cell < header.size(); ++cell) {
+      const std::string& name = old_.columns[cell];
+      const auto own = std::span(columns_).first(own_columns_);
+      std::size_t place = std::ranges::find(own, name) - own.begin();
+      if (place == own_columns_) {
+        place = columns_.size();
+        columns_.push_back(header[cell]);
+        ++old_.further_columns;
+      }
+      if (!name.empty() && std::ranges::count(old_.columns, name) > 1) {
+        fail(fmt::format("it has two columns named \"{}\"", name), "rename one");
+      }
+      places_.push_back(place);
+    }
+  }
+
+  [[noreturn]] void refuse_header(const std::string& first_cell) const {
+    if (first_cell.find('\0') != std::string::npos) fail("it is UTF-16 text", "save it as UTF-8");
+    if (first_cell.find_first_of(";\t") != std::string::npos) {
+      fail("its cells are separated by semicolons or tabs",
+           "save it with commas and decimal points");
+    }
+    fail(fmt::format("its first line names no column \"{}\"", columns_.front()),
+         "put the header back there");
+  }
+
+  void take_row(const std::vector<std::string>& cells, Step kept_through) {
+    const bool is_whole = cells.size() == places_.size();
+    const std::optional<Step> step = is_whole ? step_in(cells[step_cell_]) : std::nullopt;
+    if (!step) return take_other_line(cells, kept_through);
+    if (*step <= old_.last) {
+      fail(
+          fmt::format("line {} has step {} after step {}", reader_.line_number(), *step, old_.last),
+          "sort its rows by step, one for each");
+    }
+    old_.last = *step;
+    if (*step > kept_through) {
+      for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+        const std::string_view content = content_of(cells[cell]);
+        old_.tail_has_additions |=
+            places_[cell] >= own_columns_ && !content.empty() && content != "nan";
+      }
+      return;
+    }
+    old_.last_kept = *step;
+    std::vector<std::string_view> row(columns_.size(), "nan");
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) row[places_[cell]] = cells[cell];
+    text_ += fmt::format("{}\n", fmt::join(row, ","));
+  }
+
+  void take_other_line(const std::vector<std::string>& cells, Step kept_through) {
+    // A kill cuts the last row off, and a lost node may leave zeros in its place.
+    const bool was_cut_off = reader_.lacks_line_end() && cells.size() < places_.size() &&
+                             (step_in(cells.front()) || cells.front().starts_with('\0'));
+    if (was_cut_off) return;
+    if (old_.last >= kept_through) {
+      old_.tail_has_additions = true;
+    } else if (cells.size() != places_.size()) {
+      fail(fmt::format("line {} has {} cells for {} columns", reader_.line_number(), cells.size(),
+                       places_.size()),
+           "mend that line");
+    } else {
+      fail(fmt::format("line {} has no whole number as its step", reader_.line_number()),
+           "mend that line");
+    }
+  }
+
+  [[noreturn]] void fail(std::string_view cause, std::string_view remedy) const {
+    throw RunError(
+        fmt::format("cannot go on with {}: {}; {}, or move it away to go on without its rows",
+                    path_.string(), cause, remedy));
+  }
+
   std::filesystem::path path_;
   std::ifstream stream_;
-  std::string line_;
-  std::int64_t line_number_ = 0;
+  CsvReader reader_;
+  /// Those that the run writes, and then the further ones.
+  std::vector<std::string> columns_;
+  std::size_t own_columns_;
+  /// Where each old column goes.
+  std::vector<std::size_t> places_;
+  std::size_t step_cell_ = 0;
+  OldRows old_;
+  std::string text_;
 };
-
-CarriedRows copy_rows(OldFile& old, const std::function<void(std::string_view)>& append,
-                      std::vector<std::string> columns, Step kept_through) {
-  constexpr std::size_t buffer_bytes = std::size_t{1} << 20;
-  const std::vector<std::string_view> header =
-      kept_through < 0 ? std::vector<std::string_view>{} : old.next_cells();
-  if (!header.empty() && header.front() != columns.front()) old.fail("its header has been changed");
-  CarriedRows carried;
-  // Where each old column goes.
-  std::vector<std::size_t> places;
-  for (const std::string_view name : header) {
-    places.push_back(std::ranges::find(columns, name) - columns.begin());
-    if (places.back() < columns.size()) continue;
-    columns.emplace_back(name);
-    ++carried.further_columns;
-  }
-
-  std::string text = fmt::format("{}\n", fmt::join(columns, ","));
-  std::vector<std::string_view> row(columns.size(), "nan");
-  while (carried.last_step < kept_through) {
-    const std::vector<std::string_view> cells = old.next_cells();
-    if (cells.empty()) break;
-    const Step step = old.step_of(cells, places.size());
-    if (step > kept_through) break;
-    carried.last_step = step;
-    for (std::size_t cell = 0; cell < cells.size(); ++cell) row[places[cell]] = cells[cell];
-    text += fmt::format("{}\n", fmt::join(row, ","));
-    if (text.size() > buffer_bytes) append(std::exchange(text, {}));
-  }
-  append(text);
-  return carried;
-}
 
 }  // namespace
 
-Step last_row_to_carry(const std::filesystem::path& path, Step kept_through) {
-  OldFile old(path);
-  return copy_rows(old, [](std::string_view) {}, {"step"}, kept_through).last_step;
+OldRows survey_rows(const std::filesystem::path& path, Step kept_through) {
+  return RowCopier(path, {"step"}).copy(kept_through, [](std::string_view) {});
 }
 
-CarriedRows carry_rows_over(const std::filesystem::path& path, std::vector<std::string> columns,
-                            Step kept_through) {
-  CarriedRows carried;
+OldRows carry_rows_over(const std::filesystem::path& path, std::vector<std::string> columns,
+                        Step kept_through, Step last_step, SetAside& aside) {
+  OldRows old;
   write_file_atomically(path, [&](File& copy) {
-    OldFile old(path);
-    carried = copy_rows(
-        old, [&](std::string_view text) { copy.append(text); }, std::move(columns), kept_through);
+    old = RowCopier(path, std::move(columns)).copy(kept_through, [&](std::string_view text) {
+      copy.append(text);
+    });
+    if (old.last > last_step) {
+      aside.keep_copy(path, fmt::format("has rows up to step {}, past this run's end", old.last));
+    } else if (old.tail_has_additions) {
+      aside.keep_copy(path, "has cells past the checkpoint that this run does not write");
+    }
   });
-  return carried;
+  return old;
 }
 
 }  // namespace vlasotile

@@ -5,22 +5,30 @@
 #include <vector>
 
 #include "case/case.hpp"
+#include "io/set_aside.hpp"
 
 namespace vlasotile {
 
-/// What diagnostics.csv has taken over from an earlier run.
-struct CarriedRows {
-  Step last_step = -1;
-  /// Those of the old columns that are no longer written. They come last.
+/// What the diagnostics.csv of an earlier run holds.
+struct OldRows {
+  std::vector<std::string> columns;
+  /// The steps of the last row that is kept, and of the last of all.
+  Step last_kept = -1;
+  Step last = -1;
+  /// Those of the old columns that are not written now. They come last.
   int further_columns = 0;
+  /// Whether what follows the kept rows holds anything that this run will not write again.
+  bool tail_has_additions = false;
 };
 
 /// Replaces the file, if there is one, with one that has `columns` and the old rows up to a step.
-/// The first column is the step. Throws RunError, and then leaves the file as it was.
-[[nodiscard]] CarriedRows carry_rows_over(const std::filesystem::path& path,
-                                          std::vector<std::string> columns, Step kept_through);
+/// The first column is the step. The old file is set aside if it holds more than a run to
+/// `last_step` gives back. Throws RunError, and then leaves the file as it was.
+[[nodiscard]] OldRows carry_rows_over(const std::filesystem::path& path,
+                                      std::vector<std::string> columns, Step kept_through,
+                                      Step last_step, SetAside& aside);
 
 /// Changes nothing, and throws what `carry_rows_over` would for a file that it cannot read.
-[[nodiscard]] Step last_row_to_carry(const std::filesystem::path& path, Step kept_through);
+[[nodiscard]] OldRows survey_rows(const std::filesystem::path& path, Step kept_through);
 
 }  // namespace vlasotile

@@ -1,8 +1,9 @@
 #include "io/checkpoint_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "grid/bands.hpp"
+#include <algorithm>
+
 #include "io/hdf5_read.hpp"
 #include "io/seal.hpp"
 #include "io/shared_file.hpp"
@@ -55,22 +56,21 @@ void lay_out(const Handle& file, const Case& setup, const Checkpoint& checkpoint
   }
 }
 
-/// This rank's share of the checksum of the f that a file holds.
-std::uint64_t checksum_in(const fs::path& path, const Case& setup, const Checkpoint& checkpoint) {
-  const Handle file = hdf5::open_for_reading(path);
+/// What the points of f among some words of a file add to its checksum. The arrays start at
+/// `offsets`, which HDF5's earliest format makes multiples of 8.
+std::uint64_t checksum_of_words(const Case& setup, std::span<const std::int64_t> offsets,
+                                std::int64_t words_offset, std::span<const double> words) {
   std::uint64_t sum = 0;
-  std::uint64_t rows_before = 0;
-  for (std::size_t species = 0; species < checkpoint.f.size(); ++species) {
-    const Handle dataset = hdf5::open_dataset(file, array_of(species));
-    for_each_band(checkpoint.f[species].box, [&](const Box& band, std::span<double> values) {
-      hdf5::read_box(dataset, band, values);
-      const double* value = values.data();
-      for (int row = band.v.lo; row < band.v.hi; ++row) {
-        const std::uint64_t first = (rows_before + row) * setup.x.points;
-        for (int x = band.x.lo; x < band.x.hi; ++x) sum += point_hash(first + x, *value++);
-      }
-    });
-    rows_before += setup.species[species].v.points;
+  std::int64_t points_before = 0;
+  for (std::size_t species = 0; species < offsets.size(); ++species) {
+    const std::int64_t points = std::int64_t{setup.x.points} * setup.species[species].v.points;
+    const std::int64_t point_of_first_word = (words_offset - offsets[species]) / 8;
+    const std::int64_t end = std::min(points, point_of_first_word + std::ssize(words));
+    for (std::int64_t point = std::max<std::int64_t>(point_of_first_word, 0); point < end;
+         ++point) {
+      sum += point_hash(points_before + point, words[point - point_of_first_word]);
+    }
+    points_before += points;
   }
   return sum;
 }
@@ -109,15 +109,17 @@ void write_checkpoint(const fs::path& path, const Case& setup, const Checkpoint&
   for (std::size_t species = 0; species < checkpoint.f.size(); ++species) {
     contents.arrays.push_back({array_of(species), &checkpoint.f[species]});
   }
-  contents.finish = [&](const fs::path& written) {
+  contents.finish = [&](const fs::path& written, std::span<const std::int64_t> offsets) {
     std::uint64_t share = 0;
-    ranks.together([&] { share = checksum_in(written, setup, checkpoint); });
+    seal_file(written, checkpoint_format, ranks,
+              [&](std::int64_t offset, std::span<const double> words) {
+                share += checksum_of_words(setup, offsets, offset, words);
+              });
     if (ranks.sum(share) != checkpoint.checksum) {
       throw RunError(
           fmt::format("{} did not read back as it was written; check the disk and its free space",
                       path.string()));
     }
-    seal_file(written, checkpoint_format, ranks);
   };
   write_shared_file(path, contents, ranks);
 }

@@ -23,9 +23,11 @@ void append_number(std::string& text, Number number) {
 }  // namespace
 
 DiagnosticsFile::DiagnosticsFile(const std::filesystem::path& path, const Case& setup,
-                                 Step kept_through)
-    : carried_(carry_rows_over(path, column_names(setup), kept_through)),
+                                 Step kept_through, SetAside& aside)
+    : aside_(aside),
+      carried_(carry_rows_over(path, column_names(setup), kept_through, setup.time.steps, aside)),
       file_(path, File::Mode::existing),
+      written_(digest_of_file()),
       last_write_(std::chrono::steady_clock::now()) {
   buffer_.reserve(2 * buffer_bytes);
 }
@@ -38,7 +40,7 @@ DiagnosticsFile::~DiagnosticsFile() {
 }
 
 void DiagnosticsFile::append(const Diagnostics& row) {
-  if (row.step <= carried_.last_step) return;
+  if (row.step <= carried_.last_kept) return;
   append_number(buffer_, row.step);
   for_each_value(row, [&](double value) {
     buffer_ += ',';
@@ -59,8 +61,25 @@ void DiagnosticsFile::flush() {
   file_.sync();
 }
 
+void DiagnosticsFile::Digest::add(std::string_view bytes) {
+  length += std::ssize(bytes);
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+}
+
+DiagnosticsFile::Digest DiagnosticsFile::digest_of_file() const {
+  Digest digest;
+  file_.read_in_parts([&](std::string_view part) { digest.add(part); });
+  return digest;
+}
+
+void DiagnosticsFile::require_unchanged() const {
+  if (digest_of_file() != written_) throw changed_in_place(file_.path());
+}
+
 void DiagnosticsFile::write_buffer() {
+  if (file_.size() != written_.length) throw changed_in_place(file_.path());
   file_.append(buffer_);
+  written_.add(buffer_);
   buffer_.clear();
   last_write_ = std::chrono::steady_clock::now();
 }

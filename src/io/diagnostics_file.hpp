@@ -15,8 +15,9 @@ namespace vlasotile {
 class DiagnosticsFile {
  public:
   /// Keeps the rows of an existing file up to a step, and every column that they have. A value that
-  /// a row lacks, as `[output]` has changed, is nan.
-  DiagnosticsFile(const std::filesystem::path& path, const Case& setup, Step kept_through = -1);
+  /// a row lacks, as `[output]` has changed, is nan. `aside` must outlive it.
+  DiagnosticsFile(const std::filesystem::path& path, const Case& setup, Step kept_through,
+                  SetAside& aside);
   DiagnosticsFile(const DiagnosticsFile&) = delete;
   DiagnosticsFile& operator=(const DiagnosticsFile&) = delete;
   /// Writes the rows still buffered if it can; only `flush` reports a failure.
@@ -27,12 +28,29 @@ class DiagnosticsFile {
   void append(const Diagnostics& row);
   /// Writes the buffered rows and returns once they are on the disk.
   void flush();
+  /// Puts the file back if it has been replaced or removed.
+  void guard() { aside_.put_back(file_); }
+  /// Reads the whole file, and throws if another program has changed it. A change of its length
+  /// already fails the next write.
+  void require_unchanged() const;
 
  private:
-  void write_buffer();
+  /// The length and FNV-1a hash of some bytes.
+  struct Digest {
+    std::int64_t length = 0;
+    std::uint64_t hash = 0xcbf29ce484222325;
 
-  CarriedRows carried_;
+    void add(std::string_view bytes);
+    bool operator==(const Digest&) const = default;
+  };
+
+  void write_buffer();
+  [[nodiscard]] Digest digest_of_file() const;
+
+  SetAside& aside_;
+  OldRows carried_;
   File file_;
+  Digest written_;
   std::string buffer_;
   std::chrono::steady_clock::time_point last_write_;
 };

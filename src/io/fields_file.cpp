@@ -1,13 +1,16 @@
 #include "io/fields_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <limits>
 #include <utility>
 
 #include "grid/bands.hpp"
+#include "io/hdf5_copy.hpp"
 #include "io/hdf5_read.hpp"
 #include "io/shared_file.hpp"
 
@@ -18,10 +21,50 @@ using hdf5::Handle;
 
 static_assert(std::endian::native == std::endian::little, "rows are written as they lie in memory");
 
-void write_axis(const Handle& file, const std::string& name, const Axis& axis) {
-  std::vector<double> centres(axis.points);
-  for (int index = 0; index < axis.points; ++index) centres[index] = axis.centre(index);
-  hdf5::write_all(hdf5::create_dataset(file, name, {centres.size()}), centres);
+/// The cell centres of each axis, by the name of its dataset, x first.
+std::vector<std::pair<std::string, std::vector<double>>> axes_of(const Case& setup) {
+  std::vector<std::pair<std::string, std::vector<double>>> axes;
+  const auto add = [&](const std::string& name, const Axis& axis) {
+    std::vector<double>& centres = axes.emplace_back(name, axis.points).second;
+    for (int index = 0; index < axis.points; ++index) centres[index] = axis.centre(index);
+  };
+  add("x", setup.x);
+  for (const Species& species : setup.species) add(species.name + "_v", species.v);
+  return axes;
+}
+
+std::vector<FieldsFile::Series> series_of(const Case& setup) {
+  std::vector<FieldsFile::Series> series{{"E", setup.x.points}};
+  for (const Species& species : setup.species) {
+    for (const char* moment : {"_density", "_current", "_temperature"}) {
+      series.push_back({species.name + moment, setup.x.points});
+    }
+    series.push_back({species.name + "_mean_f", species.v.points});
+  }
+  return series;
+}
+
+Handle open_own_array(const Handle& file, const std::string& name) {
+  if (!hdf5::has_link(file, name)) throw hdf5::Error(fmt::format("its array {} is gone", name));
+  return hdf5::open_dataset(file, name);
+}
+
+/// Throws hdf5::Error, with the cause, unless every series has a row for each time.
+std::vector<double> checked_times(const Handle& file, const Case& setup) {
+  std::vector<double> times = hdf5::read_all(open_own_array(file, "time"));
+  const auto is_out_of_order = [](double time, double next) {
+    return !(time <= next) && !std::isnan(next);
+  };
+  if (std::ranges::adjacent_find(times, is_out_of_order) != times.end()) {
+    throw hdf5::Error("its times do not ascend");
+  }
+  for (const FieldsFile::Series& series : series_of(setup)) {
+    const std::vector<hsize_t> shape = hdf5::shape_of(open_own_array(file, series.name));
+    if (shape == std::vector<hsize_t>{times.size(), static_cast<hsize_t>(series.width)}) continue;
+    throw hdf5::Error(fmt::format("its array {} has the shape [{}], not [{}][{}]", series.name,
+                                  fmt::join(shape, "]["), times.size(), series.width));
+  }
+  return times;
 }
 
 /// In the order of the series.
@@ -44,35 +87,39 @@ std::vector<std::vector<double>> rows_of(const Profiles& profiles, const Case& s
 
 }  // namespace
 
-FieldsFile::FieldsFile(std::filesystem::path path, const Case& setup, Step kept_through)
-    : path_(std::move(path)), setup_(setup), series_{{"E", setup.x.points}} {
-  for (const Species& species : setup.species) {
-    for (const char* moment : {"_density", "_current", "_temperature"}) {
-      series_.push_back({species.name + moment, setup.x.points});
-    }
-    series_.push_back({species.name + "_mean_f", species.v.points});
+FieldsFile::FieldsFile(std::filesystem::path path, const Case& setup, Step kept_through,
+                       SetAside& aside)
+    : path_(std::move(path)),
+      setup_(setup),
+      aside_(aside),
+      series_(series_of(setup)),
+      times_(times_in(path_, setup)),
+      capacity_(std::ssize(times_)) {
+  const auto is_after = [&](Step step) {
+    return [limit = setup.time.at(step)](double time) { return time > limit; };
+  };
+  if (std::ranges::any_of(times_, is_after(setup.time.steps))) {
+    aside_.keep_copy(path_, "has rows past this run's end");
   }
-  read_times(kept_through);
-  if (std::ssize(times_) < capacity_) rewrite(std::ssize(times_));
+  std::erase_if(times_, [](double time) { return std::isnan(time); });
+  std::erase_if(times_, is_after(kept_through));
+  if (std::ssize(times_) < capacity_) {
+    rewrite(std::ssize(times_));
+  } else if (capacity_ > 0) {
+    file_bytes_ = file_.emplace(path_, File::Mode::read_only).size();
+  }
 }
 
-std::vector<double> FieldsFile::times_in(const std::filesystem::path& path) {
+std::vector<double> FieldsFile::times_in(const std::filesystem::path& path, const Case& setup) {
   if (std::error_code unreadable; !std::filesystem::exists(path, unreadable)) return {};
   const hdf5::QuietErrors quiet;
   try {
-    return hdf5::read_all(hdf5::open_dataset(hdf5::open_for_reading(path), "time"));
+    return checked_times(hdf5::open_for_reading(path), setup);
   } catch (const hdf5::Error& error) {
-    throw RunError(fmt::format("cannot read {}: {}; move it away to go on without its rows",
-                               path.string(), error.what()));
+    throw RunError(fmt::format(
+        "cannot go on with {}: {}; put back a copy, or move it away to go on without its rows",
+        path.string(), error.what()));
   }
-}
-
-void FieldsFile::read_times(Step kept_through) {
-  times_ = times_in(path_);
-  capacity_ = std::ssize(times_);
-  const double last = setup_.time.at(kept_through);
-  times_.erase(std::ranges::find_if_not(times_, [&](double time) { return time <= last; }),
-               times_.end());
 }
 
 bool FieldsFile::has(Step step) const {
@@ -87,7 +134,7 @@ std::int64_t FieldsFile::row_bytes() const {
 
 void FieldsFile::append(const Profiles& profiles) {
   const std::int64_t row = std::ssize(times_);
-  if (row == capacity_) {
+  if (is_full()) {
     // Doubling keeps the copies within twice the file's final size.
     constexpr std::int64_t first_bytes = std::int64_t{16} << 20;
     const std::int64_t due = setup_.output.fields.count_from(profiles.step, setup_.time.steps);
@@ -104,52 +151,116 @@ void FieldsFile::append(const Profiles& profiles) {
   times_.push_back(time);
 }
 
+void FieldsFile::guard() {
+  if (!file_) return;
+  aside_.put_back(*file_);
+  if (file_->size() < file_bytes_) throw changed_in_place(path_);
+}
+
 void FieldsFile::flush() {
   if (file_) file_->sync();
 }
 
-void FieldsFile::trim() {
-  if (std::ssize(times_) < capacity_) rewrite(std::ssize(times_));
+void FieldsFile::finish() {
+  is_full() ? require_own_layout() : rewrite(std::ssize(times_));
   flush();
 }
 
-void FieldsFile::rewrite(std::int64_t capacity) {
-  file_.reset();
-  if (capacity == 0) {
-    remove_file(path_);
-  } else {
-    constexpr std::int64_t metadata_bytes = std::int64_t{4} << 10;
-    SharedFileContents contents;
-    contents.lay_out = [&](const Handle& file) { lay_out(file, capacity); };
-    contents.layout_bytes = (capacity + 1) * row_bytes() + std::ssize(series_) * metadata_bytes;
-    write_shared_file(path_, contents, Communicator::self());
-    file_.emplace(path_, File::Mode::existing);
+void FieldsFile::require_own_layout() const {
+  if (!file_) return;
+  const hdf5::QuietErrors quiet;
+  try {
+    const Handle file = hdf5::open_for_reading(path_);
+    const std::vector<double> times = checked_times(file, setup_);
+    const auto is_in_place = [&](const Series& series) {
+      return time_offset_ == 0 ||
+             hdf5::offset_of(hdf5::open_dataset(file, series.name)) == series.offset;
+    };
+    if (std::ssize(times) == capacity_ && std::equal(times_.begin(), times_.end(), times.begin()) &&
+        std::ranges::all_of(series_, is_in_place)) {
+      return;
+    }
+  } catch (const hdf5::Error&) {  // NOLINT(bugprone-empty-catch): it has changed.
   }
+  throw changed_in_place(path_);
+}
+
+bool FieldsFile::has_additions() const {
+  const Handle file = hdf5::open_for_reading(path_);
+  const std::vector<std::string> names = hdf5::link_names(file);
+  const auto has_attributes = [&](const std::string& name) {
+    return !hdf5::attribute_names(hdf5::open_object(file, name)).empty();
+  };
+  return names.size() != series_.size() + setup_.species.size() + 2 ||
+         hdf5::attribute_names(file).size() != 1 || std::ranges::any_of(names, has_attributes);
+}
+
+void FieldsFile::rewrite(std::int64_t capacity) {
+  require_own_layout();
+  if (capacity == 0) {
+    if (has_additions()) aside_.keep_copy(path_, "has additions, but no row that this run keeps");
+    remove_file(path_);
+    file_.reset();
+    capacity_ = 0;
+    return;
+  }
+  constexpr std::int64_t metadata_bytes = std::int64_t{4} << 10;
+  const std::int64_t rows = std::ssize(times_);
+  const auto old_bytes = capacity_ > 0 ? static_cast<std::int64_t>(file_size(path_)) : 0;
+  std::vector<Series> placed = series_;
+  std::int64_t time_offset = 0;
+  SharedFileContents contents;
+  contents.lay_out = [&](const Handle& file) {
+    lay_out(file, capacity);
+    time_offset = hdf5::offset_of(hdf5::open_dataset(file, "time"));
+    for (Series& series : placed) {
+      series.offset = hdf5::offset_of(hdf5::open_dataset(file, series.name));
+    }
+  };
+  // What is not a row of the old file is its axes, metadata and additions.
+  contents.layout_bytes = rows * row_bytes() + capacity * std::int64_t{sizeof(double)} +
+                          std::max(row_bytes(), old_bytes - capacity_ * row_bytes()) +
+                          std::ssize(series_) * metadata_bytes;
+  contents.spare_bytes = (capacity - rows) * row_bytes();
+  write_shared_file(path_, contents, Communicator::self());
+  file_bytes_ = file_.emplace(path_, File::Mode::existing).size();
+  series_ = std::move(placed);
+  time_offset_ = time_offset;
   capacity_ = capacity;
 }
 
 void FieldsFile::lay_out(const Handle& file, std::int64_t capacity) {
   hdf5::set_attribute(file, "format", std::uint32_t{1});
-  write_axis(file, "x", setup_.x);
-  for (const Species& species : setup_.species) write_axis(file, species.name + "_v", species.v);
-
+  for (const auto& [name, centres] : axes_of(setup_)) {
+    hdf5::write_all(hdf5::create_dataset(file, name, {centres.size()}), centres);
+  }
   std::vector<double> times = times_;
   times.resize(capacity, std::numeric_limits<double>::quiet_NaN());
-  const Handle time = hdf5::create_dataset(file, "time", {times.size()});
-  hdf5::write_all(time, times);
-  time_offset_ = static_cast<std::int64_t>(H5Dget_offset(time.id()));
+  hdf5::write_all(hdf5::create_dataset(file, "time", {times.size()}), times);
+  for (const Series& series : series_) {
+    (void)hdf5::create_dataset(file, series.name,
+                               {times.size(), static_cast<hsize_t>(series.width)});
+  }
+  if (capacity_ > 0) carry_over(hdf5::open_for_reading(path_), file);
+}
 
-  for (Series& series : series_) {
-    const Handle dataset =
-        hdf5::create_dataset(file, series.name, {times.size(), static_cast<hsize_t>(series.width)});
-    series.offset = static_cast<std::int64_t>(H5Dget_offset(dataset.id()));
-    if (times_.empty()) continue;
-    const Handle old = hdf5::open_dataset(hdf5::open_for_reading(path_), series.name);
+void FieldsFile::carry_over(const Handle& old, const Handle& file) {
+  for (const Series& series : series_) {
+    const Handle from = hdf5::open_dataset(old, series.name);
+    const Handle to = hdf5::open_dataset(file, series.name);
     for_each_band({{0, series.width}, {0, static_cast<int>(times_.size())}},
                   [&](const Box& band, std::span<double> values) {
-                    hdf5::read_box(old, band, values);
-                    hdf5::write_box(dataset, band, values);
+                    hdf5::read_box(from, band, values);
+                    hdf5::write_box(to, band, values);
                   });
+  }
+  bool has_all = hdf5::copy_what_is_lacking(old, file);
+  for (const auto& [name, centres] : axes_of(setup_)) {
+    has_all &=
+        !hdf5::has_link(old, name) || hdf5::read_all(hdf5::open_dataset(old, name)) == centres;
+  }
+  if (!has_all) {
+    aside_.keep_copy(path_, "has changed axes or references, which cannot be carried over");
   }
 }
 

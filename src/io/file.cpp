@@ -1,15 +1,21 @@
 #include "io/file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <fstream>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 namespace vlasotile {
 namespace {
+
+constexpr std::int64_t buffer_bytes = std::int64_t{1} << 20;
 
 std::string_view remedy_for(int error) {
   switch (error) {
@@ -19,17 +25,18 @@ std::string_view remedy_for(int error) {
     case EFBIG:
       return "raise the limit on file size (ulimit -f), or choose another disk with --output";
     case ENOENT:
+    case ESTALE:
       return "keep the output folder in place during the run, on a disk that every rank sees";
     default:
       return "check the folder's permissions and its disk, or choose another with --output";
   }
 }
 
-int open_for_writing(const std::filesystem::path& path, File::Mode mode) {
+int open_file(const std::filesystem::path& path, File::Mode mode) {
   constexpr mode_t as_umask_allows = 0666;
+  const int access = mode == File::Mode::read_only ? O_RDONLY : O_RDWR;
   const int creation = mode == File::Mode::create ? O_CREAT | O_TRUNC : 0;
-  // Read access is for posix_fallocate, which reads the file where it has to emulate the call.
-  const int descriptor = ::open(path.c_str(), O_RDWR | O_CLOEXEC | creation, as_umask_allows);
+  const int descriptor = ::open(path.c_str(), access | O_CLOEXEC | creation, as_umask_allows);
   if (descriptor < 0) throw write_failure(path, errno);
   return descriptor;
 }
@@ -51,7 +58,7 @@ RunError write_failure(const std::filesystem::path& path, int error) {
 }
 
 File::File(std::filesystem::path path, Mode mode)
-    : path_(std::move(path)), descriptor_(open_for_writing(path_, mode)) {}
+    : path_(std::move(path)), descriptor_(open_file(path_, mode)) {}
 
 File::~File() { ::close(descriptor_); }
 
@@ -79,12 +86,44 @@ void File::write_at(std::int64_t offset, std::span<const std::byte> bytes) {
   }
 }
 
-void File::reserve(std::int64_t bytes) {
-  int error = EINTR;
-  while (error == EINTR) error = ::posix_fallocate(descriptor_, 0, bytes);
-  const bool unsupported = error == EOPNOTSUPP || error == EINVAL;
-  if (error != 0 && !unsupported) throw write_failure(path_, error);
+bool File::reserve(std::int64_t bytes) {
+  // Not posix_fallocate, which where the file system cannot do it writes a byte to every block.
+  while (::fallocate(descriptor_, 0, 0, bytes) != 0) {
+    if (errno == EOPNOTSUPP || errno == ENOSYS || errno == EINVAL) return false;
+    if (errno != EINTR) throw write_failure(path_, errno);
+  }
+  return true;
 }
+
+void File::fill_with_zeros(std::int64_t bytes) {
+  const std::vector<std::byte> zeros(std::min(bytes, buffer_bytes));
+  for (std::int64_t done = 0; done < bytes; done += buffer_bytes) {
+    write_at(done, std::span(zeros).first(std::min(bytes - done, buffer_bytes)));
+  }
+  sync();
+}
+
+void File::read_in_parts(const std::function<void(std::string_view)>& take) const {
+  std::string part(buffer_bytes, '\0');
+  for (off_t offset = 0;;) {
+    const ssize_t count = ::pread(descriptor_, part.data(), part.size(), offset);
+    if (count == 0) return;
+    if (count < 0 && errno != EINTR) throw write_failure(path_, errno);
+    if (count < 0) continue;
+    take(std::string_view(part).substr(0, count));
+    offset += count;
+  }
+}
+
+std::int64_t File::size() const {
+  struct stat status{};
+  if (::fstat(descriptor_, &status) != 0) throw write_failure(path_, errno);
+  return status.st_size;
+}
+
+bool File::still_has_its_name() const { return is_named(descriptor_, path_); }
+
+void File::reopen() { ::close(std::exchange(descriptor_, open_file(path_, Mode::existing))); }
 
 void File::resize(std::int64_t bytes) {
   if (::ftruncate(descriptor_, bytes) != 0) throw write_failure(path_, errno);
@@ -93,6 +132,29 @@ void File::resize(std::int64_t bytes) {
 void File::sync() {
   // EINVAL: a file, such as a device, that has no disk behind it.
   if (::fsync(descriptor_) != 0 && errno != EINVAL) throw write_failure(path_, errno);
+}
+
+bool is_there(const std::filesystem::path& path) {
+  std::error_code absent;
+  return std::filesystem::exists(std::filesystem::symlink_status(path, absent));
+}
+
+bool is_named(int descriptor, const std::filesystem::path& path) {
+  struct stat opened{};
+  struct stat named{};
+  return ::fstat(descriptor, &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&
+         opened.st_ino == named.st_ino && opened.st_dev == named.st_dev;
+}
+
+std::optional<std::string> read_start_of(const std::filesystem::path& path, std::size_t bytes) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  std::ifstream file;
+  if (!error) file.open(path, std::ios::binary);
+  if (!file.is_open()) return std::nullopt;
+  std::string text(std::min<std::uintmax_t>(size, bytes), '\0');
+  text.resize(file.read(text.data(), std::ssize(text)).gcount());
+  return text;
 }
 
 std::filesystem::path temporary_path(const std::filesystem::path& path) {

@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "vlasotile/errors.hpp"
@@ -14,10 +16,10 @@ namespace vlasotile {
 /// "cannot write <path>: <cause>; <remedy>", for the errno value `error`.
 [[nodiscard]] RunError write_failure(const std::filesystem::path& path, int error);
 
-/// A file open for writing. Every failure is a RunError.
+/// An open result file. Every failure is a RunError.
 class File {
  public:
-  enum class Mode : std::uint8_t { create, existing };
+  enum class Mode : std::uint8_t { create, existing, read_only };
 
   File(std::filesystem::path path, Mode mode);
   File(const File&) = delete;
@@ -28,18 +30,38 @@ class File {
   void append(std::string_view text);
   /// Replaces the bytes from `offset` on.
   void write_at(std::int64_t offset, std::span<const std::byte> bytes);
-  /// Claims disk space for the first `bytes`, where the file system can, so that a full disk shows
-  /// now and not in a later write.
-  void reserve(std::int64_t bytes);
+  /// Claims disk space for the first `bytes`, so that a full disk shows now and not in a later
+  /// write. False if the file system cannot, as NFS and Lustre on ZFS cannot.
+  [[nodiscard]] bool reserve(std::int64_t bytes);
+  /// Writes and syncs that many, which shows a full disk on any file system.
+  void fill_with_zeros(std::int64_t bytes);
   /// Sets the length, which claims no space.
   void resize(std::int64_t bytes);
   /// Returns once the contents are on the disk.
   void sync();
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::int64_t size() const;
+  /// Passes all of its bytes to `take`, in order.
+  void read_in_parts(const std::function<void(std::string_view)>& take) const;
+  /// False once it has been removed, moved, or replaced by another file of its name.
+  [[nodiscard]] bool still_has_its_name() const;
+  /// Goes on with the file that now has the name.
+  void reopen();
+
  private:
   std::filesystem::path path_;
   int descriptor_;
 };
+
+/// Whether anything has this name, even a broken link.
+[[nodiscard]] bool is_there(const std::filesystem::path& path);
+/// Whether `path` leads to the open file.
+[[nodiscard]] bool is_named(int descriptor, const std::filesystem::path& path);
+
+/// The first `bytes` of a regular file, or all if it has fewer. Empty if it cannot be read.
+[[nodiscard]] std::optional<std::string> read_start_of(const std::filesystem::path& path,
+                                                       std::size_t bytes);
 
 inline constexpr std::string_view temporary_extension = ".partial";
 

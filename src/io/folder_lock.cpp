@@ -1,9 +1,8 @@
 #include "io/folder_lock.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -12,16 +11,6 @@
 #include "vlasotile/errors.hpp"
 
 namespace vlasotile {
-namespace {
-
-bool still_has_name(int descriptor, const std::filesystem::path& path) {
-  struct stat opened{};
-  struct stat named{};
-  return ::fstat(descriptor, &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&
-         opened.st_ino == named.st_ino;
-}
-
-}  // namespace
 
 FolderLock::FolderLock(const std::filesystem::path& folder) : path_(folder / ".lock") {
   // A run that ends between the opening and the locking takes the file with it.
@@ -31,7 +20,7 @@ FolderLock::FolderLock(const std::filesystem::path& folder) : path_(folder / ".l
     descriptor_ = ::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (descriptor_ < 0) throw write_failure(path_, errno);
     const int error = ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
-    if (error != EWOULDBLOCK && still_has_name(descriptor_, path_)) {
+    if (error != EWOULDBLOCK && is_held()) {
       is_sure_ = error == 0 || !existed;
       return;
     }
@@ -44,8 +33,10 @@ FolderLock::FolderLock(const std::filesystem::path& folder) : path_(folder / ".l
       folder.string()));
 }
 
+bool FolderLock::is_held() const { return is_named(descriptor_, path_); }
+
 FolderLock::~FolderLock() {
-  ::unlink(path_.c_str());
+  if (is_held()) ::unlink(path_.c_str());
   ::close(descriptor_);
 }
 

@@ -15,6 +15,8 @@ class FolderLock {
   ~FolderLock();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// False once the file, or a folder above it, has been moved or removed.
+  [[nodiscard]] bool is_held() const;
   /// False if the file was there before, and the file system has no locks to tell why.
   [[nodiscard]] bool is_sure() const { return is_sure_; }
 

@@ -1,6 +1,6 @@
 #include "io/hdf5.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -87,15 +87,10 @@ Handle file_access() {
 Handle create_file(const std::filesystem::path& path, hsize_t header_bytes) {
   const Handle creation = creation_without_times(H5P_FILE_CREATE);
   check(H5Pset_userblock(creation.id(), header_bytes));
-  return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id(), file_access().id()));
-}
-
-Handle open_shared_file(const std::filesystem::path& path, const Communicator& ranks) {
   const Handle access = file_access();
-  check(H5Pset_fapl_mpio(access.id(), ranks.handle(), MPI_INFO_NULL));
-  // One rank reads the metadata for all.
-  check(H5Pset_all_coll_metadata_ops(access.id(), true));
-  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDWR, access.id()));
+  // HDF5 2 would otherwise write a later format, and so other bytes.
+  check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST));
+  return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id(), access.id()));
 }
 
 Handle create_group(const Handle& parent, const std::string& name) {
@@ -114,6 +109,12 @@ Handle create_dataset(const Handle& parent, const std::string& name,
 
 Handle open_dataset(const Handle& parent, const std::string& name) {
   return Handle(H5Dopen2(parent.id(), name.c_str(), H5P_DEFAULT));
+}
+
+std::int64_t offset_of(const Handle& dataset) {
+  const haddr_t offset = H5Dget_offset(dataset.id());
+  if (offset == HADDR_UNDEF) throw Error("an array does not lie in one piece");
+  return static_cast<std::int64_t>(offset);
 }
 
 void write_all(const Handle& dataset, std::span<const double> values) {

@@ -11,7 +11,6 @@
 #include <string_view>
 #include <vector>
 
-#include "comm/communicator.hpp"
 #include "grid/box.hpp"
 
 // A thin layer over HDF5: owned identifiers and checked calls. Files take no locks, which Lustre
@@ -66,14 +65,14 @@ class Handle {
 /// Creates or empties a file, for this process alone. HDF5 leaves its first `header_bytes` alone,
 /// which are 0 or a power of two from 512 on.
 [[nodiscard]] Handle create_file(const std::filesystem::path& path, hsize_t header_bytes = 0);
-/// Opens a file for writing through MPI-IO. This and closing it are collective.
-[[nodiscard]] Handle open_shared_file(const std::filesystem::path& path, const Communicator& ranks);
 
 [[nodiscard]] Handle create_group(const Handle& parent, const std::string& name);
 /// A contiguous float64 array whose place in the file is fixed at once, and left unfilled.
 [[nodiscard]] Handle create_dataset(const Handle& parent, const std::string& name,
                                     std::initializer_list<hsize_t> shape);
 [[nodiscard]] Handle open_dataset(const Handle& parent, const std::string& name);
+/// The byte of the file at which the values of a contiguous dataset start.
+[[nodiscard]] std::int64_t offset_of(const Handle& dataset);
 
 /// A [v][x] dataset's part of the file and its dense part of memory, as HDF5 describes them.
 struct BoxSpaces {
@@ -84,7 +83,7 @@ struct BoxSpaces {
 };
 
 void write_all(const Handle& dataset, std::span<const double> values);
-/// Writes part of a [v][x] array. It is not collective.
+/// Writes part of a [v][x] array.
 void write_box(const Handle& dataset, const Box& box, std::span<const double> values);
 
 void set_attribute(const Handle& object, const char* name, double value);

@@ -1,6 +1,6 @@
 #include "io/hdf5_read.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>
@@ -40,6 +40,10 @@ Handle open_for_reading(const std::filesystem::path& path) {
 
 Handle open_object(const Handle& parent, const std::string& name) {
   return Handle(H5Oopen(parent.id(), name.c_str(), H5P_DEFAULT));
+}
+
+bool has_link(const Handle& group, const std::string& name) {
+  return H5Lexists(group.id(), name.c_str(), H5P_DEFAULT) > 0;
 }
 
 bool is_matrix(const Handle& file, const std::string& path) {

@@ -13,6 +13,7 @@ namespace vlasotile::hdf5 {
 
 [[nodiscard]] Handle open_for_reading(const std::filesystem::path& path);
 [[nodiscard]] Handle open_object(const Handle& parent, const std::string& name);
+[[nodiscard]] bool has_link(const Handle& group, const std::string& name);
 
 /// Whether a path leads to a dataset of floating-point numbers with two dimensions.
 [[nodiscard]] bool is_matrix(const Handle& file, const std::string& path);

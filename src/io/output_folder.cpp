@@ -1,6 +1,6 @@
 #include "io/output_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -25,10 +25,8 @@ void require_writable(const fs::path& folder) {
 }  // namespace
 
 OutputFolder::NewFolders::NewFolders(const fs::path& folder) {
-  std::error_code ignored;
   // In normal form, so that "new/../old" is not taken for a folder that is missing.
-  for (fs::path part = folder.lexically_normal();
-       part.has_relative_path() && !fs::exists(fs::symlink_status(part, ignored));
+  for (fs::path part = folder.lexically_normal(); part.has_relative_path() && !is_there(part);
        part = part.parent_path()) {
     paths.push_back(part);
   }
@@ -73,6 +71,14 @@ void OutputFolder::refuse_results() const {
       "the output folder {} already holds results, such as {}; pass --restart to go on from them, "
       "--overwrite to replace them, or choose another folder with --output",
       path_.string(), results_.back().lexically_relative(path_).string()));
+}
+
+void OutputFolder::require_still_ours() const {
+  if (lock_.value().is_held()) return;
+  throw RunError(fmt::format(
+      "the output folder {} was moved or removed during the run, or its file .lock was, so nothing "
+      "more is written there; if its results still exist, go on from them with --restart",
+      path_.string()));
 }
 
 void OutputFolder::remove_results() const {

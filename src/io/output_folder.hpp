@@ -23,7 +23,9 @@ class OutputFolder {
   /// False if the file system has no locks, and another run may be using the folder.
   [[nodiscard]] bool is_surely_ours() const { return lock_.value().is_sure(); }
 
-  /// These throw RunError.
+  /// These throw RunError. The first does if the path no longer leads to the folder that was
+  /// claimed, since another run may then be using it.
+  void require_still_ours() const;
   void remove_results() const;
   void remove_temporaries() const;
 

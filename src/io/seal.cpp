@@ -1,6 +1,6 @@
 #include "io/seal.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -22,13 +22,14 @@ constexpr std::string_view opening = "vlasotile checkpoint\nformat ";
 constexpr std::int64_t block_words = 1 << 17;
 
 std::string header_of(const fs::path& path) {
-  std::string header(seal_bytes, '\0');
-  std::ifstream(path, std::ios::binary).read(header.data(), seal_bytes);
+  std::string header = read_start_of(path, seal_bytes).value_or("");
+  header.resize(seal_bytes);
   return header;
 }
 
 /// The ranks take blocks in turn. What cannot be read counts as zeros.
-std::uint64_t hash_of_share(const fs::path& path, std::int64_t bytes, const Communicator& ranks) {
+std::uint64_t hash_of_share(const fs::path& path, std::int64_t bytes, const Communicator& ranks,
+                            const InspectWords& inspect) {
   const std::int64_t words = (bytes - seal_bytes + 7) / 8;
   std::ifstream file(path, std::ios::binary);
   std::vector<double> block;
@@ -39,17 +40,19 @@ std::uint64_t hash_of_share(const fs::path& path, std::int64_t bytes, const Comm
     file.seekg(seal_bytes + 8 * first);
     file.read(reinterpret_cast<char*>(block.data()), 8 * std::ssize(block));
     for (std::int64_t i = 0; i < std::ssize(block); ++i) sum += point_hash(first + i, block[i]);
+    if (inspect) inspect(seal_bytes + 8 * first, block);
   }
   return sum;
 }
 
 /// Collective.
-std::string header_for(const fs::path& path, int format, const Communicator& ranks) {
+std::string header_for(const fs::path& path, int format, const Communicator& ranks,
+                       const InspectWords& inspect = {}) {
   std::error_code unreadable;
   const std::uint64_t size = fs::file_size(path, unreadable);
   const auto bytes =
       static_cast<std::int64_t>(ranks.sum(ranks.is_root() && !unreadable ? size : 0));
-  const std::uint64_t seal = ranks.sum(hash_of_share(path, bytes, ranks)) +
+  const std::uint64_t seal = ranks.sum(hash_of_share(path, bytes, ranks, inspect)) +
                              point_hash(~std::uint64_t{0}, format) +
                              point_hash(~std::uint64_t{1}, static_cast<double>(bytes));
   std::string header = fmt::format("{}{}\nseal {:016x}\n", opening, format, seal);
@@ -59,8 +62,9 @@ std::string header_for(const fs::path& path, int format, const Communicator& ran
 
 }  // namespace
 
-void seal_file(const fs::path& path, int format, const Communicator& ranks) {
-  const std::string header = header_for(path, format, ranks);
+void seal_file(const fs::path& path, int format, const Communicator& ranks,
+               const InspectWords& inspect) {
+  const std::string header = header_for(path, format, ranks, inspect);
   ranks.on_root(
       [&] { File(path, File::Mode::existing).write_at(0, std::as_bytes(std::span(header))); });
 }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <span>
 
 #include "comm/communicator.hpp"
 
@@ -19,8 +22,13 @@ namespace vlasotile {
 
 inline constexpr int seal_bytes = 512;
 
-/// Collective. Writes the header. Throws RunError on every rank.
-void seal_file(const std::filesystem::path& path, int format, const Communicator& ranks);
+/// Is given a run of a file's 8-byte words, and the byte at which it starts.
+using InspectWords = std::function<void(std::int64_t offset, std::span<const double> words)>;
+
+/// Collective. Reads the file once, and writes the header. Each word after the header goes to
+/// `inspect` on one of the ranks. Throws RunError on every rank.
+void seal_file(const std::filesystem::path& path, int format, const Communicator& ranks,
+               const InspectWords& inspect);
 
 /// Collective. The format of a file that is as it was sealed; empty for any other. Throws
 /// InputError on every rank if the file may not be opened.

@@ -1,98 +1,92 @@
 #include "io/shared_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <algorithm>
 #include <optional>
-#include <span>
 #include <system_error>
 
-#include "grid/bands.hpp"
+#include "io/distributed_array.hpp"
 #include "io/file.hpp"
 #include "vlasotile/errors.hpp"
 
-// On a full disk a collective MPI-IO write can hang or drop data without an error, and HDF5 can
-// crash at exit after a file failed to close. So the disk is asked for its space by plain system
-// calls before HDF5 needs it, all metadata is written by one process, and the ranks then write
-// their values independently, each call checked.
+// On a full disk HDF5 can crash at exit, after a file has failed to close. So the disk is asked for
+// its space by plain system calls before HDF5 needs it. One process then writes all the metadata,
+// and the ranks fill the arrays with plain writes, each of them checked.
 
 namespace vlasotile {
 namespace {
 
 namespace fs = std::filesystem;
 
-void write_in_bands(const hdf5::Handle& dataset, const LocalDistribution& local) {
-  for_each_band(local.box, [&](const Box& band, std::span<double> values) {
-    local.read_rows(band.v, values);
-    hdf5::write_box(dataset, band, values);
-  });
-}
-
-/// Leaves a closed file of its final length, with all its space claimed.
-void lay_out_file(const fs::path& path, const SharedFileContents& contents,
-                  std::int64_t array_bytes) {
+/// Leaves a closed file of its final length, and returns where each array starts in it.
+std::vector<std::int64_t> lay_out_file(const fs::path& path, const SharedFileContents& contents,
+                                       std::int64_t array_bytes) {
+  // Only the innermost folder is made: if the run's own is gone, the write must fail.
   std::error_code error;
-  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
+  if (path.has_parent_path()) fs::create_directory(path.parent_path(), error);
   if (error) throw write_failure(path.parent_path(), error.value());
 
   // A rehearsal of what HDF5 will ask for, since it empties the file again on creating it.
   File space(path, File::Mode::create);
-  space.reserve(contents.layout_bytes);
-  space.resize(contents.layout_bytes + array_bytes);
+  if (!space.reserve(contents.layout_bytes)) space.fill_with_zeros(contents.layout_bytes);
+  space.resize(contents.layout_bytes + contents.spare_bytes + array_bytes);
 
   hdf5::Handle file = hdf5::create_file(path, contents.header_bytes);
   contents.lay_out(file);
+  std::vector<std::int64_t> offsets;
+  offsets.reserve(contents.arrays.size());
+  for (const DistributedArray& array : contents.arrays) {
+    offsets.push_back(hdf5::offset_of(hdf5::open_dataset(file, array.dataset)));
+  }
   file.close();
-  space.reserve(static_cast<std::int64_t>(fs::file_size(path)));
+  // Where this cannot be done, a full disk shows in a write or a sync.
+  (void)space.reserve(space.size());
+  return offsets;
 }
 
-std::int64_t total_bytes(const std::vector<DistributedArray>& arrays, const Communicator& ranks) {
+/// Collective.
+std::vector<std::int64_t> lay_out_on_root(const fs::path& path, const SharedFileContents& contents,
+                                          const Communicator& ranks) {
   std::uint64_t points = 0;
-  for (const DistributedArray& array : arrays) points += array.local->box.points();
-  return static_cast<std::int64_t>(ranks.sum(points) * sizeof(double));
+  for (const DistributedArray& array : contents.arrays) points += array.local->box.points();
+  const auto array_bytes = static_cast<std::int64_t>(ranks.sum(points) * sizeof(double));
+  std::vector<std::int64_t> offsets(contents.arrays.size());
+  ranks.on_root([&] {
+    const hdf5::QuietErrors quiet;
+    try {
+      offsets = lay_out_file(temporary_path(path), contents, array_bytes);
+    } catch (const hdf5::Error& error) {
+      throw RunError(fmt::format(
+          "cannot write {}: {}; check the disk and its free space, or choose another folder with "
+          "--output",
+          path.string(), error.what()));
+    }
+  });
+  for (std::int64_t& offset : offsets) {
+    offset = static_cast<std::int64_t>(ranks.sum(static_cast<std::uint64_t>(offset)));
+  }
+  return offsets;
+}
+
+void fill_arrays(const fs::path& path, const std::vector<DistributedArray>& arrays,
+                 std::span<const std::int64_t> offsets, const Communicator& ranks) {
+  if (arrays.empty()) return;
+  std::optional<File> file;
+  ranks.together([&] { file.emplace(path, File::Mode::existing); });
+  for (std::size_t index = 0; index < arrays.size(); ++index) {
+    write_distributed_array(file.value(), offsets[index], *arrays[index].local, ranks);
+  }
+  ranks.together([&] { file.value().sync(); });
 }
 
 }  // namespace
 
 void write_shared_file(const fs::path& path, const SharedFileContents& contents,
                        const Communicator& ranks) {
-  const hdf5::QuietErrors quiet;
-  const fs::path temporary = temporary_path(path);
-  // The ranks agree on the outcome of each phase before any starts the next.
-  const auto phase = [&](const std::function<void()>& work) {
-    ranks.together([&] {
-      try {
-        work();
-      } catch (const hdf5::Error& error) {
-        throw RunError(fmt::format(
-            "cannot write {}: {}; check the disk and its free space, or choose another folder with "
-            "--output",
-            path.string(), error.what()));
-      }
-    });
-  };
-
   try {
-    const std::int64_t array_bytes = total_bytes(contents.arrays, ranks);
-    phase([&] {
-      if (ranks.is_root()) lay_out_file(temporary, contents, array_bytes);
-    });
-
-    // Shows that every rank sees the file, before a collective call depends on it.
-    std::optional<File> on_this_node;
-    phase([&] { on_this_node.emplace(temporary, File::Mode::existing); });
-    if (!contents.arrays.empty()) {
-      std::optional<hdf5::Handle> file;
-      phase([&] { file.emplace(hdf5::open_shared_file(temporary, ranks)); });
-      for (const DistributedArray& array : contents.arrays) {
-        phase([&] { write_in_bands(hdf5::open_dataset(*file, array.dataset), *array.local); });
-      }
-      phase([&] {
-        file->close();
-        on_this_node->sync();
-      });
-    }
-    if (contents.finish) contents.finish(temporary);
+    const std::vector<std::int64_t> offsets = lay_out_on_root(path, contents, ranks);
+    fill_arrays(temporary_path(path), contents.arrays, offsets, ranks);
+    if (contents.finish) contents.finish(temporary_path(path), offsets);
     ranks.on_root([&] { publish(path); });
   } catch (const RunError&) {
     ranks.on_root([&] { discard(path); });

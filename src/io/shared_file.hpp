@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -26,16 +27,20 @@ struct SharedFileContents {
   std::function<void(const hdf5::Handle& file)> lay_out;
   /// An upper bound on what `lay_out` writes, metadata included.
   std::int64_t layout_bytes = 0;
+  /// The size of the datasets that it leaves unwritten, the distributed arrays apart.
+  std::int64_t spare_bytes = 0;
   /// The same datasets, in the same order, on every rank.
   std::vector<DistributedArray> arrays;
   /// Left free at the start of the file; see hdf5::create_file.
   int header_bytes = 0;
-  /// If given, every rank calls it with the closed file, before that gets its name.
-  std::function<void(const std::filesystem::path& file)> finish;
+  /// If given, every rank calls it with the closed file, before that gets its name, and with the
+  /// byte at which each array starts.
+  std::function<void(const std::filesystem::path& file, std::span<const std::int64_t> offsets)>
+      finish;
 };
 
-/// Writes `path`, and creates its folder if need be. Collective. The file appears whole or not at
-/// all, its bytes do not depend on the ranks, and no rank stages more than a few MB. On failure
+/// Writes `path`, and creates its subfolder if need be. Collective. The file appears whole or not
+/// at all, its bytes do not depend on the ranks, and no rank stages more than a few MiB. On failure
 /// every rank throws the same RunError.
 void write_shared_file(const std::filesystem::path& path, const SharedFileContents& contents,
                        const Communicator& ranks);

@@ -1,6 +1,6 @@
 #include "io/snapshot_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstddef>
@@ -116,6 +116,7 @@ std::int64_t layout_bytes(const Case& setup) {
 
 void keep_every_nth_point(Case& setup, Snapshot& snapshot) {
   const std::array<int, 2> stride = setup.output.snapshot_stride;
+  if (stride == std::array{1, 1}) return;
   setup.x = every_nth(setup.x, stride[0]);
   for (Species& species : setup.species) species.v = every_nth(species.v, stride[1]);
   for (LocalDistribution& f : snapshot.f) f = every_nth(f, stride);
@@ -127,13 +128,19 @@ void keep_every_nth_point(Case& setup, Snapshot& snapshot) {
 }  // namespace
 
 void write_snapshot(const std::filesystem::path& output_folder, Case setup, Snapshot snapshot,
-                    const Communicator& ranks) {
+                    const Communicator& ranks,
+                    const std::function<void(const std::filesystem::path&)>& before_naming) {
   keep_every_nth_point(setup, snapshot);
   SharedFileContents contents;
   contents.lay_out = [&](const Handle& file) { lay_out_snapshot(file, setup, snapshot); };
   contents.layout_bytes = layout_bytes(setup);
   for (std::size_t s = 0; s < setup.species.size(); ++s) {
     contents.arrays.push_back({distribution_path(snapshot.step, setup.species[s]), &snapshot.f[s]});
+  }
+  if (before_naming) {
+    contents.finish = [&](const std::filesystem::path& written, std::span<const std::int64_t>) {
+      ranks.on_root([&] { before_naming(written); });
+    };
   }
   write_shared_file(snapshot_files.path(output_folder, snapshot.step), contents, ranks);
 }

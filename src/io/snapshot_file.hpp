@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "case/case.hpp"
 #include "comm/communicator.hpp"
@@ -8,11 +9,12 @@
 
 namespace vlasotile {
 
-/// Writes <output_folder>/snapshots/data_<step>.h5 in openPMD 1.1.0. Collective; `read_rows` is
-/// called on the calling thread and must make no MPI call. On failure every rank throws the same
-/// RunError, and no partial file is left.
+/// Writes <output_folder>/snapshots/data_<step>.h5 in openPMD 1.1.0. Collective. The root calls
+/// `before_naming`, if given, with the whole file under its temporary name. On failure every rank
+/// throws the same RunError, and no partial file is left.
 void write_snapshot(const std::filesystem::path& output_folder, Case setup, Snapshot snapshot,
-                    const Communicator& ranks);
+                    const Communicator& ranks,
+                    const std::function<void(const std::filesystem::path&)>& before_naming = {});
 
 /// Where f lies within a snapshot.
 [[nodiscard]] std::string distribution_path(Step step, const Species& species);

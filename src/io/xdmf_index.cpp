@@ -1,8 +1,9 @@
 #include "io/xdmf_index.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -22,11 +23,42 @@ constexpr std::string_view head = R"(<?xml version="1.0"?>
 <Xdmf Version="2.0"><Domain>
 <Grid Name="snapshots" GridType="Collection" CollectionType="Temporal">)";
 constexpr std::string_view tail = "\n</Grid>\n</Domain></Xdmf>\n";
+constexpr std::string_view entry_end = "\n</Grid>";
 constexpr std::string_view room_opening = "<?spare ";
+constexpr std::string_view before_step = R"(<Grid Name="step )";
+
+std::optional<std::string> text_of(const std::filesystem::path& path) {
+  return read_start_of(path, std::string::npos);
+}
+
+/// A kill may have left part of an entry in the room.
+std::string without_room(std::string text) {
+  const std::size_t opening = text.find(room_opening);
+  const std::size_t closing = text.rfind("?>");
+  if (opening != std::string::npos && closing != std::string::npos && closing > opening) {
+    text.erase(opening, closing + 2 - opening);
+  }
+  return text;
+}
+
+std::vector<Step> steps_listed_in(std::string_view text) {
+  std::vector<Step> steps;
+  for (std::size_t at = text.find(before_step); at != std::string_view::npos;
+       at = text.find(before_step, at + 1)) {
+    std::from_chars(text.data() + at + before_step.size(), text.data() + text.size(),
+                    steps.emplace_back());
+  }
+  return steps;
+}
 
 /// Pads a text, so that an opening after it lies within one page and is replaced in one piece.
 std::string aligned(std::string_view text) {
   return std::string(text).append(-text.size() % room_opening.size(), ' ');
+}
+
+std::string text_for(const std::string& entries, std::size_t room) {
+  const std::string blank = room == 0 ? "" : fmt::format("{}{:{}}?>", room_opening, "", room);
+  return fmt::format("{}{}{}{}", aligned(head), entries, blank, tail);
 }
 
 /// f as values on the cells of an image. Like HDF5, XDMF gives the slowest index first.
@@ -54,11 +86,44 @@ std::string grid_of(const Handle& f, const std::string& species, const std::stri
 
 }  // namespace
 
-XdmfIndex::XdmfIndex(std::filesystem::path output_folder, const Case& setup, Step kept_through)
-    : folder_(std::move(output_folder)), setup_(setup) {
+std::vector<Step> steps_in_index(const std::filesystem::path& output_folder) {
+  return steps_listed_in(
+      without_room(text_of(output_folder / result_name::snapshot_index).value_or("")));
+}
+
+XdmfIndex::XdmfIndex(std::filesystem::path output_folder, const Case& setup, Step kept_through,
+                     SetAside& aside)
+    : folder_(std::move(output_folder)),
+      path_(folder_ / result_name::snapshot_index),
+      setup_(setup),
+      aside_(aside) {
   for (const Step step : snapshot_files.steps_in(folder_)) earlier_.insert(step);
-  entries_ = take_earlier_entries(kept_through);
-  rewrite(0);
+  const std::string entries = take_earlier_entries(kept_through);
+  if (const auto old = text_of(path_); old && old_index_was_edited(without_room(*old))) {
+    aside_.keep_copy(path_, "has been edited, and is written anew");
+  }
+  rewrite(entries, 0);
+}
+
+/// The entry of a snapshot that has gone cannot be told from an edit, and is passed over.
+bool XdmfIndex::old_index_was_edited(const std::string& text) const {
+  std::size_t at = 0;
+  const auto goes_on_with = [&](std::string_view part) {
+    const bool matches = text.compare(at, part.size(), part) == 0;
+    at += matches ? part.size() : 0;
+    return matches;
+  };
+  if (!goes_on_with(aligned(head))) return true;
+  for (const Step step : steps_listed_in(text)) {
+    try {
+      if (!goes_on_with(entry_for(step))) return true;
+    } catch (const hdf5::Error&) {
+      const std::size_t end = text.find(entry_end, at);
+      if (end == std::string::npos) return true;
+      at = std::min(text.find('\n', end + 1), text.size());
+    }
+  }
+  return text.substr(at) != tail;
 }
 
 /// The grids are read from the snapshot, since a restart may have changed the stride.
@@ -75,16 +140,20 @@ std::string XdmfIndex::entry_for(Step step) const {
     entry += grid_of(hdf5::open_dataset(file, dataset), species.name,
                      fmt::format("{}:{}", path.filename().string(), dataset));
   }
-  return aligned(entry + "\n</Grid>");
+  return aligned(entry.append(entry_end));
 }
 
 std::string XdmfIndex::take_earlier_entries(Step through) {
   std::string entries;
   while (!earlier_.empty() && *earlier_.begin() <= through) {
+    const Step step = earlier_.extract(earlier_.begin()).value();
     try {
-      entries += entry_for(earlier_.extract(earlier_.begin()).value());
-    } catch (const hdf5::Error&) {  // NOLINT(bugprone-empty-catch)
-      // An old snapshot that cannot be read is left out: it is no reason to stop the run.
+      entries += entry_for(step);
+    } catch (const hdf5::Error& error) {
+      // It is no reason to stop the run.
+      aside_.warn(
+          fmt::format("{} is left out of the index, as it cannot be read: {}; put back a copy",
+                      snapshot_files.path(folder_, step).string(), error.what()));
     }
   }
   return entries;
@@ -99,36 +168,52 @@ void XdmfIndex::add(Step step) {
     throw RunError(fmt::format("cannot read back {}: {}; check its disk",
                                snapshot_files.path(folder_, step).string(), error.what()));
   }
-  const auto opening_at = std::ssize(aligned(head)) + std::ssize(entries_);
-  entries_ += added;
-  if (added.size() > room_) {
+  if (!file_ || !file_->still_has_its_name() || file_->size() != file_bytes_ ||
+      added.size() > room_) {
+    keep_if_edited();
     // Doubling keeps the copies few, but libxml2 refuses an instruction of over 10 MB.
-    rewrite(std::clamp<std::size_t>(entries_.size(), 16 << 10, 8 << 20));
+    rewrite(added, std::clamp<std::size_t>(entries_.size() + added.size(), 16 << 10, 8 << 20));
     return;
   }
   // The entry takes the place of the old opening, so its first bytes are the ones to go last.
-  added += room_opening;
-  const std::span bytes = std::as_bytes(std::span(added));
-  File file(folder_ / result_name::snapshot_index, File::Mode::existing);
-  file.write_at(opening_at + std::ssize(room_opening), bytes.subspan(room_opening.size()));
-  file.write_at(opening_at, bytes.first(room_opening.size()));
-  room_ -= added.size() - room_opening.size();
+  const auto opening_at = std::ssize(aligned(head)) + std::ssize(entries_);
+  const std::string with_opening = added + std::string(room_opening);
+  const std::span bytes = std::as_bytes(std::span(with_opening));
+  file_->write_at(opening_at + std::ssize(room_opening), bytes.subspan(room_opening.size()));
+  file_->write_at(opening_at, bytes.first(room_opening.size()));
+  entries_ += added;
+  room_ -= added.size();
+}
+
+std::vector<Step> XdmfIndex::forget_after(Step step) {
+  const auto first = earlier_.upper_bound(step);
+  std::vector<Step> later(first, earlier_.end());
+  earlier_.erase(first, earlier_.end());
+  return later;
 }
 
 void XdmfIndex::finish() {
-  entries_ += take_earlier_entries(INT64_MAX);
-  rewrite(0);
+  keep_if_edited();
+  rewrite(take_earlier_entries(INT64_MAX), 0);
 }
 
-void XdmfIndex::rewrite(std::size_t room) {
-  const std::filesystem::path path = folder_ / result_name::snapshot_index;
-  if (entries_.empty()) {
-    remove_file(path);
+void XdmfIndex::keep_if_edited() {
+  const std::optional<std::string> text = text_of(path_);
+  if (!text || without_room(*text) == text_for(entries_, 0)) return;
+  aside_.keep_copy(path_, "was edited during the run, and is written anew");
+}
+
+void XdmfIndex::rewrite(const std::string& added, std::size_t room) {
+  // With the snapshots' folder gone there is nothing to list, and their loss is the error to
+  // report.
+  if ((entries_.empty() && added.empty()) || !is_there(path_.parent_path())) {
+    remove_file(path_);
     return;
   }
-  const std::string blank = room == 0 ? "" : fmt::format("{}{:{}}?>", room_opening, "", room);
-  write_file_atomically(path, fmt::format("{}{}{}{}", aligned(head), entries_, blank, tail));
+  write_file_atomically(path_, text_for(entries_ + added, room));
+  entries_ += added;
   room_ = room;
+  file_bytes_ = file_.emplace(path_, File::Mode::existing).size();
 }
 
 }  // namespace vlasotile

@@ -2,10 +2,13 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "case/case.hpp"
+#include "io/set_aside.hpp"
 
 namespace vlasotile {
 
@@ -17,25 +20,38 @@ namespace vlasotile {
 class XdmfIndex {
  public:
   /// Lists the folder's snapshots up to a step. Later ones, of a run that was killed, are listed as
-  /// this run passes them, since it may replace them. `setup` must outlive it.
-  XdmfIndex(std::filesystem::path output_folder, const Case& setup, Step kept_through);
+  /// this run passes them, since it may replace them. An index that has been edited, before the run
+  /// or during it, is set aside. `setup` and `aside` must outlive it.
+  XdmfIndex(std::filesystem::path output_folder, const Case& setup, Step kept_through,
+            SetAside& aside);
 
   /// Lists a snapshot that has just been written. Steps ascend.
   void add(Step step);
+  /// The steps after this one that have a snapshot of an earlier run. They will not be listed.
+  [[nodiscard]] std::vector<Step> forget_after(Step step);
   /// Lists the snapshots that the run has not reached, and sheds the room.
   void finish();
 
  private:
   [[nodiscard]] std::string entry_for(Step step) const;
   [[nodiscard]] std::string take_earlier_entries(Step through);
-  void rewrite(std::size_t room);
+  [[nodiscard]] bool old_index_was_edited(const std::string& text) const;
+  void keep_if_edited();
+  void rewrite(const std::string& added, std::size_t room);
 
   std::filesystem::path folder_;
+  std::filesystem::path path_;
   const Case& setup_;
+  SetAside& aside_;
   /// The snapshots of earlier runs that are not listed yet.
   std::set<Step> earlier_;
   std::string entries_;
   std::size_t room_ = 0;
+  std::optional<File> file_;
+  std::int64_t file_bytes_ = 0;
 };
+
+/// The steps that the folder's index lists; none if it has no index.
+[[nodiscard]] std::vector<Step> steps_in_index(const std::filesystem::path& output_folder);
 
 }  // namespace vlasotile

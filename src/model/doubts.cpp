@@ -1,11 +1,13 @@
 #include "model/doubts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "model/columns.hpp"
+#include "model/failures.hpp"
 #include "model/scales.hpp"
 
 namespace vlasotile {
@@ -29,6 +31,12 @@ Doubts::Doubts(const Case& setup, std::function<void(const std::string&)> warn)
 void Doubts::check_case(std::span<const double> mean_densities) const {
   check_time_step(mean_densities);
   check_net_charge(mean_densities);
+  if (!has_distinct_times(setup_.time)) {
+    warn_(fmt::format(
+        "near t = {:g} double precision cannot tell steps of {:g} apart, so several rows will have "
+        "the same time; use a time.start nearer 0",
+        setup_.time.start, setup_.time.dt));
+  }
   for (const Species& species : setup_.species) {
     const double recurrence = recurrence_time(setup_, species);
     if (duration_of(setup_) <= recurrence) continue;
@@ -102,6 +110,14 @@ void Doubts::check_row(const Diagnostics& row) {
                     "which f and the field are nearer 1",
                     row.time));
   });
+  const auto is_tiny = [](double size) { return size > 0 && size < smallest_squarable; };
+  const bool has_tiny_f = std::ranges::any_of(row.species, is_tiny, &SpeciesDiagnostics::l1);
+  if ((has_tiny_f || is_tiny(row.max_field)) && !std::exchange(underflowed_, true)) {
+    warn_(
+        fmt::format("at t = {:g} {} is too small for double precision to hold its square; choose "
+                    "units in which f and the field are nearer 1",
+                    row.time, has_tiny_f ? "f" : "the field"));
+  }
   for (std::size_t index = 0; index < row.species.size(); ++index) {
     check_number(row.step, index, row.species[index].number / setup_.x.length());
   }

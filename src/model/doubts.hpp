@@ -42,6 +42,7 @@ class Doubts {
   std::set<std::size_t> at_edge_;
   std::set<std::size_t> drifted_;
   bool overflowed_ = false;
+  bool underflowed_ = false;
 };
 
 }  // namespace vlasotile

@@ -1,7 +1,8 @@
 #include "model/failures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <string_view>
 
@@ -17,6 +18,30 @@ constexpr std::string_view formula_remedy =
 
 }  // namespace
 
+bool has_distinct_times(const TimeSettings& time) {
+  const double latest = std::max(std::abs(time.start), std::abs(time.at(time.steps)));
+  return time.dt >= 2 * (std::nextafter(latest, INFINITY) - latest);
+}
+
+void require_distinct_times(const Case& setup) {
+  const bool writes_fields = setup.output.fields.interval != Cadence::never;
+  if (has_distinct_times(setup.time) || !(writes_fields || setup.field.external)) return;
+  throw InputError(fmt::format(
+      "time.start: near t = {:g} double precision cannot tell steps of {:g} apart, which {} needs; "
+      "use a time.start nearer 0",
+      setup.time.start, setup.time.dt, writes_fields ? "fields.h5" : "field.external"));
+}
+
+void require_squarable(const Case& setup, int species, double largest_initial_value) {
+  if (largest_initial_value == 0 || largest_initial_value >= smallest_squarable) return;
+  const Species& culprit = setup.species[species];
+  throw InputError(fmt::format(
+      "{}: f is at most {:.3g}, and below {:g} its square and the field's are too small for double "
+      "precision; choose units in which f is nearer 1",
+      culprit.initial_file ? culprit.initial_file->origin : culprit.initial.origin,
+      largest_initial_value, smallest_squarable));
+}
+
 void refuse_initial_value(const Case& setup, int species, int column, int row, double value) {
   const Species& culprit = setup.species[species];
   const std::optional<InitialFile>& file = culprit.initial_file;
@@ -31,6 +56,14 @@ RunError non_finite_solution(const Case& setup, Step step) {
       "the solution is no longer finite at step {} (t = {:g}); lower time.dt, and check the size "
       "of the initial f, the charges, the masses and field.coupling",
       step, setup.time.at(step))};
+}
+
+RunError kick_too_long(const Case& setup, int species, Step step, double cells) {
+  return RunError{fmt::format(
+      "at step {} (t = {:g}) the field would move {} by {:.3g} cells, which is too far to place "
+      "them within a cell; lower time.dt, and check the size of the initial f, the charges, the "
+      "masses and the field",
+      step, setup.time.at(step), setup.species[species].name, cells)};
 }
 
 RunError non_finite_external_field(const Case& setup, double time, int column, double value) {

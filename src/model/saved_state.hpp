@@ -12,7 +12,7 @@ namespace vlasotile {
 
 /// What a solver keeps of a species' initial f for the whole run.
 struct InitialMeasures {
-  /// The largest |f|, which fixes the grids of the exact sums.
+  /// The largest |f|, which sets the usual scale of the exact sums.
   double largest_value = 0;
   double mean_density = 0;
 };

@@ -13,8 +13,8 @@ namespace vlasotile {
 struct LocalDistribution {
   /// Empty on a rank that owns nothing.
   Box box;
-  /// Copies `rows` (global indices within box.v) into `values`, box.x.size() to a row.
-  std::function<void(Interval rows, std::span<double> values)> read_rows;
+  /// Copies a part of `box` into a dense array. It must make no MPI call.
+  std::function<void(const Box& part, std::span<double> values)> read;
 };
 
 /// The state at a whole step, with no kick owed. It is valid until its stepper is next used.

@@ -25,16 +25,14 @@ std::vector<double> every_nth(std::span<const double> values, int stride) {
 }
 
 LocalDistribution every_nth(const LocalDistribution& f, std::array<int, 2> stride) {
-  if (stride == std::array{1, 1}) return f;
   const Box kept{kept_in(f.box.x, stride[0]), kept_in(f.box.v, stride[1])};
-  return {kept, [=](Interval rows, std::span<double> values) {
-            std::vector<double> whole_row(f.box.x.size());
+  return {kept, [=](const Box& part, std::span<double> values) {
+            const Interval columns{part.x.lo * stride[0], (part.x.hi - 1) * stride[0] + 1};
+            std::vector<double> line(columns.size());
             auto next = values.begin();
-            for (int row = rows.lo; row < rows.hi; ++row) {
-              f.read_rows({row * stride[1], row * stride[1] + 1}, whole_row);
-              for (int x = kept.x.lo; x < kept.x.hi; ++x) {
-                *next++ = whole_row[x * stride[0] - f.box.x.lo];
-              }
+            for (int row = part.v.lo; row < part.v.hi; ++row) {
+              f.read({columns, {row * stride[1], row * stride[1] + 1}}, line);
+              for (std::size_t x = 0; x < line.size(); x += stride[0]) *next++ = line[x];
             }
           }};
 }

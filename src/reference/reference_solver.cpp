@@ -39,9 +39,11 @@ Distribution initial_distribution(const Case& setup, int index, const Start& sta
 
 LocalDistribution whole_of(Distribution f) {
   const Box box = f.box();
-  return {box, [f = std::move(f)](Interval rows, std::span<double> values) {
-            std::copy(f.values.data() + f.offset(rows.lo), f.values.data() + f.offset(rows.hi),
-                      values.begin());
+  return {box, [f = std::move(f)](const Box& part, std::span<double> values) {
+            auto next = values.begin();
+            for (int row = part.v.lo; row < part.v.hi; ++row) {
+              next = std::copy_n(&f.values[f.offset(row) + part.x.lo], part.x.size(), next);
+            }
           }};
 }
 

@@ -10,11 +10,11 @@
 #include <sstream>
 
 #include "case/difference.hpp"
-#include "io/carried_rows.hpp"
 #include "io/checkpoint_file.hpp"
-#include "io/fields_file.hpp"
 #include "io/initial_file.hpp"
 #include "io/result_files.hpp"
+#include "model/failures.hpp"
+#include "run/old_results.hpp"
 #include "variants/table.hpp"
 #include "vlasotile/errors.hpp"
 
@@ -106,7 +106,7 @@ void go_on_from(StoredRun stored, const fs::path& path, Beginning& beginning) {
       last_kept_row(saved.step, earlier.output.diagnostics, setup.output.diagnostics, last);
   beginning.fields_through =
       last_kept_row(saved.step, earlier.output.fields, setup.output.fields, last);
-  beginning.had_row = earlier.output.diagnostics.due(saved.step, earlier.time.steps);
+  beginning.earlier = {earlier, stored.case_text};
   if (saved.step > last) beginning.already_at = saved.step;
   beginning.start = std::move(stored.start);
 }
@@ -172,22 +172,16 @@ void prepare_restart(const fs::path& folder, Beginning& beginning, const Communi
   if (ending && ending->finished && ending->step >= last + (beginning.damaged.empty() ? 0 : 1)) {
     beginning.already_at = ending->step;
   }
-}
-
-/// Reads them before anything is changed.
-void check_old_rows(const fs::path& folder, const Beginning& beginning, Step step,
-                    Console& console) {
-  const fs::path diagnostics = folder / result_name::diagnostics;
-  try {
-    FieldsFile::times_in(folder / result_name::fields);
-    const Step last_row = last_row_to_carry(diagnostics, beginning.diagnostics_through);
-    if (beginning.had_row && beginning.diagnostics_through == step && last_row < step) {
-      console.warn(fmt::format(
-          "{} has lost rows before step {}, so it will have a gap; to fill that, put back a copy",
-          diagnostics.string(), step));
-    }
-  } catch (const RunError& error) {
-    throw InputError(error.what());
+  if (const std::optional<SavedState>& saved = beginning.start.saved) {
+    ranks.on_root([&] {
+      check_old_results(folder, beginning, console);
+      beginning.config_was_edited =
+          config_was_edited(folder, beginning, ending && ending->step == saved->step);
+    });
+  } else if (!beginning.already_at) {
+    console.warn(fmt::format(
+        "{} has no checkpoint, so the run starts again at step 0 and replaces the results there",
+        folder.string()));
   }
 }
 
@@ -219,26 +213,23 @@ void refuse_to_remove_initial_files(const Case& setup, const std::vector<fs::pat
 }  // namespace
 
 Beginning find_beginning(const Case& setup, const RunSettings& settings,
-                         const std::optional<OutputFolder>& folder, const Communicator& ranks,
+                         const std::vector<fs::path>& results, const Communicator& ranks,
                          Console& console) {
   Beginning beginning;
   beginning.setup = setup;
-  if (settings.existing == ExistingResults::refuse) {
-    ranks.on_root([&] { folder.value().refuse_results(); });
-  }
-  const bool has_results = ranks.max(folder && !folder->results().empty() ? 1 : 0) > 0;
+  const bool has_results = ranks.max(results.empty() ? 0 : 1) > 0;
   if (settings.existing == ExistingResults::restart && has_results) {
     prepare_restart(settings.folder, beginning, ranks, console);
   }
   if (beginning.already_at) return beginning;
   if (const std::optional<SavedState>& saved = beginning.start.saved) {
-    ranks.on_root([&] { check_old_rows(settings.folder, beginning, saved->step, console); });
     trace_only_after(saved->step, settings.folder, beginning.setup, console);
     inherit_solver(beginning.setup, saved->tile_height, settings.use_reference, console);
     return beginning;
   }
   ranks.together([&] {
-    if (folder) refuse_to_remove_initial_files(setup, folder->results());
+    require_distinct_times(setup);
+    refuse_to_remove_initial_files(setup, results);
     beginning.start = open_initial_files(setup);
   });
   return beginning;

@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "io/output_folder.hpp"
 #include "model/saved_state.hpp"
 #include "run/run.hpp"
 
@@ -17,17 +16,23 @@ struct Beginning {
   /// The last steps whose old rows are kept.
   Step diagnostics_through = -1;
   Step fields_through = -1;
-  /// Whether the earlier run wrote diagnostics for the checkpoint's step.
-  bool had_row = false;
+  /// The case that wrote the checkpoint, if the run begins from one.
+  struct Earlier {
+    Case setup;
+    std::string text;
+  };
+  std::optional<Earlier> earlier;
+  bool config_was_edited = false;
   /// The steps of the checkpoints that were passed over.
   std::vector<Step> damaged;
   /// If the folder's run has already got as far as is asked, the step at which it is.
   std::optional<Step> already_at;
 };
 
-/// Collective, and changes no file. `folder` is the root's. Throws InputError on every rank.
+/// Collective, and changes no file. `results` are those in the folder, as the root has found them.
+/// Throws InputError on every rank.
 [[nodiscard]] Beginning find_beginning(const Case& setup, const RunSettings& settings,
-                                       const std::optional<OutputFolder>& folder,
+                                       const std::vector<std::filesystem::path>& results,
                                        const Communicator& ranks, Console& console);
 
 }  // namespace vlasotile

@@ -12,7 +12,11 @@ Checkpoints::Checkpoints(const Case& setup, const RunSettings& settings, std::op
       settings_(settings),
       ranks_(ranks),
       by_step_{setup.checkpoint.enabled ? setup.checkpoint.every_steps : Cadence::never},
-      saved_(saved) {}
+      saved_(saved) {
+  ranks.on_root([&] {
+    for (const Step step : checkpoint_files.steps_in(settings.folder)) kept_.insert(step);
+  });
+}
 
 Checkpoints::Need Checkpoints::own_need() const {
   if (settings_.wants_stop && settings_.wants_stop()) return Need::stop;
@@ -41,9 +45,9 @@ void Checkpoints::save(const Stepper& stepper) {
   write_checkpoint(checkpoint_files.path(folder, stepper.step()), setup_, stepper.checkpoint(),
                    ranks_);
   ranks_.on_root([&] {
-    const std::vector<Step> steps = checkpoint_files.steps_in(folder);
-    for (int old = 0; old + setup_.checkpoint.keep < std::ssize(steps); ++old) {
-      remove_file(checkpoint_files.path(folder, steps[old]));
+    kept_.insert(stepper.step());
+    for (; std::ssize(kept_) > setup_.checkpoint.keep; kept_.erase(kept_.begin())) {
+      remove_file(checkpoint_files.path(folder, *kept_.begin()));
     }
   });
   saved_ = stepper.step();

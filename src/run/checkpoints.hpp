@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <set>
 
 #include "model/stepper.hpp"
 #include "run/run.hpp"
@@ -13,7 +14,7 @@ class Checkpoints {
  public:
   enum class Need : std::uint8_t { none, save, stop };
 
-  /// `saved` is the step of the checkpoint that the run began from.
+  /// Collective. `saved` is the step of the checkpoint that the run began from.
   Checkpoints(const Case& setup, const RunSettings& settings, std::optional<Step> saved,
               const Communicator& ranks);
 
@@ -35,6 +36,8 @@ class Checkpoints {
   const Communicator& ranks_;
   Cadence by_step_;
   std::optional<Step> saved_;
+  /// On the root rank, the steps of those in the folder.
+  std::set<Step> kept_;
   Clock::time_point saved_at_ = Clock::now();
 };
 

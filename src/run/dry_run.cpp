@@ -1,16 +1,20 @@
 #include "run/dry_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "case/names.hpp"
 #include "io/initial_file.hpp"
+#include "io/result_files.hpp"
 #include "model/columns.hpp"
 #include "model/doubts.hpp"
+#include "model/failures.hpp"
 #include "model/scales.hpp"
 #include "model/stride.hpp"
+#include "run/beginning.hpp"
+#include "run/memory_estimate.hpp"
 #include "run/summary.hpp"
 #include "solver/field_bound.hpp"
 #include "solver/forces.hpp"
@@ -18,6 +22,7 @@
 #include "solver/initial_state.hpp"
 #include "solver/memory_limit.hpp"
 #include "solver/moment_reduction.hpp"
+#include "solver/require_memory.hpp"
 #include "vlasotile/errors.hpp"
 
 namespace vlasotile {
@@ -32,12 +37,12 @@ struct Load {
   int idle_ranks = 0;
 };
 
-std::vector<Reach> first_reaches(const Case& setup, const Layout& layout,
+std::vector<Reach> first_reaches(const Case& setup, const Layout& layout, Step step,
                                  std::span<const SpeciesMoments> moments) {
   const StageSequence stages(setup);
   Forces forces(setup, stages);
   try {
-    forces.solve(0, moments);
+    forces.solve(stages.first_of(step), moments);
     forces.prepare_stage();
   } catch (const RunError& error) {
     throw InputError(error.what());
@@ -48,7 +53,7 @@ std::vector<Reach> first_reaches(const Case& setup, const Layout& layout,
 }
 
 Load heaviest_load(const Case& setup, const Layout& layout, const std::vector<Reach>& reaches,
-                   int threads) {
+                   int threads, double process_bytes) {
   const double available = available_memory_bytes();
   Load load;
   for (int rank = 0; rank < layout.owners.ranks(); ++rank) {
@@ -64,8 +69,8 @@ Load heaviest_load(const Case& setup, const Layout& layout, const std::vector<Re
       points += static_cast<double>(
           layout.tiling.box(species, layout.owners.tiles_of(rank, species)).points());
     }
-    const double memory = TileStore::bytes_for(layout, rank) + bookkeeping +
-                          plans.bytes(setup.scheme.method, threads);
+    const double memory = process_bytes + tiled_solver_bytes(setup, layout, rank, threads) +
+                          bookkeeping + plans.bytes(setup.scheme.method, threads);
     load = {std::max(load.points, points), std::max(load.memory_bytes, memory),
             std::max(load.messages, plans.messages_per_step()),
             std::max(load.bytes_sent, plans.bytes_sent_per_step()),
@@ -132,21 +137,65 @@ std::string describe_ranks(const Case& setup, const Layout& layout, const Load& 
       format_bytes(static_cast<double>(load.bytes_sent)));
 }
 
+/// Evaluating f would take hours, for a grid that these ranks could not hold on this machine.
+void require_grid_within_reach(const Case& setup, const Layout& layout, int threads) {
+  constexpr double most_points_per_rank = 0x1p36;
+  const int ranks = layout.owners.ranks();
+  const double bytes = tiled_solver_bytes(setup, layout, 0, threads);
+  if (grid_points(setup) / ranks <= most_points_per_rank || bytes <= available_memory_bytes())
+    return;
+  throw InputError(
+      fmt::format("the grid would take {} of memory on each rank; use fewer points, or plan for "
+                  "more ranks than {} with --ranks",
+                  format_bytes(bytes), ranks));
+}
+
+Beginning foresee_beginning(const Case& setup, const RunSettings& settings, Console& console) {
+  std::vector<std::filesystem::path> results;
+  try {
+    if (settings.existing == ExistingResults::restart) results = files_of_a_run(settings.folder);
+  } catch (const std::filesystem::filesystem_error& error) {
+    throw InputError(fmt::format("cannot read {}: {}; check its permissions",
+                                 error.path1().string(), error.code().message()));
+  }
+  std::erase_if(results, is_temporary);
+  Beginning beginning = find_beginning(setup, settings, results, Communicator::self(), console);
+  if (beginning.already_at && !beginning.start.saved) beginning.start = open_initial_files(setup);
+  return beginning;
+}
+
 }  // namespace
 
-std::string describe_run(const Case& setup, const DryRunOptions& options, Console& console) {
+std::string describe_run(const Case& given, const RunSettings& settings,
+                         const DryRunOptions& options, Console& console) {
+  // A rank starts with the libraries that this process has. Whole blocks keep the figure steady.
+  constexpr double block_bytes = 8 << 20;
+  const double process_bytes = std::ceil(resident_bytes() / block_bytes) * block_bytes;
+  const Beginning beginning = foresee_beginning(given, settings, console);
+  const Case& setup = beginning.setup;
+  const std::optional<SavedState>& saved = beginning.start.saved;
+  const Step first_step = saved ? saved->step : 0;
   const Layout layout = make_layout(setup, options.ranks, options.threads);
-  const InitialMoments initial =
-      stream_initial_moments(setup, open_initial_files(setup), options.threads);
+  require_grid_within_reach(setup, layout, options.threads);
+  const Communicator alone = Communicator::self();
+  require_memory(dry_run_bytes(setup), "the dry run", "use fewer space.points", alone, alone);
+
+  InitialMoments initial = stream_initial_moments(setup, beginning.start, options.threads);
+  for (int species = 0; species < std::ssize(setup.species); ++species) {
+    InitialMeasures& measures = initial.vitals[species].initial;
+    if (saved) measures = saved->species[species];
+    if (!saved) require_squarable(setup, species, measures.largest_value);
+  }
   const std::vector<SpeciesMoments> moments = initial.view(setup.x);
   const PlasmaScales scales = plasma_scales(setup, moments);
-  const Load load =
-      heaviest_load(setup, layout, first_reaches(setup, layout, moments), options.threads);
+  const Load load = heaviest_load(setup, layout, first_reaches(setup, layout, first_step, moments),
+                                  options.threads, process_bytes);
   Doubts doubts(setup, [&](const std::string& doubt) { console.warn(doubt); });
   doubts.check_case(scales.mean_densities);
-  doubts.check_state(0, initial.vitals);
+  doubts.check_state(first_step, initial.vitals);
   if (!options.json) {
-    return describe_physics(setup, scales) + describe_ranks(setup, layout, load, options.threads);
+    return (saved ? fmt::format("from the checkpoint of step {}\n", first_step) : "") +
+           describe_physics(setup, scales) + describe_ranks(setup, layout, load, options.threads);
   }
 
   ParallelModes modes = setup.parallel.modes;

@@ -2,8 +2,7 @@
 
 #include <string>
 
-#include "case/case.hpp"
-#include "run/console.hpp"
+#include "run/run.hpp"
 
 namespace vlasotile {
 
@@ -14,9 +13,10 @@ struct DryRunOptions {
   bool json = false;
 };
 
-/// Describes how a case would start on that many ranks, from the real plans of each. It makes no
-/// MPI call, allocates no grid and writes nothing. Throws InputError.
-[[nodiscard]] std::string describe_run(const Case& setup, const DryRunOptions& options,
-                                       Console& console);
+/// Describes how a case would start on that many ranks, from the real plans of each, and under
+/// --restart from its checkpoint. One rank calls it. It allocates no grid and writes nothing.
+/// Throws InputError.
+[[nodiscard]] std::string describe_run(const Case& setup, const RunSettings& settings,
+                                       const DryRunOptions& options, Console& console);
 
 }  // namespace vlasotile

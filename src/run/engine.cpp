@@ -1,12 +1,15 @@
 #include "run/engine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
+#include <new>
 #include <utility>
 
 #include "case/names.hpp"
+#include "model/failures.hpp"
 #include "reference/reference_solver.hpp"
+#include "run/memory_estimate.hpp"
 #include "solver/moment_reduction.hpp"
 #include "solver/require_memory.hpp"
 #include "variants/requirements.hpp"
@@ -27,9 +30,8 @@ std::unique_ptr<Stepper> checked_reference(const Case& setup, const Start& start
         "output.trace_steps: the reference solver has no schedule to trace; drop this key or "
         "--reference");
   }
-  constexpr double copies_of_f = 3;
-  require_memory(copies_of_f * sizeof(double) * grid_points(setup), "the reference solver",
-                 "use fewer points", ranks, ranks);
+  require_memory(reference_solver_bytes(setup), "the reference solver", "use fewer points", ranks,
+                 ranks);
   return make_reference_solver(setup, start);
 }
 
@@ -49,10 +51,22 @@ Engine::Engine(const Case& setup, const Start& start, bool use_reference, const 
                Console& console)
     : setup_(setup), ranks_(ranks) {
   const Nanoseconds began = clock_now();
-  if (use_reference) {
-    stepper_ = checked_reference(setup, start, ranks);
-  } else {
-    start_tiled_solver(start, console);
+  try {
+    if (use_reference) {
+      stepper_ = checked_reference(setup, start, ranks);
+    } else {
+      start_tiled_solver(start, console);
+    }
+  } catch (const RunError& error) {
+    // Nothing has been written yet.
+    throw InputError(error.what());
+  } catch (const std::bad_alloc&) {
+    if (ranks.size() > 1) throw;
+    throw InputError(out_of_memory);
+  }
+  const std::vector<Vitals> vitals = stepper_->vitals();
+  for (int species = 0; !start.saved && species < std::ssize(vitals); ++species) {
+    require_squarable(setup, species, vitals[species].initial.largest_value);
   }
   setup_seconds_ = 1e-9 * static_cast<double>(clock_now() - began);
 }
@@ -62,11 +76,21 @@ void Engine::start_tiled_solver(const Start& start, Console& console) {
   const RuntimeSupport support = runtime_support();
   ranks_.together([&] { require_support(variant, support); });
   simd_ = agreed_simd_level(setup_.parallel.simd, ranks_);
+  const Layout layout = agreed_layout(setup_, ranks_);
+  require_memory(tiled_solver_bytes(setup_, layout, ranks_.rank(), support.threads), "the grid",
+                 "use fewer points or more nodes (--dry-run shows what a rank needs)", ranks_,
+                 ranks_.node());
   auto tiled =
       std::make_unique<TiledSolver>(setup_, ranks_, variant.schedule, kernels_for(simd_), start);
   tiled_ = tiled.get();
   stepper_ = std::move(tiled);
-  if (const auto warning = priority_warning(variant, support)) console.warn(*warning);
+  const auto own_tiles = std::ssize(layout.owners.tiles_of(ranks_.rank()));
+  const auto most_tiles = static_cast<int>(ranks_.max(static_cast<double>(own_tiles)));
+  if (!ranks_.is_root()) return;
+  for (const std::string& warning :
+       schedule_warnings(variant, setup_.parallel.options, most_tiles, support)) {
+    console.warn(warning);
+  }
 }
 
 std::string Engine::description() const {
@@ -90,9 +114,8 @@ Summary Engine::summarise(Outcome outcome) const {
     ParallelModes modes = setup_.parallel.modes;
     modes.reduction = effective_reduction(setup_, tiled_->layout());
     summary.threads = tiled_->timeline().threads();
-    summary.parallel = {tiled_->layout().tile, simd_, modes,
-                        busiest(tiled_->plans().messages_per_step()),
-                        busiest(tiled_->plans().bytes_sent_per_step())};
+    summary.parallel = {tiled_->layout().tile, simd_, modes, busiest(tiled_->traffic().messages),
+                        busiest(tiled_->traffic().bytes)};
     const auto seconds = tiled_->timeline().phase_seconds(outcome.loop_seconds);
     for (int phase = 0; phase < phase_count; ++phase) {
       outcome.phases.push_back({static_cast<Phase>(phase), ranks_.min(seconds[phase]),

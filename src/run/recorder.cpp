@@ -1,5 +1,7 @@
 #include "run/recorder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -11,35 +13,78 @@ namespace vlasotile {
 namespace fs = std::filesystem;
 
 Recorder::Recorder(const Beginning& beginning, fs::path folder,
-                   const std::optional<OutputFolder>& claimed, const Communicator& ranks)
-    : setup_(beginning.setup), folder_(std::move(folder)), ranks_(ranks) {
+                   const std::optional<OutputFolder>& claimed, const Communicator& ranks,
+                   Console& console)
+    : setup_(beginning.setup),
+      folder_(std::move(folder)),
+      claimed_(claimed),
+      ranks_(ranks),
+      aside_(folder_, [&console](const std::string& warning) { console.warn(warning); }) {
   if (beginning.start.saved) resumed_at_ = beginning.start.saved->step;
+  require_own_folder();
   ranks.on_root([&] {
-    claimed.value().remove_temporaries();
-    if (resumed_at_) {
-      remove_file(folder_ / result_name::summary);
-    } else {
-      claimed.value().remove_results();
-    }
-    for (const Step step : beginning.damaged) {
-      const fs::path path = checkpoint_files.path(folder_, step);
-      fs::rename(path, fs::path(path) += damaged_extension);
-    }
+    clear_the_way(beginning);
     write_file_atomically(folder_ / result_name::config, setup_.resolved_toml);
     open_files(beginning);
   });
 }
 
+void Recorder::clear_the_way(const Beginning& beginning) {
+  claimed_.value().remove_temporaries();
+  if (!resumed_at_) return claimed_.value().remove_results();
+  remove_file(folder_ / result_name::summary);
+  for (const Step step : beginning.damaged) {
+    const fs::path path = checkpoint_files.path(folder_, step);
+    fs::rename(path, fs::path(path) += damaged_extension);
+  }
+  if (beginning.config_was_edited) {
+    aside_.keep_copy(folder_ / result_name::config,
+                     "has been edited, but a run takes only the case on its command line");
+  }
+}
+
 void Recorder::open_files(const Beginning& beginning) {
   const fs::path diagnostics = folder_ / result_name::diagnostics;
   if (setup_.output.diagnostics.interval != Cadence::never || fs::exists(diagnostics)) {
-    diagnostics_.emplace(diagnostics, setup_, beginning.diagnostics_through);
+    diagnostics_.emplace(diagnostics, setup_, beginning.diagnostics_through, aside_);
   }
-  fields_.emplace(folder_ / result_name::fields, setup_, beginning.fields_through);
-  index_.emplace(folder_, setup_, resumed_at_.value_or(-1));
+  fields_.emplace(folder_ / result_name::fields, setup_, beginning.fields_through, aside_);
+  index_.emplace(folder_, setup_, resumed_at_.value_or(-1), aside_);
+  set_snapshots_aside_after(setup_.time.steps);
+  for (const Step step : snapshot_files.steps_in(folder_)) {
+    if (step <= resumed_at_) expect_to_stay(snapshot_files.path(folder_, step));
+  }
 }
 
-void Recorder::append(const Diagnostics& row) { diagnostics_.value().append(row); }
+void Recorder::set_snapshots_aside_after(Step step) {
+  std::vector<fs::path> later;
+  for (const Step of_snapshot : index_.value().forget_after(step)) {
+    const fs::path path = snapshot_files.path(folder_, of_snapshot);
+    if (is_there(path)) later.push_back(path);
+  }
+  if (later.empty()) return;
+  aside_.move(later, fmt::format("this run ends at step {}, before {} of an earlier submission's "
+                                 "snapshots, up to {}",
+                                 step, later.size(), later.back().filename().string()));
+}
+
+void Recorder::guard_files() {
+  claimed_.value().require_still_ours();
+  if (diagnostics_) diagnostics_->guard();
+  fields_.value().guard();
+  guarded_at_ = std::chrono::steady_clock::now();
+}
+
+void Recorder::require_own_folder() const {
+  ranks_.on_root([&] { claimed_.value().require_still_ours(); });
+}
+
+void Recorder::note_step(const Diagnostics* row) {
+  // Each look costs a parallel file system a few requests, during which all ranks wait.
+  constexpr std::chrono::seconds guard_interval{1};
+  if (row != nullptr) diagnostics_.value().append(*row);
+  if (std::chrono::steady_clock::now() - guarded_at_ >= guard_interval) guard_files();
+}
 
 void Recorder::record(Stepper& stepper) {
   const Step step = stepper.step();
@@ -47,17 +92,54 @@ void Recorder::record(Stepper& stepper) {
   if (setup_.output.fields.due(step, last)) {
     const Profiles profiles = stepper.profiles();
     ranks_.on_root([&] {
-      if (!fields_.value().has(step)) fields_.value().append(profiles);
+      if (fields_.value().has(step)) return;
+      if (fields_.value().is_full()) guard_files();
+      fields_.value().append(profiles);
     });
   }
   if (!setup_.output.snapshots.due(step, last)) return;
-  if (step == resumed_at_) {
-    std::error_code unreadable;
-    const bool exists = fs::exists(snapshot_files.path(folder_, step), unreadable);
-    if (ranks_.max(exists ? 1 : 0) > 0) return;
+  const fs::path path = snapshot_files.path(folder_, step);
+  if (step == resumed_at_ && ranks_.max(ranks_.is_root() && is_there(path) ? 1 : 0) > 0) return;
+  Snapshot snapshot = stepper.snapshot();
+  require_own_folder();
+  write_snapshot(folder_, setup_, std::move(snapshot), ranks_, [&](const fs::path& written) {
+    claimed_.value().require_still_ours();
+    keep_snapshot_if_it_differs(path, written);
+  });
+  ranks_.on_root([&] {
+    expect_to_stay(path);
+    index_.value().add(step);
+  });
+}
+
+/// One that a killed submission wrote has the same bytes. An edit changes the length or the
+/// metadata at the start, and so does another stride.
+void Recorder::keep_snapshot_if_it_differs(const fs::path& old, const fs::path& written) {
+  constexpr std::size_t compared_bytes = std::size_t{1} << 20;
+  std::error_code absent;
+  if (!fs::exists(old, absent)) return;
+  if (fs::file_size(old, absent) == fs::file_size(written) &&
+      read_start_of(old, compared_bytes) == read_start_of(written, compared_bytes)) {
+    return;
   }
-  write_snapshot(folder_, setup_, stepper.snapshot(), ranks_);
-  ranks_.on_root([&] { index_.value().add(step); });
+  aside_.keep_copy(old, "differs from the snapshot that this run writes in its place");
+}
+
+void Recorder::expect_to_stay(const fs::path& file) {
+  std::error_code absent;
+  const std::uintmax_t size = fs::file_size(file, absent);
+  if (!absent) whole_files_[file] = size;
+}
+
+void Recorder::write_whole_file(std::string_view name,
+                                const std::function<void(const fs::path&)>& write) {
+  const fs::path path = folder_ / name;
+  require_own_folder();
+  ranks_.on_root([&] {
+    if (is_there(path)) aside_.keep_copy(path, "is of an earlier submission, and is replaced");
+  });
+  write(path);
+  ranks_.on_root([&] { expect_to_stay(path); });
 }
 
 Step Recorder::next_after(Step step) const {
@@ -67,17 +149,48 @@ Step Recorder::next_after(Step step) const {
 
 void Recorder::flush() {
   ranks_.on_root([&] {
+    guard_files();
     if (diagnostics_) diagnostics_->flush();
     fields_.value().flush();
   });
 }
 
+void Recorder::end_at(Step step) {
+  require_own_folder();
+  ranks_.on_root([&] { set_snapshots_aside_after(step); });
+}
+
 void Recorder::finish() {
   flush();
   ranks_.on_root([&] {
-    fields_.value().trim();
+    fields_.value().finish();
     index_.value().finish();
+    put_config_back();
+    if (diagnostics_) diagnostics_->require_unchanged();
+    require_whole_files();
   });
+}
+
+void Recorder::put_config_back() {
+  const fs::path path = folder_ / result_name::config;
+  const std::optional<std::string> text = read_start_of(path, setup_.resolved_toml.size() + 1);
+  if (text == setup_.resolved_toml) return;
+  if (text) aside_.keep_copy(path, "was edited during the run, which puts its own back");
+  write_file_atomically(path, setup_.resolved_toml);
+}
+
+void Recorder::require_whole_files() const {
+  std::vector<fs::path> lost;
+  for (const auto& [file, size] : whole_files_) {
+    std::error_code absent;
+    if (fs::file_size(file, absent) < size || absent) lost.push_back(file);
+  }
+  if (lost.empty()) return;
+  throw RunError(fmt::format(
+      "{}{} was moved, removed or cut short during the run, so the folder lacks results; put it "
+      "back, or go on without it with --restart",
+      lost.front().string(),
+      lost.size() > 1 ? fmt::format(", like {} more,", lost.size() - 1) : ""));
 }
 
 }  // namespace vlasotile

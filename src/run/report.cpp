@@ -1,6 +1,6 @@
 #include "run/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "case/names.hpp"
 #include "run/progress.hpp"
@@ -39,9 +39,7 @@ std::string closing_report(const Case& setup, const Summary& summary,
                      phase_table(outcome), outcome.status, setup.time.at(summary.steps),
                      format_duration(outcome.loop_seconds),
                      updates_per_second(outcome, setup) / 1e6, folder.string(),
-                     outcome.status == "stopped" && setup.checkpoint.enabled
-                         ? "; --restart goes on from there"
-                         : "");
+                     outcome.status == "stopped" ? "; --restart goes on from there" : "");
 }
 
 }  // namespace vlasotile

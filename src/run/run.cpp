@@ -1,12 +1,14 @@
 #include "run/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>
+#include <new>
 #include <optional>
 
 #include "io/result_files.hpp"
+#include "model/failures.hpp"
 #include "run/checkpoints.hpp"
 #include "run/engine.hpp"
 #include "run/progress.hpp"
@@ -20,10 +22,12 @@ namespace {
 
 /// For what is done after an error, which stays the one to report.
 template <typename Work>
-void if_still_possible(Work work) {
+bool if_still_possible(Work work) {
   try {
     work();
-  } catch (const RunError&) {  // NOLINT(bugprone-empty-catch)
+    return true;
+  } catch (const RunError&) {
+    return false;
   }
 }
 
@@ -38,7 +42,7 @@ class Run {
         engine_(setup_, beginning.start, settings.use_reference, ranks, console),
         stepper_(engine_.stepper()),
         first_step_(stepper_.step()),
-        recorder_(beginning, settings.folder, folder, ranks),
+        recorder_(beginning, settings.folder, folder, ranks, console),
         checkpoints_(setup_, settings,
                      beginning.start.saved ? std::optional(first_step_) : std::nullopt, ranks),
         doubts_(setup_, [&](const std::string& doubt) { console.warn(doubt); }),
@@ -51,24 +55,47 @@ class Run {
     console_.say(opening_report(setup_, engine_.description(), first_step_));
     try {
       step_until_end_or_stop();
+      recorder_.end_at(stepper_.step());
       recorder_.finish();
+    } catch (const ResumableError& error) {
+      const bool is_saved = if_still_possible([&] { save(); }) && setup_.checkpoint.enabled;
+      close_after_failure();
+      if (!is_saved) throw;
+      throw RunError(
+          fmt::format("{}; --restart goes on from step {}", error.what(), stepper_.step()));
     } catch (const RunError&) {
-      if_still_possible([&] { recorder_.finish(); });
-      if_still_possible([&] { write_summary("failed"); });
+      close_after_failure();
       throw;
+    } catch (const std::bad_alloc&) {
+      // Other ranks would not know of it.
+      if (ranks_.size() > 1) throw;
+      close_after_failure();
+      throw RunError(out_of_memory);
     }
     const bool finished = stepper_.step() == setup_.time.steps;
-    const Summary summary = write_summary(finished ? "finished" : "stopped");
+    // "stopped" promises a checkpoint.
+    const char* const unfinished = setup_.checkpoint.enabled ? "stopped" : "failed";
+    const Summary summary = write_summary(finished ? "finished" : unfinished);
     console_.say(closing_report(setup_, summary, settings_.folder));
     return {finished, stepper_.step()};
   }
 
  private:
+  void save() {
+    recorder_.flush();
+    checkpoints_.save(stepper_);
+  }
+
+  void close_after_failure() {
+    if_still_possible([&] { recorder_.finish(); });
+    if_still_possible([&] { write_summary("failed"); });
+  }
+
   void step_until_end_or_stop() {
     using Need = Checkpoints::Need;
     Progress progress(console_, setup_.time, first_step_);
     const StepListener listener = [&](Step step, const Diagnostics* row) {
-      if (row != nullptr) recorder_.append(*row);
+      recorder_.note_step(row);
       if (row != nullptr) doubts_.check_row(*row);
       if (row != nullptr && settings_.observer) settings_.observer(*row);
       progress.show(step);
@@ -83,10 +110,7 @@ class Run {
       if (step == first_step_) need = Need::none;
       if (step == setup_.time.steps) need = Need::stop;
       if (trace_is_due_ && (step == trace_step() || need == Need::stop)) write_trace_so_far();
-      if (need != Need::none) {
-        recorder_.flush();
-        checkpoints_.save(stepper_);
-      }
+      if (need != Need::none) save();
       if (need == Need::stop) return;
       Step next = std::min(recorder_.next_after(step), checkpoints_.next_after(step));
       if (trace_is_due_) next = std::min(next, trace_step());
@@ -114,7 +138,9 @@ class Run {
     StepRange steps = setup_.output.trace_steps.value();
     steps.last = std::min(steps.last, stepper_.step());
     if (steps.first > steps.last) return;
-    write_trace(settings_.folder / result_name::trace, engine_.timeline(), setup_, steps, ranks_);
+    recorder_.write_whole_file(result_name::trace, [&](const std::filesystem::path& path) {
+      write_trace(path, engine_.timeline(), setup_, steps, ranks_);
+    });
   }
 
   void advance_timed(Step target, const StepListener& listener) {
@@ -135,6 +161,7 @@ class Run {
 
   Summary write_summary(const std::string& status) {
     Summary summary = engine_.summarise({status, stepper_.step() - first_step_, loop_seconds_});
+    recorder_.require_own_folder();
     ranks_.on_root([&] {
       write_file_atomically(settings_.folder / result_name::summary, to_json(summary, setup_));
     });
@@ -160,14 +187,18 @@ class Run {
 RunEnd run_case(const Case& setup, const RunSettings& settings, const Communicator& ranks,
                 Console& console) {
   std::optional<OutputFolder> folder;
-  ranks.on_root([&] { folder.emplace(settings.folder); });
+  std::vector<std::filesystem::path> results;
+  ranks.on_root([&] {
+    results = folder.emplace(settings.folder).results();
+    if (settings.existing == ExistingResults::refuse) folder->refuse_results();
+  });
   if (folder && !folder->is_surely_ours()) {
     console.warn(fmt::format(
         "the last run in {} did not end cleanly, and this file system has no locks to tell whether "
         "it still goes on; make sure that it does not",
         settings.folder.string()));
   }
-  Beginning beginning = find_beginning(setup, settings, folder, ranks, console);
+  Beginning beginning = find_beginning(setup, settings, results, ranks, console);
   if (const std::optional<Step> step = beginning.already_at) {
     console.say(
         fmt::format("nothing to do: the run in {} has reached t = {:g}; a later time.end "

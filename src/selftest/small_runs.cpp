@@ -42,7 +42,7 @@ RunResult run_to_end(Stepper& stepper, const Case& setup) {
     OwnedValues& owned = result.f.emplace_back();
     owned.box = local.box;
     owned.values.resize(local.box.points());
-    if (!local.box.empty()) local.read_rows(local.box.v, owned.values);
+    if (!local.box.empty()) local.read(local.box, owned.values);
   }
   return result;
 }

@@ -134,7 +134,7 @@ void Advector::sum_tile(TileId tile, int buffer, SumLevel level, int thread) {
 void Advector::finish_tile(TileId tile, int buffer, const ColumnSums& sums, int thread) {
   const int species = tiles_.key(tile).species;
   const Box& box = tiles_.box(tile);
-  sums_[thread].finish_tile(species, box.x, sums);
+  sums_[thread].finish_tile(species, box, sums);
   for (const int row : {0, setup_.species[species].v.points - 1}) {
     if (!box.v.contains(row)) continue;
     const std::span values(tiles_.block(tile, buffer, {box.x, {row, row + 1}}).first, box.x.size());

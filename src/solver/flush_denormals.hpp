@@ -10,22 +10,23 @@ namespace vlasotile {
 
 /// While it lives, this thread takes denormal numbers for zero. Maxwellian tails reach them, and
 /// they can be a hundred times slower. All that enters f's bits runs under it, on every thread.
+/// It also rounds to nearest and traps nothing, whatever mode a host program left the thread in.
 class FlushDenormals {
  public:
-  FlushDenormals() : saved_(read()) { write(saved_ | flush_bits); }
+  FlushDenormals() : saved_(read()) { write(flushing_mode); }
   FlushDenormals(const FlushDenormals&) = delete;
   FlushDenormals& operator=(const FlushDenormals&) = delete;
   ~FlushDenormals() { write(saved_); }
 
  private:
 #ifdef __x86_64__
-  /// MXCSR's flush-to-zero and denormals-are-zero.
-  static constexpr std::uint64_t flush_bits = 0x8040;
+  /// MXCSR's default, with flush-to-zero and denormals-are-zero.
+  static constexpr std::uint64_t flushing_mode = 0x1f80 | 0x8040;
   static std::uint64_t read() { return _mm_getcsr(); }
   static void write(std::uint64_t mode) { _mm_setcsr(static_cast<unsigned>(mode)); }
 #else
   /// FPCR.FZ.
-  static constexpr std::uint64_t flush_bits = std::uint64_t{1} << 24;
+  static constexpr std::uint64_t flushing_mode = std::uint64_t{1} << 24;
   static std::uint64_t read() {
     std::uint64_t mode = 0;
     asm volatile("mrs %0, fpcr" : "=r"(mode));

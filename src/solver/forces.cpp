@@ -78,13 +78,13 @@ void Forces::prepare_stage() {
     prepare_kick(time);
     work_of_prepared_stage_ = work_of_kick(time);
   }
-  require_finite_kicks(time);
+  require_placeable_kicks(time);
 }
 
 void Forces::prepare_owed_kick() {
   const double time = stages_.kick_owed(stages_.step_before(solved_.value_or(0)));
   prepare_kick(time);
-  require_finite_kicks(time);
+  require_placeable_kicks(time);
 }
 
 void Forces::prepare_kick(double time) {
@@ -132,13 +132,14 @@ void Forces::prepare_unsplit() {
   }
 }
 
-void Forces::require_finite_kicks(double time) const {
+void Forces::require_placeable_kicks(double time) const {
   for (int species = 0; species < std::ssize(peaks_); ++species) {
     const double cells = peaks_[species] * std::abs(time) / setup_.species[species].v.spacing();
     const double shear = std::max(1.0, std::abs(shear_of(setup_, species, time)));
-    if (!(cells * shear < max_displacement_cells)) {
-      throw non_finite_solution(setup_, stages_.step_before(solved_.value_or(0)));
-    }
+    if (cells * shear < max_displacement_cells) continue;
+    const Step step = stages_.step_before(solved_.value_or(0));
+    if (!std::isfinite(cells)) throw non_finite_solution(setup_, step);
+    throw kick_too_long(setup_, species, step, cells * shear);
   }
 }
 

@@ -48,7 +48,7 @@ class Forces {
   void evaluate_drive(double time, std::vector<double>& values);
   void prepare_kick(double time);
   void prepare_unsplit();
-  void require_finite_kicks(double time) const;
+  void require_placeable_kicks(double time) const;
   /// What the external field does in a kick of this length, and the rate at which it works.
   [[nodiscard]] double work_of_kick(double time) const;
   [[nodiscard]] double external_power() const;

@@ -61,7 +61,7 @@ void require_countable(const Case& setup, const Tiling& tiling, int ranks) {
         most_tiles_per_rank));
   }
   for (const Species& species : setup.species) {
-    const double speed = std::max(std::abs(species.v.min), std::abs(species.v.max));
+    const double speed = species.v.largest_magnitude();
     const double cells = speed * setup.time.dt / setup.x.spacing();
     if (!(cells < max_displacement_cells)) {
       throw InputError(fmt::format(

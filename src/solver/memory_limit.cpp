@@ -1,56 +1,42 @@
 #include "solver/memory_limit.hpp"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
-#include <fstream>
 #include <limits>
-#include <optional>
+
+#include "solver/control_groups.hpp"
+#include "solver/read_number.hpp"
 
 namespace vlasotile {
 namespace {
 
-namespace fs = std::filesystem;
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
-/// The number after the word `label` in a file, or with no label the file's first word.
-std::optional<double> read_number(const fs::path& file, std::string_view label = {}) {
-  std::ifstream stream(file);
-  stream.imbue(std::locale::classic());
-  for (std::string word; !label.empty() && word != label && stream >> word;) {
-  }
-  double value = 0;
-  return stream >> value ? std::optional(value) : std::nullopt;
+double own_bytes(std::string_view label) {
+  return 1024 * read_number("/proc/self/status", label).value_or(0);
 }
 
-/// The least that is left in this process's control group and those above it. Batch systems and
-/// containers set these limits. Cached files do not count as used, since they give way.
-double control_group_room() {
-  double room = unlimited;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
-    const fs::path root = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
-    for (fs::path group = line.substr(line.rfind(':') + 1);; group = group.parent_path()) {
-      const fs::path folder = root / group.relative_path();
-      const auto limit = read_number(folder / (unified ? "memory.max" : "memory.limit_in_bytes"));
-      const auto used = read_number(folder / "memory.stat", unified ? "anon" : "total_rss");
-      if (limit) room = std::min(room, *limit - used.value_or(0));
-      if (group == group.parent_path()) break;
-    }
-  }
-  return room;
+double left_under(decltype(RLIMIT_AS) resource, std::string_view label_of_use) {
+  rlimit limit{};
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return unlimited;
+  return std::max(0.0, static_cast<double>(limit.rlim_cur) - own_bytes(label_of_use));
 }
 
 }  // namespace
 
 double available_memory_bytes() {
   const double machine = 1024 * read_number("/proc/meminfo", "MemAvailable:").value_or(unlimited);
-  return std::min(machine, control_group_room());
+  return std::min(machine, memory_left_in_control_groups());
 }
+
+double address_space_left() {
+  return std::min(left_under(RLIMIT_AS, "VmSize:"), left_under(RLIMIT_DATA, "VmData:"));
+}
+
+double resident_bytes() { return own_bytes("VmRSS:"); }
 
 std::string format_bytes(double bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};

@@ -1,9 +1,13 @@
 #include "solver/moment_reduction.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <limits>
 #include <numeric>
+
+#include "vlasotile/errors.hpp"
 
 namespace vlasotile {
 namespace {
@@ -33,6 +37,27 @@ Reduction effective_reduction(const Case& setup, const Layout& layout) {
                                                                          : wanted;
 }
 
+double MomentReduction::values_for(const Case& setup, const Layout& layout) {
+  int widest = 0;
+  for (const Interval columns : columns_of_groups(layout, group_count(setup, layout))) {
+    widest = std::max(widest, columns.size());
+  }
+  const auto species = static_cast<double>(setup.species.size());
+  const double others =
+      (1 + species * (SumScales::votes_per_species + Totals::size + 1)) * layout.owners.ranks();
+  const double packet = 4 * species * widest + others;
+  const double results = 2 * species * setup.x.points + others;
+  if (const double most = std::max(packet, results); most > std::numeric_limits<int>::max()) {
+    throw InputError(
+        fmt::format("space.points: the moments of {} species on {} columns make {:.3g} values, and "
+                    "one MPI call "
+                    "takes fewer than 2^31; use fewer points or species",
+                    species, setup.x.points, most));
+  }
+  // MPI's own sum takes room for a packet, and the moments as much as the results.
+  return (layout.owners.ranks() > 1 ? 2 : 1) * packet + 2 * results;
+}
+
 int MomentReduction::Offsets::size(SumLevel level) const {
   if (level == SumLevel::density) return flux;
   return level == SumLevel::flux ? totals : end;
@@ -46,6 +71,7 @@ MomentReduction::MomentReduction(const Case& setup, const Layout& layout, const 
       packet_offsets_(offsets_for(group_columns_[reducer_.group()], 2, reducer_.group_size())),
       packet_(packet_offsets_.end),
       result_sizes_(reducer_.groups()),
+      votes_(packet_offsets_.density),
       density_(species_, std::vector<double>(setup.x.points)),
       flux_(density_),
       moments_(species_) {
@@ -61,6 +87,7 @@ MomentReduction::MomentReduction(const Case& setup, const Layout& layout, const 
 MomentReduction::Offsets MomentReduction::offsets_for(Interval columns, int parts,
                                                       int least_slots) const {
   Offsets at;
+  at.density = 1 + species_ * SumScales::votes_per_species;
   at.flux = at.density + species_ * parts * columns.size();
   at.totals = at.flux + species_ * parts * columns.size();
   at.least = at.totals + species_ * Totals::size;
@@ -72,8 +99,9 @@ MomentReduction::Offsets MomentReduction::result_offsets(int group) const {
   return offsets_for(group_columns_[group], 1, 1);
 }
 
-bool MomentReduction::reduce(std::span<TileSums> threads, SumLevel level, bool wants_to_stop) {
-  fill_packet(threads, level);
+MomentReduction::Agreement MomentReduction::reduce(std::span<TileSums> threads, SumLevel level,
+                                                   SumScales& scales, bool wants_to_stop) {
+  fill_packet(threads, level, scales);
   packet_[0] = wants_to_stop ? 1 : 0;
   reducer_.sum(std::span(packet_).first(packet_offsets_.size(level)), packet_offsets_.flux);
 
@@ -87,34 +115,43 @@ bool MomentReduction::reduce(std::span<TileSums> threads, SumLevel level, bool w
 
   read_columns(level);
   if (level >= SumLevel::diagnostics) read_totals();
-  double votes = 0;
+  std::ranges::fill(votes_, 0.0);
   const double* result = results_.data();
   for (const int size : result_sizes_) {
-    votes += *result;
+    std::transform(votes_.begin(), votes_.end(), result, votes_.begin(), std::plus<>());
     result += size;
   }
-  return votes > 0;
+  return {votes_.front() > 0, SumScales::were_right(level, std::span(votes_).subspan(1))};
 }
 
-void MomentReduction::fill_packet(std::span<TileSums> threads, SumLevel level) {
+void MomentReduction::fill_packet(std::span<TileSums> threads, SumLevel level, SumScales& scales) {
   const Offsets& at = packet_offsets_;
   std::fill_n(packet_.begin(), at.size(level), 0.0);
   const Interval columns = group_columns_[reducer_.group()];
   for (int species = 0; species < species_; ++species) {
     const int rows_start = species * 2 * columns.size();
+    SumSizes sizes;
     const SumDestination destination{
-        columns, packet_.data() + at.density + rows_start, packet_.data() + at.flux + rows_start,
+        columns,
+        packet_.data() + at.density + rows_start,
+        packet_.data() + at.flux + rows_start,
         &packet_[at.totals + species * Totals::size],
-        &packet_[at.least + species * reducer_.group_size() + reducer_.place_in_group()]};
+        &packet_[at.least + species * reducer_.group_size() + reducer_.place_in_group()],
+        &sizes};
     *destination.least = infinity;
     for (TileSums& thread : threads) thread.move_into(species, level, destination);
+    // A flux may well cancel, and is still wanted only to the precision of the density.
+    sizes.flux =
+        std::max(sizes.density, sizes.flux / setup_.species[species].v.largest_magnitude());
+    constexpr int votes = SumScales::votes_per_species;
+    scales.vote(species, sizes, std::span(packet_).subspan(1 + species * votes, votes));
   }
 }
 
 void MomentReduction::join_parts(SumLevel level, double* result) const {
   const std::ptrdiff_t width = group_columns_[reducer_.group()].size();
-  const double* parts = packet_.data();
-  *result++ = *parts++;
+  const double* parts = packet_.data() + packet_offsets_.density;
+  result = std::copy(packet_.data(), parts, result);
   const int rows = level == SumLevel::density ? species_ : 2 * species_;
   for (int row = 0; row < rows; ++row, parts += 2 * width) {
     result = std::transform(parts, parts + width, parts + width, result, std::plus<>());

@@ -6,6 +6,7 @@
 #include "comm/reducer.hpp"
 #include "model/moments.hpp"
 #include "solver/layout.hpp"
+#include "solver/sum_scales.hpp"
 #include "solver/tile_sums.hpp"
 
 namespace vlasotile {
@@ -15,9 +16,20 @@ class MomentReduction {
  public:
   MomentReduction(const Case& setup, const Layout& layout, const Communicator& ranks);
 
-  /// Collective. Empties `threads`. Returns whether any rank passed `wants_to_stop`, which rides
-  /// along so that agreeing to stop costs no further message.
-  bool reduce(std::span<TileSums> threads, SumLevel level, bool wants_to_stop);
+  /// The doubles that one takes. Throws InputError if they are too many for MPI to count.
+  [[nodiscard]] static double values_for(const Case& setup, const Layout& layout);
+
+  /// What the ranks have agreed on. It rides along, and so costs no further message.
+  struct Agreement {
+    /// Whether any rank passed `wants_to_stop`.
+    bool stop = false;
+    /// Otherwise the moments are not to be used, and `scales` must follow their votes.
+    bool scales_were_right = true;
+  };
+
+  /// Collective. Empties `threads`.
+  Agreement reduce(std::span<TileSums> threads, SumLevel level, SumScales& scales,
+                   bool wants_to_stop);
 
   /// Per species, as far as the last level reached. The accelerations are left empty.
   [[nodiscard]] std::span<const SpeciesMoments> moments() const { return moments_; }
@@ -25,7 +37,7 @@ class MomentReduction {
  private:
   /// Where things lie in one group's values. Those needed at a level come before all others.
   struct Offsets {
-    int density = 1;
+    int density = 0;
     int flux = 0;
     int totals = 0;
     int least = 0;
@@ -34,10 +46,11 @@ class MomentReduction {
     [[nodiscard]] int size(SumLevel level) const;
   };
 
-  /// For values with `parts` doubles a column and `least_slots` a species, after the vote to stop.
+  /// For values with `parts` doubles a column and `least_slots` a species. They follow the votes:
+  /// one to stop, and those on the scales.
   [[nodiscard]] Offsets offsets_for(Interval columns, int parts, int least_slots) const;
   [[nodiscard]] Offsets result_offsets(int group) const;
-  void fill_packet(std::span<TileSums> threads, SumLevel level);
+  void fill_packet(std::span<TileSums> threads, SumLevel level, SumScales& scales);
   void join_parts(SumLevel level, double* result) const;
   void read_columns(SumLevel level);
   void read_totals();
@@ -53,6 +66,7 @@ class MomentReduction {
   /// Every group's results end to end, with the two parts of each column joined.
   std::vector<double> results_;
   std::vector<int> result_sizes_;
+  std::vector<double> votes_;
 
   std::vector<std::vector<double>> density_;
   std::vector<std::vector<double>> flux_;

@@ -3,12 +3,14 @@
 #include <omp.h>
 
 #include "grid/even_share.hpp"
+#include "solver/default_floating_point.hpp"
 
 namespace vlasotile {
 
 void parallel_for(int count, int threads, const std::function<void(int item, int thread)>& work) {
 #pragma omp parallel num_threads(threads)
   {
+    const DefaultFloatingPoint mode;
     const int thread = omp_get_thread_num();
     const Interval items = share_of(thread, count, omp_get_num_threads());
     for (int item = items.lo; item < items.hi; ++item) work(item, thread);

@@ -1,28 +1,22 @@
 #include "solver/solver_state.hpp"
 
+#include <fmt/format.h>
 #include <omp.h>
 
+#include <cmath>
 #include <utility>
 
 #include "model/scales.hpp"
 #include "solver/flush_denormals.hpp"
 #include "solver/initial_state.hpp"
 #include "solver/parallel_for.hpp"
-#include "solver/require_memory.hpp"
+#include "solver/tiled_solver.hpp"
 #include "vlasotile/errors.hpp"
 
 namespace vlasotile {
 namespace {
 
-/// The ranks must agree on the tile, whose automatic width looks at the threads.
-Layout agreed_layout(const Case& setup, const Communicator& ranks, int threads) {
-  return make_layout(setup, ranks.size(), static_cast<int>(ranks.max(threads)));
-}
-
-TileStore allocate_tiles(const Layout& layout, const Communicator& ranks,
-                         const Communicator& node) {
-  require_memory(TileStore::bytes_for(layout, ranks.rank()), "two copies of f",
-                 "use fewer points or more nodes (--dry-run shows what a rank needs)", ranks, node);
+TileStore allocate_tiles(const Layout& layout, const Communicator& ranks) {
   std::optional<TileStore> tiles;
   ranks.together([&] { tiles.emplace(layout, ranks.rank()); });
   return std::move(tiles).value();
@@ -41,14 +35,15 @@ std::vector<InitialMeasures> fill_and_measure(const SolverState& state, const St
   return measures;
 }
 
-std::vector<SumGrids> grids_for(const Case& setup, std::span<const InitialMeasures> measures) {
-  std::vector<SumGrids> grids;
-  grids.reserve(measures.size());
-  for (std::size_t species = 0; species < measures.size(); ++species) {
-    grids.push_back(
-        sum_grids_for(setup.x, setup.species[species].v, measures[species].largest_value));
-  }
-  return grids;
+/// The kick that a checkpoint is owed follows from its case, unless another scheme has made it.
+void require_same_kick_owed(const SavedState& saved, const StageSequence& stages, double dt) {
+  const double expected = stages.kick_owed(saved.step);
+  if (std::abs(saved.kick_owed - expected) <= 1e-12 * dt) return;
+  throw InputError(
+      fmt::format("the checkpoint's f is owed a kick of {:g}, but this scheme leaves {:g} at step "
+                  "{}; restart it "
+                  "with --reference, or with the release that wrote it",
+                  saved.kick_owed, expected, saved.step));
 }
 
 }  // namespace
@@ -59,13 +54,13 @@ SolverState::SolverState(Case case_setup, const Start& start, const Communicator
       ranks(communicator),
       node(ranks.node()),
       threads(omp_get_max_threads()),
-      layout(agreed_layout(setup, ranks, threads)),
+      layout(agreed_layout(setup, ranks)),
       stages(setup),
       stage(start.saved ? stages.first_of(start.saved->step) : 0),
-      tiles(allocate_tiles(layout, ranks, node)),
+      tiles(allocate_tiles(layout, ranks)),
       measures(fill_and_measure(*this, start)),
-      sum_grids(grids_for(setup, measures)),
-      advector(setup, stages, tiles, kernels, sum_grids, threads),
+      sum_scales(setup, measures),
+      advector(setup, stages, tiles, kernels, sum_scales.grids(), threads),
       reduction(setup, layout, ranks),
       forces(setup, stages, start.saved ? start.saved->external_work : 0),
       bound(setup, stages),
@@ -76,21 +71,42 @@ SolverState::SolverState(Case case_setup, const Start& start, const Communicator
     timeline.plan_trace(stages.first_of(traced->first - 1), stages.first_of(traced->last),
                         tiles.count());
   }
-  const SumLevel level = sums_before(stage);
-  parallel_for(tiles.count(), threads, [&](TileId tile, int thread) {
-    const FlushDenormals mode;
-    advector.sum_tile(tile, buffer(), level, thread);
-  });
+  sum_stored_f();
   const FlushDenormals mode;
-  reduction.reduce(advector.sums(), level, false);
   for (std::size_t species = 0; !start.saved && species < measures.size(); ++species) {
     measures[species].mean_density = mean_of(reduction.moments()[species].density);
   }
   stages = StageSequence(setup, measures.front().mean_density);
+  if (start.saved) require_same_kick_owed(*start.saved, stages, setup.time.dt);
   try {
     forces.solve(stage, reduction.moments());
   } catch (const RunError& error) {
     throw InputError(error.what());
+  }
+}
+
+void SolverState::sum_stored_f() {
+  const SumLevel level = sums_before(stage);
+  for (;;) {
+    parallel_for(tiles.count(), threads, [&](TileId tile, int thread) {
+      const FlushDenormals mode;
+      advector.sum_tile(tile, buffer(), level, thread);
+    });
+    const FlushDenormals mode;
+    if (reduction.reduce(advector.sums(), level, sum_scales, false).scales_were_right) return;
+    sum_scales.follow_votes(level, ranks);
+  }
+}
+
+void SolverState::solve_after_rescaling() {
+  if (!std::exchange(needs_rescaling, false)) return;
+  sum_scales.follow_votes(sums_before(stage), ranks);
+  sum_stored_f();
+  try {
+    const FlushDenormals mode;
+    forces.solve(stage, reduction.moments());
+  } catch (const RunError&) {
+    if (!failure) failure = std::current_exception();
   }
 }
 

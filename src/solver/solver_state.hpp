@@ -24,6 +24,9 @@ struct SolverState {
   [[nodiscard]] SumLevel sums_before(StageIndex index) const;
   /// The buffer that holds the stored f.
   [[nodiscard]] int buffer() const { return static_cast<int>(stage % 2); }
+  /// Collective, between spans. If the sums of `stage` missed the scale of f, makes them again on
+  /// the right grids, and solves the field. An error is kept in `failure`.
+  void solve_after_rescaling();
   /// Tells the listener of the step that has been solved, unless it was told before. An error is
   /// kept in `failure`.
   void report_step(const StepListener& listener) noexcept;
@@ -38,7 +41,7 @@ struct SolverState {
   StageIndex stage;
   const TileStore tiles;
   std::vector<InitialMeasures> measures;
-  const std::vector<SumGrids> sum_grids;
+  SumScales sum_scales;
   Advector advector;
   MomentReduction reduction;
   Forces forces;
@@ -51,8 +54,14 @@ struct SolverState {
   Step reported_step = -1;
   /// Whether some rank asked, in the last reduction, to end the span.
   bool stop_agreed = false;
+  /// Whether the last reduction's sums were on the wrong grids, which ends the span unsolved.
+  bool needs_rescaling = false;
   /// What went wrong on this rank within a span, which no exception may leave.
   std::exception_ptr failure;
+
+ private:
+  /// Collective. Sums the stored f until that has been done on the right grids.
+  void sum_stored_f();
 };
 
 }  // namespace vlasotile

@@ -68,8 +68,11 @@ void Stage::reduce() const {
   // A pause falls between two steps.
   const bool wants_pause =
       state.stages.place_in_step(index_) == 0 && span_->wants_pause_ && span_->wants_pause_();
-  state.stop_agreed = state.reduction.reduce(state.advector.sums(), state.sums_before(index_),
-                                             state.failure != nullptr || wants_pause);
+  const MomentReduction::Agreement agreed =
+      state.reduction.reduce(state.advector.sums(), state.sums_before(index_), state.sum_scales,
+                             state.failure != nullptr || wants_pause);
+  state.stop_agreed = agreed.stop;
+  state.needs_rescaling = !agreed.scales_were_right;
 }
 
 void Stage::solve_field() const {
@@ -79,6 +82,7 @@ void Stage::solve_field() const {
   const FlushDenormals mode;
   state.stage = index_;
   state.access_trial.enter_stage(state.timeline.spent_in(Phase::advection));
+  if (state.needs_rescaling) return span_->end_.store(index_, std::memory_order_relaxed);
   bool is_solved = false;
   bool goes_on = false;
   // Every rank has the same moments, and so comes to the same decision.

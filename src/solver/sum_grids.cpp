@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace vlasotile {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 /// multiples add exactly while they stay below `bound`.
 double rounder_for(double bound) {
   int exponent = 0;
-  std::frexp(std::clamp(bound, 1e-290, 1e300), &exponent);
+  std::frexp(std::clamp(bound, 1e-290, 0x1p1020), &exponent);
   return std::ldexp(1.5, exponent + 1);
 }
 
@@ -23,14 +24,23 @@ SumGrid grid_for(double largest_term, double terms) {
 
 }  // namespace
 
-SumGrids sum_grids_for(const Axis& x, const Axis& v, double largest_initial_value) {
-  constexpr double headroom = 1024;
+double sum_bound_for(double measured, double largest_initial_value) {
+  if (!std::isfinite(measured)) return std::numeric_limits<double>::infinity();
+  if (measured == 0) return 0;
+  const double usual = 1024 * largest_initial_value;
+  if (largest_initial_value / 256 < measured && measured <= usual) return usual;
+  int exponent = 0;
+  std::frexp(measured, &exponent);
+  return std::ldexp(1.0, 4 * static_cast<int>(std::ceil(exponent / 4.0)));
+}
+
+SumGrids sum_grids_for(const Axis& x, const Axis& v, const SumSizes& bounds) {
   constexpr double largest_logarithm = 745;
-  const double f = headroom * largest_initial_value;
-  const double speed = std::max(std::abs(v.min), std::abs(v.max));
+  const double speed = v.largest_magnitude();
   const double points = static_cast<double>(x.points) * v.points;
-  return {grid_for(f, v.points),
-          grid_for(f * speed, v.points),
+  const double f = bounds.norms;
+  return {grid_for(bounds.density, v.points),
+          grid_for(bounds.flux * speed, v.points),
           grid_for(f * speed * speed, points),
           grid_for(f, points),
           grid_for(f * f, points),

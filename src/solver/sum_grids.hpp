@@ -17,8 +17,21 @@ struct SumGrids {
   SumGrid entropy;
 };
 
-/// Vlasov flow never raises the largest |f|, so that of the initial state bounds every sum for the
-/// whole run. The grids allow a thousand times more, and still resolve far below a rounding error.
-[[nodiscard]] SumGrids sum_grids_for(const Axis& x, const Axis& v, double largest_initial_value);
+/// Sizes of f, one for the sums that each level adds. So the density, and with it f, does not
+/// depend on whether the others are summed.
+struct SumSizes {
+  double density = 0;
+  double flux = 0;
+  double norms = 0;
+};
+
+/// The largest |f| for which the sums are to be exact, when f is of the size `measured`. Vlasov
+/// flow keeps f near its initial size, and there the bound is a constant. Elsewhere it is the next
+/// power of 16. It never falls as `measured` rises, so the largest of the ranks' bounds is that of
+/// the whole grid.
+[[nodiscard]] double sum_bound_for(double measured, double largest_initial_value);
+
+/// Grids on which sums are exact up to these bounds, and resolve far below a rounding error.
+[[nodiscard]] SumGrids sum_grids_for(const Axis& x, const Axis& v, const SumSizes& bounds);
 
 }  // namespace vlasotile

@@ -41,13 +41,17 @@ Box TileStore::owned(int species) const {
   return tiles.empty() ? Box{} : layout_.tiling.box(species, tiles);
 }
 
-void TileStore::read_rows(int species, Interval rows, int buffer, std::span<double> values) const {
-  const Interval columns = owned(species).x;
-  const std::ptrdiff_t width = columns.size();
-  for_each_block(species, rows, buffer, [&](const TargetBlock& part) {
-    double* to = values.data() + (part.box.v.lo - rows.lo) * width + (part.box.x.lo - columns.lo);
-    copy_rectangle({part.first, part.stride}, to, width, part.box.x.size(), part.box.v.size());
-  });
+void TileStore::read(int species, const Box& part, int buffer, std::span<double> values) const {
+  const std::ptrdiff_t width = part.x.size();
+  for (const int row : layout_.tiling.v[species].tiles_under(part.v)) {
+    for (const int column : layout_.tiling.x.tiles_under(part.x)) {
+      const TileId tile = layout_.owners.index_on_owner({species, row, column});
+      const TargetBlock from = block(tile, buffer, intersect(box(tile), part));
+      double* to =
+          values.data() + (from.box.v.lo - part.v.lo) * width + (from.box.x.lo - part.x.lo);
+      copy_rectangle({from.first, from.stride}, to, width, from.box.x.size(), from.box.v.size());
+    }
+  }
 }
 
 void copy_rectangle(SourceBlock from, double* to, std::ptrdiff_t to_stride, int columns, int rows) {

@@ -38,23 +38,10 @@ class TileStore {
     return block(tile, buffer, box(tile));
   }
 
-  /// Calls visit(block) for the part of each tile that lies in `rows` of a species.
-  template <typename Visit>
-  void for_each_block(int species, Interval rows, int buffer, Visit visit) const {
-    const Box tiles = layout_.owners.tiles_of(rank_, species);
-    if (tiles.empty()) return;
-    for (const int row : layout_.tiling.v[species].tiles_under(rows)) {
-      const TileId first = layout_.owners.index_on_owner({species, row, tiles.x.lo});
-      for (TileId tile = first; tile < first + tiles.x.size(); ++tile) {
-        visit(block(tile, buffer, intersect(box(tile), {box(tile).x, rows})));
-      }
-    }
-  }
-
   /// The points of a species that this rank owns.
   [[nodiscard]] Box owned(int species) const;
-  /// Copies whole rows of `owned(species)` into a dense array.
-  void read_rows(int species, Interval rows, int buffer, std::span<double> values) const;
+  /// Copies a part of `owned(species)` into a dense array.
+  void read(int species, const Box& part, int buffer, std::span<double> values) const;
 
  private:
   struct Tile {

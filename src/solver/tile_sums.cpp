@@ -1,6 +1,7 @@
 #include "solver/tile_sums.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -15,12 +16,14 @@ constexpr int column_quantities = 7;
 TileSums::TileSums(const Kernels& kernels, std::span<const SumGrids> grids, Interval columns,
                    int tile_width)
     : kernels_(kernels),
+      grids_(grids),
       columns_(columns),
       tile_stride_(scratch_stride(tile_width)),
       tile_columns_(column_quantities * tile_stride_) {
-  for (const SumGrids& of : grids) {
-    species_.push_back(
-        {of, {}, std::vector<double>(std::size_t{4} * columns.size()), {}, infinity});
+  species_.resize(grids.size());
+  for (Species& of : species_) {
+    of.parts.resize(std::size_t{4} * columns.size());
+    of.least = infinity;
   }
 }
 
@@ -41,25 +44,34 @@ ColumnSums TileSums::start_tile(SumLevel level, const double* velocity, int widt
           array(6, SumLevel::entropy, 0)};
 }
 
-void TileSums::finish_tile(int species, Interval columns, const ColumnSums& sums) {
+void TileSums::finish_tile(int species, const Box& tile, const ColumnSums& sums) {
   Species& of = species_[species];
-  of.touched = hull(of.touched, columns);
-  const int width = columns.size();
+  const SumGrids& grids = grids_[species];
+  of.touched = hull(of.touched, tile.x);
+  const int width = tile.x.size();
+  const double rows = tile.v.size();
   const std::ptrdiff_t row = columns_.size();
-  double* parts = of.parts.data() + (columns.lo - columns_.lo);
+  double* parts = of.parts.data() + (tile.x.lo - columns_.lo);
 
-  kernels_.add_parts(sums.density, width, of.grids.density, parts, parts + row);
+  const double density = kernels_.add_parts(sums.density, width, grids.density, parts, parts + row);
+  of.sizes.density = std::max(of.sizes.density, density / rows);
   if (sums.level < SumLevel::flux) return;
-  kernels_.add_parts(sums.flux, width, of.grids.flux, parts + 2 * row, parts + 3 * row);
+  const double flux =
+      kernels_.add_parts(sums.flux, width, grids.flux, parts + 2 * row, parts + 3 * row);
+  of.sizes.flux = std::max(of.sizes.flux, flux / rows);
   if (sums.level < SumLevel::diagnostics) return;
 
   const auto add_total = [&](int total, const double* values, SumGrid grid) {
-    kernels_.add_parts_to_total(values, width, grid, &of.totals[total], &of.totals[total + 1]);
+    return kernels_.add_parts_to_total(values, width, grid, &of.totals[total],
+                                       &of.totals[total + 1]);
   };
-  add_total(Totals::second, sums.second, of.grids.second);
-  add_total(Totals::absolute, sums.absolute, of.grids.absolute);
-  add_total(Totals::square, sums.square, of.grids.square);
-  if (sums.level == SumLevel::entropy) add_total(Totals::entropy, sums.entropy, of.grids.entropy);
+  add_total(Totals::second, sums.second, grids.second);
+  const double absolute = add_total(Totals::absolute, sums.absolute, grids.absolute);
+  // A square that overflows must not cost the other sums their resolution.
+  const double square = std::min(add_total(Totals::square, sums.square, grids.square),
+                                 std::numeric_limits<double>::max());
+  of.sizes.norms = std::max({of.sizes.norms, absolute / rows, std::sqrt(square / rows)});
+  if (sums.level == SumLevel::entropy) add_total(Totals::entropy, sums.entropy, grids.entropy);
   of.least = std::min(of.least, kernels_.least(sums.least, width));
 }
 
@@ -67,6 +79,9 @@ void TileSums::move_into(int species, SumLevel level, const SumDestination& to) 
   Species& of = species_[species];
   const Interval touched = std::exchange(of.touched, {});
   if (touched.empty()) return;
+  const SumSizes sizes = std::exchange(of.sizes, {});
+  *to.sizes = {std::max(to.sizes->density, sizes.density), std::max(to.sizes->flux, sizes.flux),
+               std::max(to.sizes->norms, sizes.norms)};
 
   const auto move_rows = [&](std::ptrdiff_t first_row, double* destination) {
     for (std::ptrdiff_t part = 0; part < 2; ++part) {

@@ -28,25 +28,27 @@ struct SumDestination {
   double* flux = nullptr;
   double* totals = nullptr;
   double* least = nullptr;
+  /// Raised to the largest mean over a tile's rows of f, of v f, and of |f| or its rms.
+  SumSizes* sizes = nullptr;
 };
 
 /// The exact sums of the tiles that one thread has finished in a stage.
 class alignas(cache_line_bytes) TileSums {
  public:
-  /// `columns` holds those of every tile that it will see.
+  /// `columns` holds those of every tile that it will see. `grids` must outlive it.
   TileSums(const Kernels& kernels, std::span<const SumGrids> grids, Interval columns,
            int tile_width);
 
   /// Empty column sums for the next tile.
   [[nodiscard]] ColumnSums start_tile(SumLevel level, const double* velocity, int width);
-  void finish_tile(int species, Interval columns, const ColumnSums& sums);
+  void finish_tile(int species, const Box& tile, const ColumnSums& sums);
 
   /// Adds what a species has gathered to `to`, and starts again from nothing.
   void move_into(int species, SumLevel level, const SumDestination& to);
 
  private:
   struct alignas(cache_line_bytes) Species {
-    SumGrids grids;
+    SumSizes sizes;
     Interval touched;
     /// The rows of SumDestination::density, then those of flux.
     std::vector<double> parts;
@@ -55,6 +57,7 @@ class alignas(cache_line_bytes) TileSums {
   };
 
   const Kernels& kernels_;
+  std::span<const SumGrids> grids_;
   Interval columns_;
   std::ptrdiff_t tile_stride_;
   Buffer tile_columns_;

@@ -1,6 +1,7 @@
 #include "solver/tiled_solver.hpp"
 
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +10,7 @@
 
 #include "case/names.hpp"
 #include "model/checksum.hpp"
+#include "model/failures.hpp"
 #include "model/largest_magnitude.hpp"
 #include "model/scales.hpp"
 #include "solver/flush_denormals.hpp"
@@ -21,9 +23,9 @@
 namespace vlasotile {
 namespace {
 
-/// Collective. Replaces `halo` with one for `reaches`.
-void build_halo(SolverState& state, std::vector<Reach> reaches, const ParallelModes& modes,
-                std::optional<Halo>& halo) {
+/// Collective. Replaces `halo` with one for `reaches`, or throws and leaves none.
+void build_halo_or_throw(SolverState& state, std::vector<Reach> reaches, const ParallelModes& modes,
+                         std::optional<Halo>& halo) {
   const Communicator& ranks = state.ranks;
   halo.reset();
   require_memory(bookkeeping_bytes(state.layout, reaches, ranks.rank()), "the plans of the tiles",
@@ -39,26 +41,27 @@ void build_halo(SolverState& state, std::vector<Reach> reaches, const ParallelMo
   });
 }
 
+/// A lack of memory leaves f as it is, and so at a whole step the run can be saved.
+void build_halo(SolverState& state, std::vector<Reach> reaches, const ParallelModes& modes,
+                std::optional<Halo>& halo) {
+  try {
+    build_halo_or_throw(state, std::move(reaches), modes, halo);
+  } catch (const std::runtime_error& error) {
+    if (state.stages.place_in_step(state.stage) == 0) throw ResumableError(error.what());
+    throw RunError(error.what());
+  }
+}
+
 std::vector<LocalDistribution> distributions_in(const SolverState& state, int buffer) {
   const TileStore& tiles = state.tiles;
   std::vector<LocalDistribution> f(state.setup.species.size());
   for (int species = 0; species < std::ssize(f); ++species) {
     f[species] = {tiles.owned(species),
-                  [&tiles, species, buffer](Interval rows, std::span<double> values) {
-                    tiles.read_rows(species, rows, buffer, values);
+                  [&tiles, species, buffer](const Box& part, std::span<double> values) {
+                    tiles.read(species, part, buffer, values);
                   }};
   }
   return f;
-}
-
-/// Does `work`, which may throw either kind of error, at a time when only `Error` is right.
-template <typename Error, typename Work>
-void failing_as(Work work) {
-  try {
-    work();
-  } catch (const std::runtime_error& error) {
-    throw Error(error.what());
-  }
 }
 
 }  // namespace
@@ -66,7 +69,11 @@ void failing_as(Work work) {
 TiledSolver::TiledSolver(const Case& setup, const Communicator& ranks, Schedule schedule,
                          const Kernels& kernels, const Start& start)
     : state_(std::make_unique<SolverState>(setup, start, ranks, kernels)), schedule_(schedule) {
-  failing_as<InputError>([&] { prepare_span(); });
+  try {
+    prepare_span();
+  } catch (const RunError& error) {
+    throw InputError(error.what());
+  }
 }
 
 TiledSolver::~TiledSolver() = default;
@@ -85,6 +92,7 @@ void TiledSolver::prepare_span() {
   state.bound.raise_to(state.forces.peak_accelerations());
   build_halo(state, state.bound.reaches(state.layout.tiling), state.setup.parallel.modes,
              state.halo);
+  traffic_ = {plans().messages_per_step(), plans().bytes_sent_per_step()};
 }
 
 void TiledSolver::rethrow_any_failure() const {
@@ -101,10 +109,11 @@ void TiledSolver::advance(Step last, const StepListener& listener,
     state.report_step(listener);
     rethrow_any_failure();
     if (std::exchange(state.stop_agreed, false) || state.stage >= last_stage) return;
-    failing_as<RunError>([&] { prepare_span(); });
+    prepare_span();
     Span span(state, last_stage, listener, wants_pause);
     schedule_(span);
     state.halo.value().route(state.stage).exchange().finish();
+    state.solve_after_rescaling();
   }
 }
 
@@ -136,7 +145,7 @@ void TiledSolver::apply_owed_kick() {
 
 int TiledSolver::whole_step_buffer() {
   if (state_->stages.kick_owed(step()) == 0) return state_->buffer();
-  if (kicked_step_ != step()) failing_as<RunError>([&] { apply_owed_kick(); });
+  if (kicked_step_ != step()) apply_owed_kick();
   kicked_step_ = step();
   return 1 - state_->buffer();
 }
@@ -199,6 +208,11 @@ std::uint64_t TiledSolver::checksum() const {
     of_tile[tile] = sum;
   });
   return state.ranks.sum(std::reduce(of_tile.begin(), of_tile.end()));
+}
+
+Layout agreed_layout(const Case& setup, const Communicator& ranks) {
+  // The automatic width of a tile looks at the threads.
+  return make_layout(setup, ranks.size(), static_cast<int>(ranks.max(omp_get_max_threads())));
 }
 
 Simd agreed_simd_level(Simd wanted, const Communicator& ranks) {

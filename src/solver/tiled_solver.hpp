@@ -33,6 +33,12 @@ class TiledSolver final : public Stepper {
   [[nodiscard]] const Layout& layout() const;
   /// Those for the present field bound.
   [[nodiscard]] const HaloPlans& plans() const;
+  /// The halo sends of this rank in a step, under the last plans that could be built.
+  struct Traffic {
+    std::int64_t messages = 0;
+    std::int64_t bytes = 0;
+  };
+  [[nodiscard]] Traffic traffic() const { return traffic_; }
   /// How often the field has passed its bound.
   [[nodiscard]] int rebuilds() const { return rebuilds_; }
   [[nodiscard]] const Timeline& timeline() const;
@@ -49,9 +55,13 @@ class TiledSolver final : public Stepper {
   std::unique_ptr<SolverState> state_;
   Schedule schedule_;
   int rebuilds_ = 0;
+  Traffic traffic_;
   /// The step whose kicked f is in the spare buffer.
   std::optional<Step> kicked_step_;
 };
+
+/// Collective. The layout that a solver made now would have. Throws InputError on every rank.
+[[nodiscard]] Layout agreed_layout(const Case& setup, const Communicator& ranks);
 
 /// The level that `wanted` means on these ranks: for `automatic`, the widest that all of them run.
 /// Collective. Throws InputError on every rank if one cannot run it.

@@ -78,7 +78,7 @@ std::vector<double> counting(std::size_t size, double first) {
 class SnapshotFile : public testing::Test {
  protected:
   static constexpr int columns = 503;
-  /// The electrons take several bands on each rank. The ions have fewer rows than there are ranks.
+  /// The electrons take several blocks. The ions have fewer rows than there are ranks.
   static constexpr std::array rows{1001, 2};
 
   SnapshotFile() {
@@ -95,13 +95,13 @@ class SnapshotFile : public testing::Test {
 
   /// A box whose points hold their global index, plus `first`.
   static LocalDistribution numbered(const Box& box, double first) {
-    return {box, [=](Interval band, std::span<double> values) {
-              EXPECT_TRUE(box.v.contains(band));
-              EXPECT_LE(values.size_bytes(), 2 << 20);
-              ASSERT_EQ(std::ssize(values), band.size() * box.x.size());
-              for (int row = band.lo; row < band.hi; ++row) {
-                const auto line = values.subspan((row - band.lo) * box.x.size(), box.x.size());
-                std::iota(line.begin(), line.end(), first + row * columns + box.x.lo);
+    return {box, [=](const Box& part, std::span<double> values) {
+              EXPECT_TRUE(box.contains(part));
+              EXPECT_LE(values.size_bytes(), 3 << 20);
+              ASSERT_EQ(std::ssize(values), part.points());
+              for (int row = part.v.lo; row < part.v.hi; ++row) {
+                const auto line = values.subspan((row - part.v.lo) * part.x.size(), part.x.size());
+                std::iota(line.begin(), line.end(), first + row * columns + part.x.lo);
               }
             }};
   }
@@ -162,6 +162,7 @@ TEST_F(SnapshotFile, BytesDoNotDependOnTheRanks) {
   write();
   world.on_root([&] {
     const Communicator alone = Communicator::self();
+    fs::create_directory(folder / "alone");
     write_snapshot(folder / "alone", setup, snapshot_on(alone), alone);
   });
   EXPECT_TRUE(contents_of(path) == contents_of(snapshot_files.path(folder / "alone", 400)));
@@ -184,7 +185,7 @@ TEST_F(SnapshotFile, AFailureOnOneRankReachesAllAndKeepsTheEarlierFile) {
   const std::string before = contents_of(path);
   Snapshot snapshot = snapshot_on(world);
   if (world.rank() == world.size() - 1) {
-    snapshot.f[0].read_rows = [](Interval, std::span<double>) { throw RunError("no rows"); };
+    snapshot.f[0].read = [](const Box&, std::span<double>) { throw RunError("no rows"); };
   }
   EXPECT_EQ(message_of<RunError>([&] { write_snapshot(folder, setup, snapshot, world); }),
             "no rows");
@@ -195,6 +196,7 @@ TEST_F(SnapshotFile, AFailureOnOneRankReachesAllAndKeepsTheEarlierFile) {
 TEST_F(SnapshotFile, AFolderThatOnlyTheRootSeesIsAnErrorAndNotAHang) {
   if (world.size() == 1) GTEST_SKIP() << "needs several ranks";
   const fs::path own_disk = folder / std::to_string(world.rank());
+  fs::create_directory(own_disk);
   EXPECT_THAT(
       message_of<RunError>([&] { write_snapshot(own_disk, setup, snapshot_on(world), world); }),
       HasSubstr("every rank sees"));

@@ -169,6 +169,7 @@ class DiagnosticsCsv : public InScratchFolder {
 
   const fs::path path = folder / "diagnostics.csv";
   Case setup;
+  SetAside aside{folder, [](const std::string& warning) { ADD_FAILURE() << warning; }};
   Diagnostics row{.step = 1000000,
                   .time = 0.1,
                   .field_energy = 2,
@@ -182,7 +183,7 @@ class DiagnosticsCsv : public InScratchFolder {
 };
 
 TEST_F(DiagnosticsCsv, EachValueIsUnderItsNameInItsShortestForm) {
-  DiagnosticsFile(path, setup).append(row);
+  DiagnosticsFile(path, setup, -1, aside).append(row);
   EXPECT_EQ(contents_of(path),
             "step,time,field_energy,kinetic_energy,total_energy,external_work,momentum,max_field,"
             "mode_1,mode_1_phase,mode_2,mode_2_phase,electrons_number,electrons_momentum,"
@@ -195,7 +196,7 @@ TEST_F(DiagnosticsCsv, NumbersReadBackToTheLastBit) {
   using Limits = std::numeric_limits<double>;
   const std::vector<double> values{std::numbers::pi, 0.1 + 0.2,      -0.0,
                                    Limits::lowest(), -Limits::min(), Limits::denorm_min()};
-  DiagnosticsFile file(path, setup);
+  DiagnosticsFile file(path, setup, -1, aside);
   for (const double value : values) {
     row.time = value;
     file.append(row);
@@ -209,7 +210,7 @@ TEST_F(DiagnosticsCsv, NumbersReadBackToTheLastBit) {
 }
 
 TEST_F(DiagnosticsCsv, RowsOfASlowRunAppearWithoutAFlush) {
-  DiagnosticsFile file(path, setup);
+  DiagnosticsFile file(path, setup, -1, aside);
   file.append(row);
   std::this_thread::sleep_for(std::chrono::milliseconds(510));
   file.append(row);
@@ -219,7 +220,7 @@ TEST_F(DiagnosticsCsv, RowsOfASlowRunAppearWithoutAFlush) {
 TEST_F(DiagnosticsCsv, AFailedWriteLeavesOnlyWholeRows) {
   const auto write = [&] {
     const FileSizeLimit limit(1000);
-    DiagnosticsFile file(path, setup);
+    DiagnosticsFile file(path, setup, -1, aside);
     for (int n = 0; n < 100; ++n) {
       file.append(row);
       file.flush();

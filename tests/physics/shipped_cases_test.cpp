@@ -1,6 +1,6 @@
 // The linear frequencies and rates are roots of the kinetic dispersion relation.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>

@@ -48,7 +48,7 @@ inline Simulation simulate(const Case& setup) {
   });
   const Snapshot last = solver.snapshot();
   for (const LocalDistribution& f : last.f) {
-    f.read_rows(f.box.v, run.f.emplace_back(f.box.points()));
+    f.read(f.box, run.f.emplace_back(f.box.points()));
   }
   run.density = last.density;
   return run;

@@ -1,6 +1,6 @@
 // Orders in time on a strong wave, with a grid so fine that interpolation does not hide them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <array>

@@ -39,7 +39,7 @@ void ignore_step(Step /*step*/, const Diagnostics* /*row*/) {}
 
 std::vector<double> values_of(const LocalDistribution& f) {
   std::vector<double> values(f.box.points());
-  f.read_rows(f.box.v, values);
+  f.read(f.box, values);
   return values;
 }
 

@@ -44,9 +44,9 @@ std::vector<double> gather_f(const Snapshot& snapshot, const Case& setup,
     const LocalDistribution& local = snapshot.f[species];
     if (local.box.empty()) continue;
     for (int row = local.box.v.lo; row < local.box.v.hi; ++row) {
-      local.read_rows({row, row + 1},
-                      std::span(whole).subspan(start + row * setup.x.points + local.box.x.lo,
-                                               local.box.x.size()));
+      local.read({local.box.x, {row, row + 1}},
+                 std::span(whole).subspan(start + row * setup.x.points + local.box.x.lo,
+                                          local.box.x.size()));
     }
   }
   ranks.sum_in_place(whole);

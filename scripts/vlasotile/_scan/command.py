@@ -9,7 +9,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vlasotile._errors import ResultsError
-from vlasotile._launch import LaunchError, cause_of_failure, finish, launcher, usable_cores
+from vlasotile._launch import (
+    LaunchError,
+    TimeLimitError,
+    cause_of_failure,
+    finish,
+    launcher,
+    usable_cores,
+)
 from vlasotile._linear.analysis import analyse
 from vlasotile._linear.command import add_fit_options, check_fit_options
 from vlasotile._linear.figure import write_fit
@@ -17,6 +24,7 @@ from vlasotile._scan.results import Point, printed_table, write_picture, write_t
 from vlasotile._scan.values import parse_sweep
 
 _TABLE, _PICTURE = "scan.csv", "scan.png"
+_CHECK_SECONDS = 15
 
 
 class _RefusedError(Exception):
@@ -81,7 +89,11 @@ def _check(options: argparse.Namespace) -> None:
         raise _RefusedError(f"{folder} holds results; add --overwrite, or give another with -o")
     causes = []
     for value in options.sweep.values:
-        done = _start(options, value, "--dry-run")
+        try:
+            done = _start(options, value, "--dry-run", timeout_seconds=_CHECK_SECONDS)
+        except TimeLimitError:
+            # The case has been read, and its grid is large. The run will say if it is too large.
+            return
         if done.returncode == 0:
             return
         causes.append(cause_of_failure(done.stderr))
@@ -127,7 +139,7 @@ def _measure(options: argparse.Namespace, value: str) -> Point:
 
 
 def _start(
-    options: argparse.Namespace, value: str, *flags: str
+    options: argparse.Namespace, value: str, *flags: str, timeout_seconds: float | None = None
 ) -> subprocess.CompletedProcess[str]:
     asked = os.environ.get("OMP_NUM_THREADS", "")
     threads = int(asked) if asked.isdecimal() else usable_cores() // options.ranks
@@ -136,7 +148,7 @@ def _start(
     variables["OMP_THREAD_LIMIT"] = variables.pop("OMP_NUM_THREADS")
     overrides = [*options.sweep.fixed, f"{options.sweep.key}={value}"]
     program = (options.build / "vlasotile").resolve()
-    return finish([*words, program, options.case, *overrides, *flags], variables, None)
+    return finish([*words, program, options.case, *overrides, *flags], variables, timeout_seconds)
 
 
 if __name__ == "__main__":

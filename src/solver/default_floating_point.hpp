@@ -4,8 +4,9 @@
 
 namespace vlasotile {
 
-/// While it lives, this thread rounds to nearest and traps nothing, as in the program. The caller's
-/// modes and exception flags come back afterwards.
+/// While it lives, this thread rounds to nearest, keeps denormals and traps nothing, whatever a
+/// host program or a library linked with -ffast-math has set. The modes and exception flags of
+/// before come back afterwards.
 class DefaultFloatingPoint {
  public:
   DefaultFloatingPoint() {

@@ -1,0 +1,96 @@
+#include "run/memory_estimate.hpp"
+
+#include <algorithm>
+
+#include "io/distributed_array.hpp"
+#include "solver/moment_reduction.hpp"
+#include "solver/stages.hpp"
+#include "solver/tile_store.hpp"
+#include "solver/timeline.hpp"
+
+namespace vlasotile {
+namespace {
+
+double species_count(const Case& setup) { return static_cast<double>(setup.species.size()); }
+double row_count(const Case& setup) { return grid_points(setup) / setup.x.points; }
+
+int most_rows(const Case& setup) {
+  int rows = 0;
+  for (const Species& species : setup.species) rows = std::max(rows, species.v.points);
+  return rows;
+}
+
+int largest_prime_factor(int number) {
+  int factor = 2;
+  while (factor * factor <= number) number % factor == 0 ? number /= factor : ++factor;
+  return number;
+}
+
+/// The fields, each species' acceleration and kicks, and the FFT's arrays and tables. FFTW turns a
+/// large prime factor into a convolution, which has tables of its own.
+double force_values(const Case& setup) {
+  constexpr double of_fft = 4;
+  constexpr double of_convolution = 7;
+  return (4 + 3 * species_count(setup) + of_fft) * setup.x.points +
+         of_convolution * largest_prime_factor(setup.x.points);
+}
+
+/// The largest of what the outputs hold while they are written.
+double output_values(const Case& setup, int threads) {
+  const double columns = setup.x.points;
+  const double species = species_count(setup);
+  const double write_buffers = distributed_write_bytes(columns * most_rows(setup)) / sizeof(double);
+  double values = setup.checkpoint.enabled ? write_buffers : 0;
+  if (setup.output.snapshots.interval != Cadence::never) {
+    values = (2 + species) * columns + write_buffers;
+  }
+  if (setup.output.fields.interval != Cadence::never) {
+    const double profiles = (1 + 3 * species) * columns + row_count(setup);
+    const double sums = (threads + 1.0) * (6 * columns + 2.0 * most_rows(setup));
+    values = std::max(values, profiles + std::max(sums, 2 * profiles));
+  }
+  return values;
+}
+
+double trace_bytes(const Case& setup, const Layout& layout, int rank) {
+  const std::optional<StepRange> traced = setup.output.trace_steps;
+  if (!traced) return 0;
+  double tiles = 0;
+  for (int species = 0; species < layout.tiling.species(); ++species) {
+    tiles += static_cast<double>(layout.owners.tiles_of(rank, species).points());
+  }
+  const auto steps = static_cast<double>(traced->last - traced->first + 1);
+  return events_per_stage(tiles) * StageSequence(setup).per_step() * steps * sizeof(TraceEvent);
+}
+
+}  // namespace
+
+double tiled_solver_bytes(const Case& setup, const Layout& layout, int rank, int threads) {
+  Interval own_columns;
+  for (int species = 0; species < layout.tiling.species(); ++species) {
+    const Box tiles = layout.owners.tiles_of(rank, species);
+    if (!tiles.empty()) own_columns = hull(own_columns, layout.tiling.x.cells(tiles.x));
+  }
+  const double thread_sums =
+      threads * (4 * species_count(setup) * own_columns.size() + 7.0 * layout.tile[0]);
+  // Each row has its velocity, and a drift for each kind of stage and for the owed kick.
+  const double of_rows = (2.0 + StageSequence(setup).per_step()) * row_count(setup);
+  const double values = force_values(setup) + MomentReduction::values_for(setup, layout) +
+                        thread_sums + of_rows + output_values(setup, threads);
+  return TileStore::bytes_for(layout, rank) + values * sizeof(double) +
+         trace_bytes(setup, layout, rank);
+}
+
+double reference_solver_bytes(const Case& setup) {
+  // A step holds a species twice more, kicked and drifted. A checkpoint copies them all.
+  const double columns = setup.x.points;
+  const double copies = std::max(2 * columns * most_rows(setup), grid_points(setup));
+  const double of_axes = (8 + 3 * species_count(setup)) * columns;
+  return sizeof(double) * (grid_points(setup) + copies + of_axes + output_values(setup, 0));
+}
+
+double dry_run_bytes(const Case& setup) {
+  return sizeof(double) * (force_values(setup) + 4 * species_count(setup) * setup.x.points);
+}
+
+}  // namespace vlasotile

@@ -4,6 +4,7 @@ include(cmake/DefaultCompiler.cmake)
 project(vlasotile VERSION 0.1.0 DESCRIPTION "A 1D1V Vlasov-Poisson solver" LANGUAGES C CXX)
 
 option(VLASOTILE_TESTS "Build the tests" OFF)
+option(VLASOTILE_REQUIRE_ALL_TESTS "Fail a suite that lacks its packages, rather than disable it" $ENV{CI})
 option(VLASOTILE_BENCHMARKS "Build the benchmarks" OFF)
 option(VLASOTILE_INSTALL "Add the rules that install the program and the library" ${PROJECT_IS_TOP_LEVEL})
 option(VLASOTILE_WERROR "Treat warnings as errors" OFF)

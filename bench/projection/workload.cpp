@@ -6,6 +6,7 @@
 #include "case/load.hpp"
 #include "solver/field_bound.hpp"
 #include "solver/halo_plans.hpp"
+#include "solver/sum_scales.hpp"
 #include "solver/tile_groups.hpp"
 #include "solver/tile_sums.hpp"
 #include "vlasotile/errors.hpp"
@@ -103,17 +104,19 @@ ReductionWork::ReductionWork(const Case& setup, const Layout& layout, int rank)
       has_diagnostics || setup.scheme.method == Method::unsplit || setup.field.external;
   const int moments = has_current ? 2 : 1;
   const double species = layout.tiling.species();
-  // A vote to stop, `row_values` a species and, with diagnostics, its totals and least values.
+  // A vote to stop, and for each species its votes on the sums' scales, `row_values` and, with
+  // diagnostics, its totals and least values.
+  constexpr int votes = SumScales::votes_per_species;
   const auto bytes_of = [&](int row_values, int least_slots) {
     const int norms = has_diagnostics ? Totals::size + least_slots : 0;
-    return value_bytes * (1 + species * (row_values + norms));
+    return value_bytes * (1 + species * (votes + row_values + norms));
   };
 
   // An exact sum has a high and a low part, which are joined before the groups share them.
   column_bytes = value_bytes * species * moments * 2;
   const int columns = columns_of(rank % groups);
   const double packet = bytes_of(moments * 2 * columns, layout.owners.ranks() / groups);
-  const double density = value_bytes * (1 + species * 2 * columns);
+  const double density = value_bytes * (1 + species * (votes + 2 * columns));
   summed_bytes = {packet};
   if (mode == Reduction::separate && has_current) summed_bytes = {density, packet - density};
   for (int group = 0; group < groups; ++group) {

@@ -61,7 +61,8 @@ void expect_real_packets(const std::string& mode, const std::string& method, int
   MomentReduction real(setup, layout, ranks);
   summed_bytes.clear();
   gathered_bytes.clear();
-  real.reduce({}, level, false);
+  SumScales scales(setup, std::vector<InitialMeasures>(setup.species.size()));
+  real.reduce({}, level, scales, false);
 
   const ReductionWork model(setup, layout, ranks.rank());
   EXPECT_EQ(summed_bytes, model.summed_bytes);

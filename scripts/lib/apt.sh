@@ -45,3 +45,14 @@ install_packages() {
 require_packages() {
   packages_are_installed "$@" || install_packages "$@" || die "cannot install $*"
 }
+
+# unpack_packages FOLDER PACKAGE ...: puts their files there, and installs nothing.
+unpack_packages() {
+  local folder=$1 archives archive
+  shift
+  refresh_package_lists
+  archives=$(mktemp -d)
+  (cd "$archives" && quietly apt-get download "$@") || die "cannot download $*"
+  for archive in "$archives"/*.deb; do dpkg-deb --extract "$archive" "$folder"; done
+  rm -rf "$archives"
+}

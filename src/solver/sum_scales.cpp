@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "comm/communicator.hpp"
+
 namespace vlasotile {
 namespace {
 

@@ -3,11 +3,12 @@
 #include <span>
 #include <vector>
 
-#include "comm/communicator.hpp"
 #include "model/saved_state.hpp"
 #include "solver/sum_grids.hpp"
 
 namespace vlasotile {
+
+class Communicator;
 
 /// Keeps the grids of the exact sums at the scale of f.
 ///

@@ -82,6 +82,7 @@ Step TiledSolver::step() const { return state_->stages.step_before(state_->stage
 const Layout& TiledSolver::layout() const { return state_->layout; }
 const HaloPlans& TiledSolver::plans() const { return state_->halo.value().plans(); }
 const Timeline& TiledSolver::timeline() const { return state_->timeline; }
+Timeline& TiledSolver::timeline() { return state_->timeline; }
 
 void TiledSolver::prepare_span() {
   SolverState& state = *state_;

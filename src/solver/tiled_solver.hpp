@@ -42,6 +42,7 @@ class TiledSolver final : public Stepper {
   /// How often the field has passed its bound.
   [[nodiscard]] int rebuilds() const { return rebuilds_; }
   [[nodiscard]] const Timeline& timeline() const;
+  [[nodiscard]] Timeline& timeline();
 
  private:
   void advance(Step last, const StepListener& listener, const PauseRequest& wants_pause) override;

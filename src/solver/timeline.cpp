@@ -45,12 +45,16 @@ std::string_view name_of(Phase phase) { return phase_names[static_cast<int>(phas
 Phase phase_of(Activity activity) { return activities[static_cast<int>(activity)].phase; }
 
 Timeline::Scope::Scope(Timeline& timeline, Activity activity, StageIndex stage, int tile)
-    : thread_(timeline.threads_[omp_get_thread_num()]),
+    : observer_(timeline.observer_),
+      thread_(timeline.threads_[omp_get_thread_num()]),
       outer_nested_(std::exchange(thread_.nested, 0)),
       traced_(timeline.tracing_.load(std::memory_order_relaxed)),
-      event_{clock_now(), 0, stage, tile, activity} {}
+      event_{clock_now(), 0, stage, tile, activity} {
+  if (observer_) observer_(event_, false);
+}
 
 Timeline::Scope::~Scope() {
+  if (observer_) observer_(event_, true);
   event_.end = clock_now();
   const Nanoseconds length = event_.end - event_.begin;
   thread_.spent[static_cast<int>(event_.activity)] += length - thread_.nested;

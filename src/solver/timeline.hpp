@@ -4,8 +4,10 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "kernels/scratch.hpp"
@@ -81,6 +83,9 @@ class Timeline {
   };
 
  public:
+  /// Is called by each thread as one of its activities begins, and as it ends. It may block.
+  using Observer = std::function<void(const TraceEvent& event, bool ends)>;
+
   /// Times the calling OpenMP thread while it lives. A scope within another, such as a task that
   /// runs as it is submitted, counts for the inner one alone.
   class Scope {
@@ -91,6 +96,7 @@ class Timeline {
     ~Scope();
 
    private:
+    const Observer& observer_;
     Thread& thread_;
     Nanoseconds outer_nested_;
     bool traced_;
@@ -100,6 +106,8 @@ class Timeline {
   explicit Timeline(int threads) : threads_(threads) {}
 
   [[nodiscard]] int threads() const { return static_cast<int>(threads_.size()); }
+  /// Between spans.
+  void observe(Observer observer) { observer_ = std::move(observer); }
   /// Chooses the stages to trace, and makes room for their events.
   void plan_trace(StageIndex first, StageIndex end, int tiles);
   /// Events are kept from the start of the first traced stage to the start of the one after the
@@ -118,6 +126,7 @@ class Timeline {
 
  private:
   std::vector<Thread> threads_;
+  Observer observer_;
   StageIndex first_traced_ = 0;
   StageIndex end_of_traced_ = 0;
   std::atomic<bool> tracing_ = false;

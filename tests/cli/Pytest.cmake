@@ -2,7 +2,8 @@ find_program(VLASOTILE_PYTHON python3 HINTS "${PROJECT_SOURCE_DIR}/.venv/bin"
   DOC "A Python with the packages that scripts/pyproject.toml lists for tests")
 
 # vlasotile_pytest(<name> IMPORTS ...) registers pytest on the calling folder, with what launch.py
-# needs in its environment. The test is disabled where one of the IMPORTS is missing.
+# needs in its environment. Where one of the IMPORTS is missing the test is disabled, or under
+# VLASOTILE_REQUIRE_ALL_TESTS left to fail.
 function(vlasotile_pytest name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "IMPORTS")
   string(JOIN " " mpiexec "'${MPIEXEC_EXECUTABLE}'" ${MPIEXEC_NUMPROC_FLAG} "{ranks}" ${MPIEXEC_PREFLAGS})
@@ -11,6 +12,9 @@ function(vlasotile_pytest name)
     ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts:${PROJECT_SOURCE_DIR}/tests/cli"
                 "VLASOTILE_PROGRAM=$<TARGET_FILE:vlasotile_program>" "VLASOTILE_MPIEXEC=${mpiexec}")
 
+  if(VLASOTILE_REQUIRE_ALL_TESTS)
+    return()
+  endif()
   string(JOIN ", " imports ${arg_IMPORTS})
   execute_process(COMMAND "${VLASOTILE_PYTHON}" -c "import ${imports}"
     RESULT_VARIABLE import_status OUTPUT_QUIET ERROR_QUIET)

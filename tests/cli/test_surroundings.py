@@ -68,3 +68,12 @@ def test_past_a_limit_the_refusal_names_it(case, added, overrides, limit):
     (message,) = messages(run("large.toml", *overrides, status=2), "error")
     assert limit in message
     assert not Path("output").exists()
+
+
+@pytest.mark.parametrize("blank", ["", " "])
+def test_blank_openmp_variables_are_taken_as_unset(blank):
+    names = ("OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND", "OMP_MAX_TASK_PRIORITY")
+    found, expected = (
+        run("--info", environment=dict.fromkeys(names, value)) for value in (blank, None)
+    )
+    assert (found.stdout, found.stderr) == (expected.stdout, "")

@@ -214,6 +214,16 @@ std::string instance_name(const testing::TestParamInfo<Advect::ParamType>& insta
          std::to_string(degree);
 }
 
+TEST_P(Advect, GivesTheBitsOfAvx2UnderAvx512) {
+  if (std::get<Simd>(GetParam()) != Simd::avx512) GTEST_SKIP();
+  for (const Motion& motion : motions) {
+    const Problem problem = problem_of(motion);
+    EXPECT_EQ(bits_of(advect(kernels, problem).values),
+              bits_of(advect(kernels_for(Simd::avx2), problem).values))
+        << motion.name;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Kernels, Advect,
                          testing::Combine(testing::ValuesIn(available_simd_levels()),
                                           testing::Values(Method::strang, Method::unsplit),

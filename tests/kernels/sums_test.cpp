@@ -130,6 +130,20 @@ TEST_P(Sums, PartsCarryANanFromAnyPlace) {
   }
 }
 
+TEST_P(Sums, TheLargestTermIsFoundAtAnyPlaceAndNotPastTheCount) {
+  for (int count = 1; count <= 2 * max_lanes + 1; ++count) {
+    for (int place = 0; place < count; ++place) {
+      std::vector<double> values(count, 1);
+      values.resize(count + max_lanes, 3);
+      values[place] = -2;
+      std::vector<double> high(count);
+      std::vector<double> low(count);
+      ASSERT_EQ(kernels.add_parts(values.data(), count, grid, high.data(), low.data()), 2);
+      ASSERT_EQ(kernels.add_parts_to_total(values.data(), count, grid, high.data(), low.data()), 2);
+    }
+  }
+}
+
 TEST_P(Sums, LeastIsFoundAtAnyPlaceAndNotPastTheCount) {
   for (int count = 1; count <= 2 * max_lanes + 1; ++count) {
     for (int place = 0; place < count; ++place) {

@@ -4,6 +4,7 @@ import csv
 import functools
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import time
@@ -71,6 +72,17 @@ def results_in(folder):
         for name, data in contents(folder).items()
         if name not in ("config.toml", "summary.json") and not name.startswith("checkpoints")
     }
+
+
+def set_aside(folder=OUT):
+    """Take away what the runs have set aside, and return each file's bytes by its old name."""
+    found = {
+        name.split("/", 1)[1]: data
+        for name, data in contents(folder / "set-aside").items()
+        if data is not None
+    }
+    shutil.rmtree(folder / "set-aside")
+    return found
 
 
 def assert_as_unbroken(*arguments, folder=OUT, further_snapshots=()):

@@ -75,6 +75,7 @@ def test_a_signal_without_checkpoints_is_a_failure_and_the_next_submission_start
     assert done.returncode == 1
     (message,) = messages(done, "error")
     assert "checkpoint.enabled" in message
+    assert summary_of(OUT)["status"] == "failed"
     assert checkpoint_steps() == []
     assert first_step(submit(ENDLESS, ONE_STEP)) == 0
     submit()

@@ -1,8 +1,11 @@
 """Studies and machine profiles: those that ship, and those that must be refused."""
 
+from pathlib import Path
+
 import pytest
 from launch import CONFIGS
 
+from vlasotile._scaling.fields import InputError
 from vlasotile._scaling.machine import load_machine, this_machine
 from vlasotile._scaling.study import load_study
 
@@ -103,3 +106,9 @@ def test_a_missing_case_or_program_is_named(desk):
     assert f"no file {desk.root / 'none.toml'}" in desk.run(status=2).err
     desk.write("network.latency = 1")
     assert "bench_slow_network" in desk.run(status=2).err
+
+
+def test_a_file_without_end_is_refused():
+    for load in (load_machine, lambda path: load_study(path, this_machine())):
+        with pytest.raises(InputError, match="/dev/zero has over"):
+            load(Path("/dev/zero"))

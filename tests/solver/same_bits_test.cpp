@@ -49,6 +49,28 @@ TEST_F(SameBits, UnderEveryVariant) {
   }
 }
 
+// The drive carries the ions out of the grid, so the sums change their scale in the midst of a
+// span.
+TEST_F(SameBits, WhileTheSumsFollowAnFThatDrainsAway) {
+  int turn = ranks.size();
+  for (const Variant& variant : runnable_variants()) {
+    const std::string method = turn % 2 == 0 ? "order4" : "unsplit";
+    const Overrides draining{"field.external=40",
+                             "field.coupling=0",
+                             "time.dt=0.1",
+                             "species.electrons.v_boundary=periodic",
+                             "species.ions.charge=1",
+                             "species.ions.v_range=[-24,24]",
+                             "species.ions.v_points=48",
+                             "species.ions.initial=(2 + cos(k*x)) * maxwellian(v, 0, 1)",
+                             "time.steps=9",
+                             "output.diagnostics_every=2",
+                             "scheme.method=" + method};
+    check({"draining", draining}, {"parallel.variant=" + std::string(variant.name)},
+          1 + turn++ % 3);
+  }
+}
+
 TEST_F(SameBits, InEveryDecompositionGhostMessageAndReductionMode) {
   const std::vector<Variant> all = runnable_variants();
   std::size_t turn = ranks.size();

@@ -13,25 +13,35 @@ if(user_id STREQUAL "0")
 endif()
 
 # vlasotile_add_test(<name> [SLOW] COMMAND ... [ENVIRONMENT ...]) registers a test with a time-out,
-# so that a hang fails. Those not SLOW get the label "quick", and run under the sanitizers too.
+# so that a hang fails, but a long one, so that a busy machine does not. Those not SLOW get the label
+# "quick", and run under the sanitizers too.
 function(vlasotile_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "SLOW" "" "COMMAND;ENVIRONMENT")
   add_test(NAME ${name} COMMAND ${arg_COMMAND})
   set(environment ${VLASOTILE_TEST_ENVIRONMENT} ${arg_ENVIRONMENT})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment}"
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT "${environment}"
     LABELS $<IF:$<BOOL:${arg_SLOW}>,slow,quick>)
 endfunction()
 
-# vlasotile_test(<name> [SLOW] SOURCES ... LIBRARIES ... [RANKS ...]) builds the GoogleTest program
-# test_<name>. With RANKS it starts MPI and runs once under mpirun for each count.
-function(vlasotile_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "SLOW" "" "SOURCES;LIBRARIES;RANKS")
+# vlasotile_test_program(<name> SOURCES ... LIBRARIES ...) builds the GoogleTest program test_<name>.
+function(vlasotile_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(test_${name} ${arg_SOURCES})
   vlasotile_configure(test_${name})
   target_compile_definitions(test_${name} PRIVATE VLASOTILE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} GTest::gmock)
   # The libraries under test are optimised; optimising the tests themselves only slows the build.
   target_compile_options(test_${name} PRIVATE -O0)
+  if(VLASOTILE_SANITIZE MATCHES thread)
+    target_link_libraries(test_${name} PRIVATE task_memory)
+  endif()
+endfunction()
+
+# vlasotile_test(<name> [SLOW] SOURCES ... LIBRARIES ... [RANKS ...]) builds and registers such a
+# program. With RANKS it starts MPI and runs once under mpirun for each count.
+function(vlasotile_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SLOW" "" "SOURCES;LIBRARIES;RANKS")
+  vlasotile_test_program(${name} SOURCES ${arg_SOURCES} LIBRARIES ${arg_LIBRARIES})
   set(speed "")
   if(arg_SLOW)
     set(speed SLOW)

@@ -41,6 +41,16 @@ void wait_while_held(MPI_Request request) {
 
 }  // namespace
 
+void deliver_messages() {
+  for (MPI_Request request : receives) {
+    for (int is_complete = 0; is_complete == 0;) {
+      PMPI_Request_get_status(request, &is_complete, MPI_STATUS_IGNORE);
+    }
+  }
+  // The peer's receives may need this rank to call MPI.
+  PMPI_Barrier(MPI_COMM_WORLD);
+}
+
 HookedMpi::HookedMpi(MpiHooks hooks) { active = std::move(hooks); }
 HookedMpi::~HookedMpi() { active = {}; }
 

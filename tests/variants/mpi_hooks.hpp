@@ -22,6 +22,10 @@ struct MpiHooks {
   std::function<bool()> holds_receives = {};
 };
 
+/// Collective. Returns once every receive that has been started is complete, and leaves it to the
+/// solver to find that out. Their sends must have been started.
+void deliver_messages();
+
 /// The hooks are in force while this lives.
 class HookedMpi {
  public:

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <thread>
+#include <atomic>
 
 #include "solver/stage_graph.hpp"
 #include "tests/variants/watched_run.hpp"
@@ -65,10 +65,24 @@ class Detached : public testing::Test {
   }
 
   /// Whether each of the first two stages had sent everything before its last quarter of tiles.
+  /// The second thread is kept in a task of the test's own, so the order is the runtime's alone.
   static std::vector<bool> sends_early(const std::string& policy) {
-    const auto slow = [](const Advection&) { std::this_thread::sleep_for(1ms); };
-    const Watched run = run_watched(
-        {"task-detach", 2, 3, {}, slow, {"parallel.priorities=" + policy, "parallel.tile=[32,6]"}});
+    Watch watch{"task-detach", 2, 3, {}, {"parallel.priorities=" + policy, "parallel.tile=[32,6]"}};
+    watch.has_instant_network = true;
+    std::atomic<StageIndex> parked_in = -1;
+    watch.on_begin = [&](const Event& event, Gates& gates) {
+      if (event.activity != Activity::submit) return;
+      const StageIndex stage = event.stage;
+      Gates* const of_run = &gates;
+      std::atomic<StageIndex>* const parked = &parked_in;
+#pragma omp task firstprivate(stage, of_run, parked)
+      {
+        *parked = stage;
+        of_run->wait_until_begun(any(Activity::advect, stage), 2 * tiles);
+      }
+      gates.wait_until([&] { return parked_in == stage; });
+    };
+    const Watched run = run_watched(watch);
     std::vector<bool> early;
     for (const StageIndex stage : {0, 1}) {
       const std::vector<Event> advected = run.of(Activity::advect, stage);
@@ -84,14 +98,14 @@ TEST_F(Detached, NoThreadBlocksOnAMessageThatIsHeldBack) {
   const auto independent = static_cast<int>(std::ranges::count_if(
       plan.windows, [](const Window& window) { return window.receives.empty(); }));
   for (const int threads : {1, 2}) {
-    EXPECT_EQ(boxes_advected_while_held({"task-detach", threads}, independent, 20s), independent);
+    EXPECT_EQ(boxes_advected_while_held({"task-detach", threads}, independent, 1min), independent);
   }
 }
 
 TEST_F(Detached, DistanceSendsEarlyAndLearningDoesFromTheSecondStep) {
-  EXPECT_TRUE(can_happen([] { return sends_early("distance") == std::vector{true, true}; }));
-  EXPECT_TRUE(can_happen([] { return sends_early("learned") == std::vector{false, true}; }));
-  EXPECT_TRUE(can_happen([] { return sends_early("none") == std::vector{false, false}; }));
+  EXPECT_THAT(sends_early("distance"), ElementsAre(true, true));
+  EXPECT_THAT(sends_early("learned"), ElementsAre(false, true));
+  EXPECT_THAT(sends_early("none"), ElementsAre(false, false));
 }
 
 }  // namespace

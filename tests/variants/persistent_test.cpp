@@ -1,9 +1,7 @@
 // What makes `persistent` itself, and what it shares with the others that send a stage ahead.
 #include <gtest/gtest.h>
-#include <omp.h>
 
 #include <algorithm>
-#include <thread>
 
 #include "tests/variants/watched_run.hpp"
 
@@ -18,25 +16,44 @@ bool is_sheltered(const Watched& run, TileId tile) {
   return run.plan.windows[tile].receives.empty() && run.plan.supplies[tile].empty();
 }
 
+/// How many stages had started to send before the last tile of the stage before was done.
+int stages_sent_early(const Watch& watch) {
+  const Watched run = run_watched(watch);
+  int early = 0;
+  for (StageIndex stage = 1; stage < watch.steps; ++stage) {
+    const Nanoseconds done =
+        std::ranges::max(run.of(Activity::advect, stage - 1), {}, &Event::end).end;
+    if (run.of(Activity::send, stage).at(0).begin < done) ++early;
+  }
+  return early;
+}
+
 TEST(StageAhead, TheNextExchangeStartsWhileInnerTilesAreUnfinished) {
   constexpr int steps = 3;
-  const auto slow = [](const Advection&) { std::this_thread::sleep_for(1ms); };
-  const auto stages_sent_early = [&](const char* variant, int threads) {
-    const Watched run = run_watched({variant, threads, steps, {}, slow});
-    int early = 0;
-    for (StageIndex stage = 1; stage < steps; ++stage) {
-      const Nanoseconds last_tile = run.of(Activity::advect, stage - 1).back().begin;
-      if (run.of(Activity::send, stage).at(0).begin < last_tile) ++early;
-    }
-    return early;
-  };
   for (const int threads : {1, 2}) {
-    for (const char* variant : {"persistent", "task-sentinel", "enclave-hold-back"}) {
-      EXPECT_TRUE(can_happen([&] { return stages_sent_early(variant, threads) == steps - 1; }))
-          << variant << " on " << threads;
-    }
-    EXPECT_EQ(stages_sent_early("bsp", threads), 0) << threads;
-    EXPECT_EQ(stages_sent_early("blocking-forloop", threads), 0) << threads;
+    EXPECT_EQ(stages_sent_early({"enclave-hold-back", threads, steps}), steps - 1) << threads;
+    EXPECT_EQ(stages_sent_early({"bsp", threads, steps}), 0) << threads;
+    EXPECT_EQ(stages_sent_early({"blocking-forloop", threads, steps}), 0) << threads;
+  }
+  for (const char* variant : {"persistent", "task-sentinel"}) {
+    Watch watch{variant, 1, steps};
+    watch.has_instant_network = true;
+    EXPECT_EQ(stages_sent_early(watch), steps - 1) << variant;
+
+    // The second thread stays in a sheltered tile until the sending has started, and the primary
+    // thread leaves it one.
+    const Watched planned = run_watched({variant});
+    watch.threads = 2;
+    watch.on_begin = [&](const Event& event, Gates& gates) {
+      const auto is_held = [&](const Event& other) {
+        return other.is(Activity::advect, event.stage) && is_sheltered(planned, other.tile);
+      };
+      if (!is_held(event) || event.stage == steps - 1) return;
+      if (event.thread == 1) return gates.wait_until_begun(any(Activity::send, event.stage + 1));
+      gates.wait_until_begun(
+          [&](const Event& other) { return other.thread == 1 && is_held(other); });
+    };
+    EXPECT_EQ(stages_sent_early(watch), steps - 1) << variant << " on two threads";
   }
 }
 
@@ -46,15 +63,19 @@ TEST(Persistent, AdvectsEveryTileThatNeedsNoMessageWhileTheReceivesAreHeldBack) 
       plan.windows, [](const Window& window) { return window.receives.empty(); }));
   ASSERT_GT(independent, 0);
   for (const int threads : {1, 3}) {
-    EXPECT_EQ(boxes_advected_while_held({"persistent", threads}, independent, 20s), independent);
+    EXPECT_EQ(boxes_advected_while_held({"persistent", threads}, independent, 1min), independent);
   }
 }
 
 TEST(Persistent, AThreadTakesAnothersTilesOnlyWhenItsOwnAreDone) {
-  const auto slow_second_thread = [](const Advection&) {
-    if (omp_get_thread_num() == 1) std::this_thread::sleep_for(20ms);
+  Watch watch{"persistent", 2, 3};
+  watch.on_begin = [](const Event& event, Gates& gates) {
+    if (event.activity != Activity::advect || event.thread == 0) return;
+    gates.wait_until_begun([&](const Event& other) {
+      return other.is(Activity::advect, event.stage) && other.thread != home_thread(other);
+    });
   };
-  const Watched run = run_watched({"persistent", 2, 3, {}, slow_second_thread});
+  const Watched run = run_watched(watch);
   int taken_over = 0;
   for (StageIndex stage = 0; stage < 3; ++stage) {
     bool has_left_home[2] = {};

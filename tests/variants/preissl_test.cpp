@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <set>
 #include <string>
-#include <thread>
 
 #include "tests/variants/watched_run.hpp"
 
@@ -15,25 +14,32 @@ using namespace std::chrono_literals;
 
 TEST(Preissl, EveryInteriorAndNoBorderRunsBesideTheBlockingExchange) {
   for (const char* variant : {"task-chunked", "subteam"}) {
-    EXPECT_EQ(boxes_advected_while_held({variant}, tiles, 20s), tiles) << variant;
+    EXPECT_EQ(boxes_advected_while_held({variant}, tiles, 1min), tiles) << variant;
     EXPECT_LE(boxes_advected_while_held({variant}, tiles + 1, 50ms), tiles) << variant;
   }
 }
 
 TEST(Preissl, AChunkIsOneTaskAndTheCommunicatingThreadJoinsIn) {
-  const auto slow = [](const Advection&) { std::this_thread::sleep_for(500us); };
   for (const int chunk : {1, 5}) {
-    const Watch watch{"task-chunked", 3, 1, {}, slow, {"parallel.chunk=" + std::to_string(chunk)}};
-    EXPECT_TRUE(can_happen([&] {
-      std::vector<int> thread_of(tiles);
-      for (const Event& event : run_watched(watch).of(Activity::interior)) {
-        thread_of[event.tile] = event.thread;
-      }
-      for (int tile = 0; tile < tiles; ++tile) {
-        EXPECT_EQ(thread_of[tile], thread_of[tile - tile % chunk]) << "tile " << tile;
-      }
-      return thread_of[0] != thread_of[chunk] && std::ranges::count(thread_of, 0) > 0;
-    })) << chunk;
+    SCOPED_TRACE(chunk);
+    const auto starts_a_first_chunk = [&](const Event& event) {
+      return event.activity == Activity::interior && (event.tile == 0 || event.tile == chunk);
+    };
+    Watch watch{"task-chunked", 3, 1, {}, {"parallel.chunk=" + std::to_string(chunk)}};
+    watch.on_begin = [&](const Event& event, Gates& gates) {
+      if (event.activity == Activity::interior)
+        gates.wait_until_begun(any(Activity::interior, 0, 0));
+      if (starts_a_first_chunk(event)) gates.wait_until_begun(starts_a_first_chunk, 2);
+    };
+    std::vector<int> thread_of(tiles);
+    for (const Event& event : run_watched(watch).of(Activity::interior)) {
+      thread_of[event.tile] = event.thread;
+    }
+    for (int tile = 0; tile < tiles; ++tile) {
+      EXPECT_EQ(thread_of[tile], thread_of[tile - tile % chunk]) << "tile " << tile;
+    }
+    EXPECT_NE(thread_of[0], thread_of[chunk]);
+    EXPECT_GT(std::ranges::count(thread_of, 0), 0);
   }
 }
 
@@ -56,7 +62,7 @@ TEST(Preissl, TheTwoConcurrentReductionsAreInFlightTogether) {
     const MpiHooks note{.on_reduction = [&] { calls += 'B'; },
                         .on_started_reduction = [&] { calls += 'I'; },
                         .on_wait_for_all = [&] { calls += 'W'; }};
-    (void)run_watched({"blocking-forloop", 1, 1, note, {}, {"parallel.reduction=" + reduction}});
+    (void)run_watched({"blocking-forloop", 1, 1, note, {"parallel.reduction=" + reduction}});
     return calls.substr(calls.find_first_not_of('W'));
   };
   EXPECT_TRUE(calls_of("concurrent").starts_with("IIW"));

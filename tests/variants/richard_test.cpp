@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <thread>
 
 #include "tests/variants/watched_run.hpp"
@@ -12,22 +13,25 @@ namespace vlasotile::trial {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 
-/// In how many stages some event of this kind ran, on another thread, during the allreduce.
-int stages_beside_reduction(const Watched& run, Activity activity) {
+/// Whether some event of this kind ran, on another thread, during an allreduce.
+bool ran_beside_reduction(const Watched& run, Activity activity) {
   const auto is_overlapped = [&](const Event& reduction) {
     return std::ranges::any_of(run.of(activity, reduction.stage), [&](const Event& event) {
       return event.thread != reduction.thread && event.overlaps(reduction);
     });
   };
-  return static_cast<int>(std::ranges::count_if(run.of(Activity::reduce), is_overlapped));
+  return std::ranges::any_of(run.of(Activity::reduce), is_overlapped);
+}
+
+bool submits_border(const Event& event) {
+  return event.is(Activity::submit, 0) && event.tile != TraceEvent::no_tile;
 }
 
 std::vector<TileId> submitted_borders(const Watched& run) {
   std::vector<TileId> order;
   for (const Event& event : run.of(Activity::submit, 0)) {
-    if (event.tile != TraceEvent::no_tile) order.push_back(event.tile);
+    if (submits_border(event)) order.push_back(event.tile);
   }
   return order;
 }
@@ -35,7 +39,7 @@ std::vector<TileId> submitted_borders(const Watched& run) {
 TEST(Richard, EveryInteriorRunsWhileTheReceivesAreHeldBack) {
   for (const char* variant : {"forloop-init", "forloop-last", "task-init", "task-interleaved",
                               "task-taskloop", "task-ordered", "task-funneled", "task-last"}) {
-    EXPECT_GE(boxes_advected_while_held({variant}, tiles, 20s), tiles) << variant;
+    EXPECT_GE(boxes_advected_while_held({variant}, tiles, 1min), tiles) << variant;
   }
 }
 
@@ -45,7 +49,7 @@ TEST(Richard, BlockingForloopAdvectsNothingWhileTheReceivesAreHeldBack) {
 
 TEST(Richard, BordersWithoutRemotePiecesOvertakeTheMessagesOnceOrderedByCost) {
   for (const char* variant : {"task-ordered", "task-funneled", "task-last"}) {
-    EXPECT_GT(boxes_advected_while_held({variant}, tiles + 1, 20s), tiles) << variant;
+    EXPECT_GT(boxes_advected_while_held({variant}, tiles + 1, 1min), tiles) << variant;
   }
   for (const char* variant : {"forloop-last", "task-init"}) {
     EXPECT_LE(boxes_advected_while_held({variant}, tiles + 1, 100ms), tiles) << variant;
@@ -96,47 +100,44 @@ TEST(Richard, TheCostOrderIsTheSubmissionOrder) {
   EXPECT_TRUE(std::ranges::is_sorted(submitted_borders(run_watched({"task-taskloop"}))));
 }
 
+// The allreduce waits for the work that may run beside it, and gives any other the time to show.
 TEST(Richard, OnlyTheRightWorkRunsBesideTheReduction) {
-  struct Expected {
-    const char* variant;
-    bool packing;
-    bool copies;
-    bool submission;
-  };
-  for (const Expected& expected :
-       {Expected{"blocking-forloop", false, false, false},
-        Expected{"forloop-last", true, false, false},
-        Expected{"task-interleaved", false, false, false},
-        Expected{"task-taskloop", false, true, true}, Expected{"task-ordered", false, true, true},
-        Expected{"task-funneled", true, true, true}, Expected{"task-last", true, true, true}}) {
-    SCOPED_TRACE(expected.variant);
-    const std::map<Activity, bool> allowed{{Activity::pack, expected.packing},
-                                           {Activity::copy, expected.copies},
-                                           {Activity::submit, expected.submission}};
-    std::map<Activity, bool> seen;
-    (void)can_happen([&] {
-      const Watched run = run_watched({expected.variant, 2, 4, {.on_reduction = dawdle}});
-      for (const Activity activity : {Activity::pack, Activity::copy, Activity::submit}) {
-        seen[activity] = seen[activity] || stages_beside_reduction(run, activity) > 0;
+  using enum Activity;
+  const std::map<std::string_view, std::set<Activity>> allowed_by_variant{
+      {"blocking-forloop", {}},           {"forloop-last", {pack}},
+      {"task-interleaved", {}},           {"task-taskloop", {copy, submit}},
+      {"task-ordered", {copy, submit}},   {"task-funneled", {pack, copy, submit}},
+      {"task-last", {pack, copy, submit}}};
+  for (const auto& entry : allowed_by_variant) {
+    const std::set<Activity>& allowed = entry.second;
+    Watch watch{entry.first, 2, 3, {.on_reduction = dawdle}};
+    watch.on_begin = [&](const Event& event, Gates& gates) {
+      if (event.is(reduce, 1)) {
+        for (const Activity activity : allowed) gates.wait_until_begun(any(activity, 1, 1));
+      } else if (event.stage == 1 && event.thread == 1 && allowed.contains(event.activity)) {
+        gates.wait_until_begun(any(reduce, 1));
       }
-      return seen == allowed;
-    });
-    EXPECT_EQ(seen, allowed);
+    };
+    const Watched run = run_watched(watch);
+    for (const Activity activity : {pack, copy, submit}) {
+      EXPECT_EQ(ran_beside_reduction(run, activity), allowed.contains(activity))
+          << entry.first << ": " << name_of(activity);
+    }
   }
 }
 
-TEST(Richard, TaskLastSubmitsEveryBorderWithoutWaitingForAMessage) {
-  std::optional<Clock::time_point> deadline;
-  Nanoseconds held_until = 0;
-  const auto held_a_while = [&] {
-    if (!deadline) deadline = Clock::now() + 300ms;
-    if (Clock::now() > *deadline) return false;
-    held_until = clock_now();
-    return true;
+TEST(Richard, TaskLastSubmitsEveryBorderWhileAnotherThreadWaitsForTheMessages) {
+  Watch watch{"task-last", 4};
+  watch.on_begin = [](const Event& event, Gates& gates) {
+    if (event.activity == Activity::wait_receives) gates.wait_until_begun(submits_border, tiles);
+    if (submits_border(event) && gates.begun(submits_border) == tiles) {
+      gates.wait_until_begun(any(Activity::wait_receives, 0));
+    }
   };
-  const Watched run = run_watched({"task-last", 4, 1, {.holds_receives = held_a_while}});
-  ASSERT_EQ(submitted_borders(run).size(), tiles);
-  EXPECT_LT(run.of(Activity::submit, 0).back().end, held_until);
+  const Watched run = run_watched(watch);
+  const Event first_wait = run.of(Activity::wait_receives).front();
+  EXPECT_EQ(submitted_borders(run).size(), tiles);
+  EXPECT_NE(first_wait.thread, 0);
 }
 
 TEST(Richard, TheMpiTasksOfTaskLastFormOneChain) {
@@ -149,10 +150,6 @@ TEST(Richard, TheMpiTasksOfTaskLastFormOneChain) {
   for (std::size_t next = 1; next < run.events.size(); ++next) {
     EXPECT_LE(run.events[next - 1].end, run.events[next].begin);
   }
-  EXPECT_TRUE(can_happen([&] {
-    const Watched again = run_watched({"task-last", 4, 2, {.on_entry = linger}});
-    return std::ranges::any_of(again.of(Activity::wait_receives), &Event::thread);
-  }));
   for (StageIndex stage = 1; stage < steps; ++stage) {
     const Event posting = run.of(Activity::post_receives, stage).at(0);
     EXPECT_LT(run.of(Activity::wait_receives, stage - 1).back().begin, posting.begin);
@@ -162,17 +159,30 @@ TEST(Richard, TheMpiTasksOfTaskLastFormOneChain) {
   }
 }
 
-// Each box is slow, so that tasks of every kind queue up. Without priorities
-// the waits, which are submitted after the interiors, would be left until those were done.
-TEST(Richard, PrioritiesPutTheWaitsOfTaskLastAheadOfQueuedInteriors) {
-  ASSERT_GE(omp_get_max_task_priority(), 2);
-  const auto slow = [](const Advection&) { std::this_thread::sleep_for(2ms); };
-  EXPECT_TRUE(can_happen([&] {
-    const Watched run = run_watched({"task-last", 2, 1, {}, slow});
-    const std::vector<Event> interiors = run.of(Activity::interior);
-    return run.of(Activity::wait_receives).front().begin < interiors[tiles / 2].begin &&
-           interiors[tiles - 2].begin < run.of(Activity::border).front().begin;
-  }));
+// The second thread packs, copies and sends, and is then held within an interior. So the primary
+// thread finds every other task queued, and takes them in the runtime's order. CTest runs this with
+// priorities on, and as a control with them off.
+TEST(Priorities, PutTheWaitsOfTaskLastBeforeItsInteriorsAndThoseBeforeItsBorders) {
+  using enum Activity;
+  Watch watch{"task-last"};
+  watch.on_begin = [](const Event& event, Gates& gates) {
+    if (event.thread == 1) {
+      if (event.activity == interior) gates.wait_until_begun(any(border, 0, 0));
+    } else if (submits_border(event)) {
+      gates.wait_until_begun(any(interior, 0, 1));
+    } else if (event.is(submit, 0)) {
+      gates.wait_until(
+          [&] { return gates.ended(any(send, 0)) == 1 && gates.ended(any(copy, 0)) == tiles; });
+    }
+  };
+  Watched run = run_watched(watch);
+  std::erase_if(run.events, [](const Event& event) { return event.thread != 0; });
+  const std::vector<Event> interiors = run.of(interior);
+  const std::vector<Event> waits = run.of(wait_receives);
+  const bool is_in_order = std::ssize(interiors) == tiles - 1 && !waits.empty() &&
+                           waits.back().begin < interiors.front().begin &&
+                           interiors.back().begin < run.of(border).front().begin;
+  EXPECT_EQ(is_in_order, omp_get_max_task_priority() > 0);
 }
 
 }  // namespace

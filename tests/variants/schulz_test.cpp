@@ -2,16 +2,14 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <atomic>
 #include <set>
-#include <thread>
 
 #include "solver/tile_segments.hpp"
 #include "tests/variants/watched_run.hpp"
 
 namespace vlasotile::trial {
 namespace {
-
-using namespace std::chrono_literals;
 
 std::vector<TileKey> square_of_tiles(int side) {
   std::vector<TileKey> places;
@@ -49,11 +47,43 @@ TEST(TileSegments, HalvingGivesEachHalfOfWhatIsLeft) {
     EXPECT_EQ(segments.tiles_of(segment++).size(), size);
 }
 
-/// Small tiles, so that most are enclaves, and slow ones, so that the threads' work overlaps.
-Watched ill_balanced(const char* variant) {
-  const auto slow = [](const Advection&) { std::this_thread::sleep_for(100us); };
-  return run_watched(
-      {variant, 3, 1, {}, slow, {"parallel.segments=halving", "parallel.tile=[12,6]"}});
+/// Small tiles, so that most are enclaves.
+Watch ill_balanced(const char* variant) {
+  return {variant, 3, 1, {}, {"parallel.segments=halving", "parallel.tile=[12,6]"}};
+}
+
+bool is_enclave_run(const Event& event, const Gates& gates) {
+  const auto spawns_it = [&](const Event& other) {
+    return other.activity == Activity::submit && other.tile == event.tile;
+  };
+  return event.activity == Activity::advect && gates.begun(spawns_it) > 0;
+}
+
+/// All three segments get busy at once. The first to meet an enclave tile then stays busy until
+/// another thread has begun one, which calls `in_enclave`.
+Watched with_one_segment_stalled(const char* variant,
+                                 const std::function<void(Gates&)>& in_enclave) {
+  std::atomic<bool> has_stalled = false;
+  std::atomic<bool> has_run_enclave = false;
+  Watch watch = ill_balanced(variant);
+  watch.on_begin = [&](const Event& event, Gates& gates) {
+    if (event.activity != Activity::advect && event.activity != Activity::submit) return;
+    for (const int thread : {0, 1, 2}) {
+      gates.wait_until([&] {
+        return gates.begun(any(Activity::advect, 0, thread)) +
+                   gates.begun(any(Activity::submit, 0, thread)) >
+               0;
+      });
+    }
+    if (!is_enclave_run(event, gates)) return;
+    has_run_enclave = true;
+    in_enclave(gates);
+  };
+  watch.on_end = [&](const Event& event, Gates& gates) {
+    if (event.activity != Activity::submit || has_stalled.exchange(true)) return;
+    gates.wait_until([&] { return has_run_enclave.load(); });
+  };
+  return run_watched(watch);
 }
 
 /// The runs of the tiles that were spawned or held back.
@@ -71,7 +101,7 @@ bool any_before_the_exchange(const Watched& run) {
 }
 
 TEST(Schulz, BspRunsEachSegmentInOneTask) {
-  const Watched run = ill_balanced("bsp");
+  const Watched run = run_watched(ill_balanced("bsp"));
   const std::vector<Event> advected = run.of(Activity::advect);
   std::multiset<std::ptrdiff_t> sizes;
   for (const Event& traversal : run.of(Activity::first_traversal)) {
@@ -89,7 +119,7 @@ TEST(Schulz, NoOuterTileIsAnEnclave) {
 }
 
 TEST(Schulz, UnderHoldBackEveryEnclaveTileRunsInTheSecondTraversal) {
-  const Watched run = ill_balanced("enclave-hold-back");
+  const Watched run = run_watched(ill_balanced("enclave-hold-back"));
   const std::vector<Event> second = run.of(Activity::second_traversal);
   for (const Event& tile : enclave_runs(run)) {
     EXPECT_TRUE(std::ranges::any_of(second, [&](const Event& of) { return of.holds(tile); }));
@@ -98,36 +128,37 @@ TEST(Schulz, UnderHoldBackEveryEnclaveTileRunsInTheSecondTraversal) {
 
 TEST(Schulz, NativeTasksAndBackfillRunEnclaveTilesBeforeTheFirstTraversalEnds) {
   for (const char* variant : {"enclave-native", "enclave-backfill"}) {
-    EXPECT_TRUE(can_happen([&] { return any_before_the_exchange(ill_balanced(variant)); }));
+    EXPECT_TRUE(any_before_the_exchange(with_one_segment_stalled(variant, [](Gates&) {})))
+        << variant;
   }
 }
 
 // A thread decides to take a tile at some time after its event before, and before the tile begins.
 TEST(Schulz, BackfillTakesWorkOnlyWhileAnotherSegmentIsBusy) {
-  EXPECT_TRUE(can_happen([] {
-    const Watched run = ill_balanced("enclave-backfill");
-    std::vector<Event> traversals = run.of(Activity::first_traversal);
-    const std::vector<Event> second = run.of(Activity::second_traversal);
-    traversals.insert(traversals.end(), second.begin(), second.end());
-    int left_for_later = 0;
-    for (const Event& tile : enclave_runs(run)) {
-      if (std::ranges::any_of(second, [&](const Event& of) { return of.holds(tile); })) {
-        ++left_for_later;
-        continue;
-      }
-      Event deciding = tile;
-      deciding.begin = 0;
-      deciding.end = tile.begin;
-      for (const Event& event : run.events) {
-        if (event.thread != tile.thread || event.end > tile.begin) continue;
-        deciding.begin = std::max(deciding.begin, event.end);
-      }
-      EXPECT_TRUE(std::ranges::any_of(traversals, [&](const Event& busy) {
-        return busy.thread != tile.thread && busy.overlaps(deciding);
-      }));
+  const Watched run = with_one_segment_stalled("enclave-backfill", [](Gates& gates) {
+    gates.wait_until([&] { return gates.ended(any(Activity::first_traversal, 0)) == 3; });
+  });
+  std::vector<Event> traversals = run.of(Activity::first_traversal);
+  const std::vector<Event> second = run.of(Activity::second_traversal);
+  traversals.insert(traversals.end(), second.begin(), second.end());
+  int left_for_later = 0;
+  for (const Event& tile : enclave_runs(run)) {
+    if (std::ranges::any_of(second, [&](const Event& of) { return of.holds(tile); })) {
+      ++left_for_later;
+      continue;
     }
-    return left_for_later > 0;
-  }));
+    Event deciding = tile;
+    deciding.begin = 0;
+    deciding.end = tile.begin;
+    for (const Event& event : run.events) {
+      if (event.thread != tile.thread || event.end > tile.begin) continue;
+      deciding.begin = std::max(deciding.begin, event.end);
+    }
+    EXPECT_TRUE(std::ranges::any_of(traversals, [&](const Event& busy) {
+      return busy.thread != tile.thread && busy.overlaps(deciding);
+    }));
+  }
+  EXPECT_GT(left_for_later, 0);
 }
 
 }  // namespace

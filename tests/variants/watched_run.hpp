@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tests/solver/trial.hpp"
+#include "tests/variants/gates.hpp"
 #include "tests/variants/mpi_hooks.hpp"
 
 namespace vlasotile::trial {
@@ -19,17 +20,6 @@ void dawdle();
 
 /// A rank's share of the tiles of `run_watched`, as the tests run on two ranks.
 inline constexpr int tiles = 24;
-
-struct Event : TraceEvent {
-  int thread = 0;
-
-  [[nodiscard]] bool holds(const Event& other) const {
-    return thread == other.thread && begin <= other.begin && other.end <= end;
-  }
-  [[nodiscard]] bool overlaps(const Event& other) const {
-    return begin < other.end && other.begin < end;
-  }
-};
 
 /// What one rank did in a run.
 struct Watched {
@@ -46,16 +36,17 @@ struct Watch {
   int threads = 2;
   int steps = 1;
   MpiHooks mpi = {};
-  std::function<void(const Advection&)> before_advection = {};
   Overrides overrides = {};
+  /// Called by a thread as it begins an activity, and as it ends one.
+  std::function<void(const Event&, Gates&)> on_begin = {};
+  std::function<void(const Event&, Gates&)> on_end = {};
+  /// For the variants that exchange a stage ahead: a stage's messages are in before it starts.
+  bool has_instant_network = false;
 };
 
 /// Collective. Traces steps of under a cell on 6 x 8 tiles, each of which has an interior.
-[[nodiscard]] Watched run_watched(const Watch& watch);
-
-/// Collective. For what a schedule allows but a busy machine may keep from happening: repeats
-/// `happens` until it has returned true on every rank, or has had many chances.
-[[nodiscard]] bool can_happen(const std::function<bool()>& happens);
+[[nodiscard]] Watched run_watched(const Watch& watch,
+                                  std::function<void(const Advection&)> before_advection = {});
 
 /// Collective. Holds the receives back until `boxes` have been advected or `patience` runs out, and
 /// returns how many were by then.

@@ -16,6 +16,8 @@ else:
 #: Takes a value and the place that it stands at; returns the clean value or raises InputError.
 Check = Callable[[Any, str], Any]
 
+MAX_FILE_BYTES = 2**20
+
 
 class InputError(Exception):
     """Bad input, found before any run starts. The message gives the cause and the remedy."""
@@ -38,7 +40,11 @@ def _suggestion(word: str, known: Iterable[str]) -> str:
 def read_file(path: Path, checks: Mapping[str, Check], required: Iterable[str]) -> dict[str, Any]:
     """Return the checked keys of a file, but for `format`."""
     try:
-        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError(f"{path} has over {MAX_FILE_BYTES} bytes; name a study or profile")
+        content = tomllib.loads(data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n"))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:

@@ -1,0 +1,144 @@
+"""Users move, edit and remove results while the run goes on."""
+
+import os
+import shutil
+import signal
+from contextlib import contextmanager
+from pathlib import Path
+
+import h5py
+import pytest
+from launch import contents, messages, summary_of
+from runs import (
+    OUT,
+    assert_as_unbroken,
+    assert_goes_on,
+    checkpoint_steps,
+    send,
+    set_aside,
+    submit,
+    under_way,
+    warnings_about,
+)
+
+
+class Ending:
+    """What a run printed, once it has ended."""
+
+    done = None
+
+
+@contextmanager
+def held_still(*arguments, ranks=1, then_stop=True):
+    """An endless run that waits for the block, between two of its writes, and then goes on."""
+    ending = Ending()
+    with under_way("checkpoint.every_steps=7", *arguments, ranks=ranks) as job:
+        root = job.ranks()[0]
+        while True:
+            send(signal.SIGSTOP, job.ranks())
+            job.wait_for(lambda: Path(f"/proc/{root}/stat").read_text().split()[2] == "T")
+            if not list(OUT.rglob("*.partial")):
+                break
+            send(signal.SIGCONT, job.ranks())
+        try:
+            yield ending
+        finally:
+            send(signal.SIGUSR1, job.ranks() if then_stop else [])
+            send(signal.SIGCONT, job.ranks())
+        ending.done = job.end()
+
+
+def the_error_of(done):
+    assert done.returncode == 1, done.stderr
+    (message,) = messages(done, "error")
+    return message
+
+
+def save_by_rename(path, data):
+    Path("edited").write_bytes(data)
+    Path("edited").replace(path)
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_run_whose_folder_was_replaced_writes_nothing_more(ranks):
+    with held_still(ranks=ranks, then_stop=False) as ending:
+        shutil.rmtree(OUT)
+        submit()
+        of_second_run = contents(OUT)
+    assert "during the run" in the_error_of(ending.done)
+    assert contents(OUT) == of_second_run
+    assert_as_unbroken()
+
+
+def test_a_folder_that_was_moved_is_not_made_again_and_can_be_gone_on_with():
+    with held_still(then_stop=False) as ending:
+        OUT.rename("moved")
+    assert "during the run" in the_error_of(ending.done)
+    assert not OUT.exists()
+    assert_goes_on(Path("moved"))
+
+
+def test_a_run_notices_the_loss_of_its_folder_long_before_its_next_output():
+    with under_way("output.snapshot_every=10", "checkpoint.every_steps=7") as job:
+        job.process.send_signal(signal.SIGUSR1)
+        job.end()
+    rare = ["output.snapshot_every=0", "output.fields_every=0", "output.diagnostics_every=0"]
+    (OUT / "summary.json").rename("summary.json")
+    with under_way(*rare) as job:
+        job.wait_for(lambda: "diagnostics_every = 0" in (OUT / "config.toml").read_text())
+        OUT.rename("moved")
+        assert "during the run" in the_error_of(job.end())
+
+
+@pytest.mark.parametrize(
+    "name", ["diagnostics.csv", "fields.h5", "config.toml", "snapshots/index.xmf"]
+)
+def test_a_file_that_was_saved_by_rename_is_kept_and_the_runs_own_is_put_back(name):
+    with held_still() as ending:
+        save_by_rename(OUT / name, b"the user's version")
+    assert ending.done.returncode == 0, ending.done.stderr
+    assert len(warnings_about(f"{OUT / name} was", ending.done)) == 1
+    assert set_aside() == {name: b"the user's version"}
+    assert_goes_on()
+
+
+def test_files_that_were_removed_are_written_again():
+    with held_still() as ending:
+        for name in ("diagnostics.csv", "fields.h5", "config.toml", "snapshots/index.xmf"):
+            (OUT / name).unlink()
+    assert ending.done.returncode == 0, ending.done.stderr
+    assert len(warnings_about("was moved or removed", ending.done)) == 2
+    assert (OUT / "config.toml").exists()
+    assert_goes_on()
+
+
+@pytest.mark.parametrize("name", ["diagnostics.csv", "fields.h5"])
+def test_a_file_that_was_cut_short_in_place_fails_the_run(name):
+    with held_still() as ending:
+        os.truncate(OUT / name, 10)
+    assert f"another program changed {OUT / name}" in the_error_of(ending.done)
+    assert summary_of(OUT)["status"] == "failed"
+
+
+def test_an_edit_in_place_that_keeps_the_length_is_found_at_the_end():
+    with held_still() as ending, (OUT / "diagnostics.csv").open("r+") as file:
+        file.write("STEP")
+    assert "another program changed" in the_error_of(ending.done)
+
+
+def test_an_array_that_was_added_to_the_fields_in_place_stays():
+    with held_still() as ending, h5py.File(OUT / "fields.h5", "r+") as file:
+        file["mine"] = [1, 2, 3]
+    assert ending.done.returncode == 0, ending.done.stderr
+    with h5py.File(OUT / "fields.h5") as file:
+        assert list(file["mine"]) == [1, 2, 3]
+
+
+def test_a_run_that_has_lost_a_snapshot_saves_itself_and_fails():
+    with held_still() as ending:
+        (OUT / "snapshots/data_000000.h5").rename("taken.h5")
+    assert "data_000000.h5 was moved, removed or cut short" in the_error_of(ending.done)
+    assert summary_of(OUT)["status"] == "failed"
+    assert summary_of(OUT)["steps"] == checkpoint_steps()[-1]
+    Path("taken.h5").rename(OUT / "snapshots/data_000000.h5")
+    assert_goes_on()

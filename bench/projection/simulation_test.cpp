@@ -40,8 +40,11 @@ Machine ideal(int nodes, int threads) {
           .message_seconds = 0};
 }
 
-/// Density and current in two parts each, and the vote.
-constexpr double packet_bytes(int columns) { return 8.0 * (1 + 4 * columns); }
+/// One to stop, and three on the scales of the sums.
+constexpr int votes = 4;
+
+/// Density and current in two parts each, and the votes.
+constexpr double packet_bytes(int columns) { return 8.0 * (votes + 4 * columns); }
 
 TEST(Projection, OneRankTakesWholeRoundsOfTilesAndItsSerialWork) {
   Machine machine = ideal(1, 5);
@@ -85,7 +88,7 @@ TEST(Projection, ColumnsSumAPartOfThePacketAndGatherTheRest) {
   Machine machine = ideal(16, 4);
   machine.link_bytes_per_second = 1e9;
   // The ranks are 4 by 4.
-  const double bytes = 2 * 3.0 / 4 * packet_bytes(side / 4) + 3 * 8.0 * (1 + 2 * side / 4.0);
+  const double bytes = 2 * 3.0 / 4 * packet_bytes(side / 4) + 3 * 8.0 * (votes + 2 * side / 4.0);
   const Case setup = small_case("blocking-forloop", {"parallel.reduction=columns"});
   EXPECT_NEAR(simulate(setup, machine).reduction, bytes / machine.link_bytes_per_second, tolerance);
 }

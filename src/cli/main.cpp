@@ -13,6 +13,7 @@
 #include "cli/processors.hpp"
 #include "cli/starting_affinity.hpp"
 #include "cli/stop_signals.hpp"
+#include "io/hdf5.hpp"
 #include "run/dry_run.hpp"
 #include "run/summary.hpp"
 #include "selftest/self_test.hpp"
@@ -161,6 +162,7 @@ int main(int argc, char** argv) {
   const Needs needs = foresee_needs(argc, argv);
   if (!configure_task_runtime() && needs.priorities) restart_with_priorities(argv);
   if (needs.stops_cleanly) catch_stop_signals();
+  hdf5::skip_clean_up_at_exit();
   const MpiSession session(needs.thread_level);
   return run_program(argc, argv);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
+#include <charconv>
 #include <cstddef>
 #include <utility>
 
@@ -55,6 +56,23 @@ QuietErrors::QuietErrors() {
 }
 
 QuietErrors::~QuietErrors() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
+
+std::optional<int> Error::system_error() const {
+  constexpr std::string_view label = "errno = ";
+  const std::string_view text = what();
+  const std::size_t at = text.find(label);
+  int number = 0;
+  if (at != std::string_view::npos) {
+    std::from_chars(text.data() + at + label.size(), text.data() + text.size(), number);
+  }
+  return number > 0 ? std::optional(number) : std::nullopt;
+}
+
+void skip_clean_up_at_exit() {
+  H5dont_atexit();
+  // If it started after MPI, it would have MPI_Finalize run the clean-up.
+  H5open();
+}
 
 std::string version() {
   unsigned major = 0;

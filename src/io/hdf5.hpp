@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -22,6 +23,9 @@ namespace vlasotile::hdf5 {
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+
+  /// The errno of the system call that failed, if one did.
+  [[nodiscard]] std::optional<int> system_error() const;
 };
 
 /// While one lives, HDF5 does not print its error stack.
@@ -36,6 +40,11 @@ class QuietErrors {
   H5E_auto2_t printer_ = nullptr;
   void* printer_data_ = nullptr;
 };
+
+/// HDF5 crashes in its clean-up at exit if a file has failed to close, as on a full disk. A program
+/// that closes its own files calls this first, before MPI starts, and so does without that
+/// clean-up.
+void skip_clean_up_at_exit();
 
 /// Of the library in use.
 [[nodiscard]] std::string version();

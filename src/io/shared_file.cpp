@@ -9,9 +9,9 @@
 #include "io/file.hpp"
 #include "vlasotile/errors.hpp"
 
-// On a full disk HDF5 can crash at exit, after a file has failed to close. So the disk is asked for
-// its space by plain system calls before HDF5 needs it. One process then writes all the metadata,
-// and the ranks fill the arrays with plain writes, each of them checked.
+// A file that HDF5 fails to close stays open, and can crash a host program at its exit. So the disk
+// is asked for its space by plain system calls before HDF5 needs it. One process then writes all
+// the metadata, and the ranks fill the arrays with plain writes, each of them checked.
 
 namespace vlasotile {
 namespace {
@@ -56,6 +56,7 @@ std::vector<std::int64_t> lay_out_on_root(const fs::path& path, const SharedFile
     try {
       offsets = lay_out_file(temporary_path(path), contents, array_bytes);
     } catch (const hdf5::Error& error) {
+      if (const auto number = error.system_error()) throw write_failure(path, *number);
       throw RunError(fmt::format(
           "cannot write {}: {}; check the disk and its free space, or choose another folder with "
           "--output",

@@ -1,7 +1,6 @@
 #include "run/engine.hpp"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <new>
 #include <utility>
@@ -10,6 +9,7 @@
 #include "model/failures.hpp"
 #include "reference/reference_solver.hpp"
 #include "run/memory_estimate.hpp"
+#include "solver/memory_limit.hpp"
 #include "solver/moment_reduction.hpp"
 #include "solver/require_memory.hpp"
 #include "variants/requirements.hpp"
@@ -33,12 +33,6 @@ std::unique_ptr<Stepper> checked_reference(const Case& setup, const Start& start
   require_memory(reference_solver_bytes(setup), "the reference solver", "use fewer points", ranks,
                  ranks);
   return make_reference_solver(setup, start);
-}
-
-std::uint64_t peak_resident_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
 }
 
 std::string counted(int count, std::string_view noun) {
@@ -124,7 +118,7 @@ Summary Engine::summarise(Outcome outcome) const {
     }
   }
   outcome.setup_seconds = ranks_.max(setup_seconds_);
-  outcome.peak_memory_bytes = ranks_.sum(peak_resident_bytes());
+  outcome.peak_memory_bytes = ranks_.sum(static_cast<std::uint64_t>(peak_resident_bytes()));
   summary.outcome = std::move(outcome);
   return summary;
 }

@@ -37,6 +37,7 @@ double address_space_left() {
 }
 
 double resident_bytes() { return own_bytes("VmRSS:"); }
+double peak_resident_bytes() { return own_bytes("VmHWM:"); }
 
 std::string format_bytes(double bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};

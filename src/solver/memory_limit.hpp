@@ -12,6 +12,8 @@ namespace vlasotile {
 
 /// What this process holds now, with its libraries; 0 if unknown.
 [[nodiscard]] double resident_bytes();
+/// The most that it has held. getrusage would count what its parent held when it was started.
+[[nodiscard]] double peak_resident_bytes();
 
 /// Such as "1.5 GiB".
 [[nodiscard]] std::string format_bytes(double bytes);

@@ -19,7 +19,7 @@ SESSIONS = tempfile.TemporaryDirectory()
 
 
 @contextmanager
-def started(*arguments, ranks=1, environment=None, **options):
+def started(*arguments, ranks=1, environment=None, wrapper=(), **options):
     """The running program, which is ended on leaving. A variable set to None is unset."""
     launcher = shlex.split(MPIEXEC.replace("{ranks}", str(ranks))) if ranks > 1 else []
     # Alone, Open MPI 4 would start a daemon that the program has no use for. Without one, all
@@ -31,7 +31,7 @@ def started(*arguments, ranks=1, environment=None, **options):
     }
     variables = {**os.environ, **defaults, **(environment or {})}
     with subprocess.Popen(
-        [*launcher, PROGRAM, *arguments],
+        [*launcher, *wrapper, PROGRAM, *arguments],
         env={name: value for name, value in variables.items() if value is not None},
         stdin=subprocess.DEVNULL,
         **options,

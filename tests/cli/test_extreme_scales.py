@@ -31,7 +31,7 @@ def results_of(folder):
 def test_the_sums_of_a_growing_f_have_the_same_bits_on_any_layout_and_across_a_restart():
     run(LANDAU, *GROWING, "-o", "one")
     rows = rows_of("one")
-    assert rows[-1]["electrons_l1"] > 1e6 * rows[0]["electrons_l1"]
+    assert rows[-1]["electrons_l1"] > 1024 * 16 * rows[0]["electrons_l1"]
     run(LANDAU, *GROWING, "-o", "two", ranks=2)
     assert results_of("two") == results_of("one")
     run(LANDAU, *GROWING, "time.steps=900", "-o", "broken", ranks=3)

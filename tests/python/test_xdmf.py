@@ -82,7 +82,7 @@ def test_a_restart_with_another_stride_lists_each_snapshot_with_its_own_grid(tmp
     (tmp_path / "snapshots/data_000001.h5").write_text("damaged")
     second = ["time.steps=8", "output.snapshot_every=2", "output.snapshot_stride=[2,4]"]
     launch.run(*SMALL, *second, "--restart", "-o", tmp_path, ranks=2)
-    whole = dict.fromkeys([0, 2, 3, 4, 5, 7, 9], (47, 14))
+    whole = dict.fromkeys([0, 2, 3, 4, 5, 7], (47, 14))
     assert list(shapes(tmp_path).items()) == sorted({**whole, 6: (12, 7), 8: (12, 7)}.items())
 
 

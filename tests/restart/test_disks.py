@@ -98,6 +98,19 @@ def test_a_limit_on_file_size_loses_nothing(ranks):
     assert_goes_on()
 
 
+@pytest.mark.parametrize("first_failure", [1, 3, 12, 20])
+def test_without_fallocate_a_disk_that_fills_within_hdf5_gives_the_same_message(first_failure):
+    tracer = ["strace", "-o", os.devnull, "-e", "inject=fallocate:error=EOPNOTSUPP"]
+    if not shutil.which("strace") or subprocess.run([*tracer, "true"]).returncode != 0:
+        pytest.skip("needs strace to fail the system calls")
+    tracer += ["-e", f"inject=pwrite64:error=ENOSPC:when={first_failure + 1}+"]
+    done = submit("output.fields_every=0", status=1, wrapper=tracer)
+    (message,) = messages(done, "error")
+    assert "No space left on device; free some space" in message
+    assert "HDF5" not in done.stderr
+    assert not list(OUT.rglob("*.partial"))
+
+
 def obey_permissions():
     """Take from root, for the programs that this process starts, the right to pass them by."""
     drop_from_bounding_set, override, read_and_search = 24, 1, 2

@@ -23,11 +23,21 @@ endfunction()
 if(NOT CMAKE_CXX_COMPILER_ID MATCHES "^(GNU|Clang|IntelLLVM|CrayClang|ARMClang|FujitsuClang)$")
   vlasotile_refuse_compiler("its kernels need the extensions of g++ or clang. Set CXX and CC to one of those.")
 endif()
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 11)
-  vlasotile_refuse_compiler("it lacks parts of C++20 and OpenMP 5.0. Use g++ 11 or later.")
-endif()
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
-  vlasotile_refuse_compiler("it lacks parts of C++20. Use clang 16 or later, or g++ 11 or later.")
+# clang takes its standard library from the system's g++, which may be much older.
+vlasotile_compiles(vlasotile_has_cxx20 [[
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <memory>
+#include <span>
+auto use(std::span<char> text, double value) {
+  std::ranges::sort(text);
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return std::make_unique_for_overwrite<double[]>(std::bit_cast<unsigned long>(value));
+}
+]])
+if(NOT vlasotile_has_cxx20)
+  vlasotile_refuse_compiler("it, or its standard library, lacks parts of C++20. Use g++ 11 or later, or clang 14 or later with the library of such a g++.")
 endif()
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|aarch64|arm64")
   vlasotile_refuse_compiler("it compiles for ${CMAKE_SYSTEM_PROCESSOR}, and there are kernels for x86-64 and Arm64 alone.")

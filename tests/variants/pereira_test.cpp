@@ -8,6 +8,7 @@
 #include "solver/stage_graph.hpp"
 #include "tests/variants/watched_run.hpp"
 #include "variants/requirements.hpp"
+#include "variants/task_probes.hpp"
 #include "vlasotile/errors.hpp"
 
 namespace vlasotile::trial {
@@ -103,6 +104,7 @@ TEST_F(Detached, NoThreadBlocksOnAMessageThatIsHeldBack) {
 }
 
 TEST_F(Detached, DistanceSendsEarlyAndLearningDoesFromTheSecondStep) {
+  if (!runtime_honours_priorities()) GTEST_SKIP() << "this runtime ignores priorities";
   EXPECT_THAT(sends_early("distance"), ElementsAre(true, true));
   EXPECT_THAT(sends_early("learned"), ElementsAre(false, true));
   EXPECT_THAT(sends_early("none"), ElementsAre(false, false));

@@ -1,6 +1,5 @@
 // What makes each variant of Richard, Latu and Bigot itself; the same bits cannot tell.
 #include <gtest/gtest.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <map>
@@ -8,6 +7,7 @@
 #include <thread>
 
 #include "tests/variants/watched_run.hpp"
+#include "variants/task_probes.hpp"
 
 namespace vlasotile::trial {
 namespace {
@@ -182,7 +182,7 @@ TEST(Priorities, PutTheWaitsOfTaskLastBeforeItsInteriorsAndThoseBeforeItsBorders
   const bool is_in_order = std::ssize(interiors) == tiles - 1 && !waits.empty() &&
                            waits.back().begin < interiors.front().begin &&
                            interiors.back().begin < run.of(border).front().begin;
-  EXPECT_EQ(is_in_order, omp_get_max_task_priority() > 0);
+  EXPECT_EQ(is_in_order, runtime_honours_priorities());
 }
 
 }  // namespace

@@ -14,8 +14,21 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 // CTest runs this with priorities on, and again with them off.
-TEST(Priorities, TheProbeFindsWhetherTheyAreOn) {
-  EXPECT_EQ(runtime_honours_priorities(), omp_get_max_task_priority() > 0);
+TEST(Priorities, AreFoundToWorkOrWarnedOfWithTheCause) {
+#if defined(__clang__) && __clang_major__ < 15
+  constexpr bool are_implemented = false;
+#else
+  constexpr bool are_implemented = true;
+#endif
+  omp_set_num_threads(2);
+  const bool are_on = omp_get_max_task_priority() > 0;
+  EXPECT_EQ(runtime_honours_priorities(), are_on && are_implemented);
+  const auto warnings = schedule_warnings(variant_named("task-last"), {}, 1, runtime_support());
+  if (are_on && are_implemented) {
+    EXPECT_THAT(warnings, IsEmpty());
+  } else {
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr(are_on ? "ignores" : "OMP_MAX_TASK_PRIORITY")));
+  }
 }
 
 TEST(TaskQueue, ItsLimitIsFoundAndNamedWhereAVariantPassesIt) {

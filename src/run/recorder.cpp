@@ -107,6 +107,7 @@ void Recorder::record(Stepper& stepper) {
     keep_snapshot_if_it_differs(path, written);
   });
   ranks_.on_root([&] {
+    claimed_.value().require_still_ours();
     expect_to_stay(path);
     index_.value().add(step);
   });
@@ -162,9 +163,14 @@ void Recorder::end_at(Step step) {
 
 void Recorder::finish() {
   flush();
-  ranks_.on_root([&] {
-    fields_.value().finish();
-    index_.value().finish();
+  // A sync may take long, so each step looks again whose folder it is.
+  const auto in_own_folder = [&](const std::function<void()>& work) {
+    require_own_folder();
+    ranks_.on_root(work);
+  };
+  in_own_folder([&] { fields_.value().finish(); });
+  in_own_folder([&] { index_.value().finish(); });
+  in_own_folder([&] {
     put_config_back();
     if (diagnostics_) diagnostics_->require_unchanged();
     require_whole_files();

@@ -83,10 +83,12 @@ class Run {
  private:
   void save() {
     recorder_.flush();
-    checkpoints_.save(stepper_);
+    checkpoints_.save(stepper_, [&] { recorder_.require_own_folder(); });
   }
 
+  /// Throws if the folder has gone, which is then the true cause.
   void close_after_failure() {
+    recorder_.require_own_folder();
     if_still_possible([&] { recorder_.finish(); });
     if_still_possible([&] { write_summary("failed"); });
   }

@@ -56,6 +56,13 @@ def run(*arguments, status=0, **options):
     return subprocess.CompletedProcess(process.args, status, stdout, stderr)
 
 
+def runnable_variants():
+    """Those listed, but for the one that is refused where detached tasks are unsafe."""
+    listed = [line.split()[0] for line in run("--list-variants").stdout.splitlines()]
+    unsafe = ["task-detach"] if "libgomp" in run("--info").stdout else []
+    return [name for name in listed if name not in unsafe]
+
+
 def read_until(descriptor, pattern):
     """Read from a running program until the compiled pattern matches, and return it all."""
     deadline = time.monotonic() + TIMEOUT_SECONDS

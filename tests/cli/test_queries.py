@@ -5,7 +5,7 @@ import math
 import re
 
 import pytest
-from launch import CONFIGS, contents, run, summary_of
+from launch import CONFIGS, contents, run, runnable_variants, summary_of
 
 ESTIMATES = {"omega_p_dt", "balance", "memory_bytes_per_rank", "output_bytes"}
 
@@ -35,8 +35,7 @@ def test_info_describes_the_build(finished):
 
 
 def test_the_default_variant_is_listed_first_and_the_last_listed_runs(case, finished):
-    summaries = dict(line.split(maxsplit=1) for line in query("--list-variants").splitlines())
-    first, *_, last = summaries
+    first, *_, last = runnable_variants()
     assert first == finished.summary["variant"]
     run(case, f"parallel.variant={last}", "-o", "last")
     assert summary_of("last")["variant"] == last

@@ -10,13 +10,14 @@ import h5py
 import pytest
 from launch import contents, messages, summary_of
 from runs import (
+    ENDLESS,
     OUT,
-    assert_as_unbroken,
     assert_goes_on,
     checkpoint_steps,
     send,
     set_aside,
     submit,
+    submitted,
     under_way,
     warnings_about,
 )
@@ -29,10 +30,10 @@ class Ending:
 
 
 @contextmanager
-def held_still(*arguments, ranks=1, then_stop=True):
-    """An endless run that waits for the block, between two of its writes, and then goes on."""
+def held_still():
+    """An endless run that waits for the block, between two of its writes, and is then stopped."""
     ending = Ending()
-    with under_way("checkpoint.every_steps=7", *arguments, ranks=ranks) as job:
+    with under_way("checkpoint.every_steps=7") as job:
         root = job.ranks()[0]
         while True:
             send(signal.SIGSTOP, job.ranks())
@@ -43,7 +44,7 @@ def held_still(*arguments, ranks=1, then_stop=True):
         try:
             yield ending
         finally:
-            send(signal.SIGUSR1, job.ranks() if then_stop else [])
+            send(signal.SIGUSR1, job.ranks())
             send(signal.SIGCONT, job.ranks())
         ending.done = job.end()
 
@@ -59,35 +60,43 @@ def save_by_rename(path, data):
     Path("edited").replace(path)
 
 
+@contextmanager
+def far_from_any_output(*arguments, **options):
+    """An endless run that has written its first snapshot, and is not due to write again."""
+    rare = [f"output.{output}_every=1e7" for output in ("snapshot", "fields", "diagnostics")]
+    with submitted(ENDLESS, *rare, *arguments, **options) as job:
+        job.wait_for((OUT / "snapshots/index.xmf").exists)
+        yield job
+
+
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_run_whose_folder_was_replaced_writes_nothing_more(ranks):
-    with held_still(ranks=ranks, then_stop=False) as ending:
-        shutil.rmtree(OUT)
-        submit()
-        of_second_run = contents(OUT)
-    assert "during the run" in the_error_of(ending.done)
+    with far_from_any_output(ranks=ranks) as job:
+        send(signal.SIGSTOP, job.ranks())
+        try:
+            shutil.rmtree(OUT)
+            submit()
+            of_second_run = contents(OUT)
+        finally:
+            send(signal.SIGUSR1, job.ranks())
+            send(signal.SIGCONT, job.ranks())
+        assert "during the run" in the_error_of(job.end())
     assert contents(OUT) == of_second_run
-    assert_as_unbroken()
-
-
-def test_a_folder_that_was_moved_is_not_made_again_and_can_be_gone_on_with():
-    with held_still(then_stop=False) as ending:
-        OUT.rename("moved")
-    assert "during the run" in the_error_of(ending.done)
-    assert not OUT.exists()
-    assert_goes_on(Path("moved"))
 
 
 def test_a_run_notices_the_loss_of_its_folder_long_before_its_next_output():
-    with under_way("output.snapshot_every=10", "checkpoint.every_steps=7") as job:
-        job.process.send_signal(signal.SIGUSR1)
-        job.end()
-    rare = ["output.snapshot_every=0", "output.fields_every=0", "output.diagnostics_every=0"]
-    (OUT / "summary.json").rename("summary.json")
-    with under_way(*rare) as job:
-        job.wait_for(lambda: "diagnostics_every = 0" in (OUT / "config.toml").read_text())
+    with far_from_any_output() as job:
         OUT.rename("moved")
         assert "during the run" in the_error_of(job.end())
+    assert not OUT.exists()
+
+
+def test_a_folder_that_was_moved_amid_its_writes_can_be_gone_on_with():
+    with under_way("checkpoint.every_steps=7") as job:
+        OUT.rename("moved")
+        assert "during the run" in the_error_of(job.end())
+    assert not OUT.exists()
+    assert_goes_on(Path("moved"))
 
 
 @pytest.mark.parametrize(

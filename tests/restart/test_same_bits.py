@@ -6,7 +6,7 @@ from pathlib import Path
 
 import h5py
 import pytest
-from launch import contents, run, summary_of
+from launch import contents, run, runnable_variants, summary_of
 from runs import (
     CASE,
     ONE_STEP,
@@ -36,7 +36,7 @@ def test_restarts_of_restarts_may_change_ranks_threads_and_variant(method):
 
 
 def test_every_variant_goes_on_from_the_one_before():
-    variants = [line.split()[0] for line in run("--list-variants").stdout.splitlines()]
+    variants = runnable_variants()
     for step, variant in enumerate(variants, 1):
         submit(ONE_STEP, f"parallel.variant={variant}", threads=2)
         assert (summary_of(OUT)["status"], summary_of(OUT)["steps"]) == ("stopped", step)

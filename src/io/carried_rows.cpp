@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "io/csv_reader.hpp"
+#include "model/columns.hpp"
 
 namespace vlasotile {
 namespace {
@@ -71,6 +72,7 @@ class RowCopier {
         place = columns_.size();
         columns_.push_back(header[cell]);
         ++old_.further_columns;
+        if (!is_optional_column(name)) users_cells_.push_back(cell);
       }
       if (!name.empty() && std::ranges::count(old_.columns, name) > 1) {
         fail(fmt::format("it has two columns named \"{}\"", name), "rename one");
@@ -98,12 +100,12 @@ class RowCopier {
           fmt::format("line {} has step {} after step {}", reader_.line_number(), *step, old_.last),
           "sort its rows by step, one for each");
     }
+    if (old_.first < 0) old_.first = *step;
     old_.last = *step;
     if (*step > kept_through) {
-      for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+      for (const std::size_t cell : users_cells_) {
         const std::string_view content = content_of(cells[cell]);
-        old_.tail_has_additions |=
-            places_[cell] >= own_columns_ && !content.empty() && content != "nan";
+        old_.tail_has_additions |= !content.empty() && content != "nan";
       }
       return;
     }
@@ -144,6 +146,8 @@ class RowCopier {
   std::size_t own_columns_;
   /// Where each old column goes.
   std::vector<std::size_t> places_;
+  /// The old columns that no run writes.
+  std::vector<std::size_t> users_cells_;
   std::size_t step_cell_ = 0;
   OldRows old_;
   std::string text_;

@@ -12,7 +12,8 @@ namespace vlasotile {
 /// What the diagnostics.csv of an earlier run holds.
 struct OldRows {
   std::vector<std::string> columns;
-  /// The steps of the last row that is kept, and of the last of all.
+  /// The steps of the first row, of the last that is kept, and of the last of all.
+  Step first = -1;
   Step last_kept = -1;
   Step last = -1;
   /// Those of the old columns that are not written now. They come last.

@@ -13,6 +13,7 @@
 #include "io/hdf5_copy.hpp"
 #include "io/hdf5_read.hpp"
 #include "io/shared_file.hpp"
+#include "model/checksum.hpp"
 
 namespace vlasotile {
 namespace {
@@ -42,6 +43,12 @@ std::vector<FieldsFile::Series> series_of(const Case& setup) {
     series.push_back({species.name + "_mean_f", species.v.points});
   }
   return series;
+}
+
+std::uint64_t hash_of(std::span<const double> values, std::int64_t first_index) {
+  std::uint64_t hash = 0;
+  for (const double value : values) hash += point_hash(first_index++, value);
+  return hash;
 }
 
 Handle open_own_array(const Handle& file, const std::string& name) {
@@ -103,11 +110,10 @@ FieldsFile::FieldsFile(std::filesystem::path path, const Case& setup, Step kept_
   }
   std::erase_if(times_, [](double time) { return std::isnan(time); });
   std::erase_if(times_, is_after(kept_through));
-  if (std::ssize(times_) < capacity_) {
-    rewrite(std::ssize(times_));
-  } else if (capacity_ > 0) {
-    file_bytes_ = file_.emplace(path_, File::Mode::read_only).size();
-  }
+  if (capacity_ == 0) return;
+  file_bytes_ = file_.emplace(path_, File::Mode::read_only).size();
+  hash_ = hash_of_rows();
+  if (!is_full()) rewrite(std::ssize(times_));
 }
 
 std::vector<double> FieldsFile::times_in(const std::filesystem::path& path, const Case& setup) {
@@ -145,6 +151,7 @@ void FieldsFile::append(const Profiles& profiles) {
   for (std::size_t index = 0; index < series_.size(); ++index) {
     const auto bytes = std::as_bytes(std::span(rows[index]));
     file.write_at(series_[index].offset + row * std::ssize(bytes), bytes);
+    hash_ += hash_of(rows[index], row * series_[index].width);
   }
   const double time = setup_.time.at(profiles.step);
   file.write_at(time_offset_ + row * std::int64_t{sizeof time}, std::as_bytes(std::span(&time, 1)));
@@ -162,11 +169,11 @@ void FieldsFile::flush() {
 }
 
 void FieldsFile::finish() {
-  is_full() ? require_own_layout() : rewrite(std::ssize(times_));
+  is_full() ? require_unchanged() : rewrite(std::ssize(times_));
   flush();
 }
 
-void FieldsFile::require_own_layout() const {
+void FieldsFile::require_unchanged() const {
   if (!file_) return;
   const hdf5::QuietErrors quiet;
   try {
@@ -177,12 +184,26 @@ void FieldsFile::require_own_layout() const {
              hdf5::offset_of(hdf5::open_dataset(file, series.name)) == series.offset;
     };
     if (std::ssize(times) == capacity_ && std::equal(times_.begin(), times_.end(), times.begin()) &&
-        std::ranges::all_of(series_, is_in_place)) {
+        std::ranges::all_of(series_, is_in_place) && hash_of_rows() == hash_) {
       return;
     }
   } catch (const hdf5::Error&) {  // NOLINT(bugprone-empty-catch): it has changed.
   }
   throw changed_in_place(path_);
+}
+
+std::uint64_t FieldsFile::hash_of_rows() const {
+  const Handle file = hdf5::open_for_reading(path_);
+  std::uint64_t hash = 0;
+  for (const Series& series : series_) {
+    const Handle dataset = hdf5::open_dataset(file, series.name);
+    for_each_band({{0, series.width}, {0, static_cast<int>(times_.size())}},
+                  [&](const Box& band, std::span<double> values) {
+                    hdf5::read_box(dataset, band, values);
+                    hash += hash_of(values, std::int64_t{band.v.lo} * series.width);
+                  });
+  }
+  return hash;
 }
 
 bool FieldsFile::has_additions() const {
@@ -196,7 +217,10 @@ bool FieldsFile::has_additions() const {
 }
 
 void FieldsFile::rewrite(std::int64_t capacity) {
-  require_own_layout();
+  require_unchanged();
+  if (file_ && file_->is_locked_by_a_writer()) {
+    aside_.keep_copy(path_, "is open for writing in another program, and is replaced");
+  }
   if (capacity == 0) {
     if (has_additions()) aside_.keep_copy(path_, "has additions, but no row that this run keeps");
     remove_file(path_);

@@ -36,7 +36,7 @@ class FieldsFile {
   void guard();
   /// Returns once the rows are on the disk.
   void flush();
-  /// Sheds the spare rows, and throws if another program has changed where the rows lie.
+  /// Sheds the spare rows, and throws if another program has changed the rows.
   void finish();
 
   /// A dataset with a row for each time.
@@ -50,7 +50,9 @@ class FieldsFile {
   void rewrite(std::int64_t capacity);
   void lay_out(const hdf5::Handle& file, std::int64_t capacity);
   void carry_over(const hdf5::Handle& old, const hdf5::Handle& file);
-  void require_own_layout() const;
+  void require_unchanged() const;
+  /// The sum of `point_hash` over the rows in the file.
+  [[nodiscard]] std::uint64_t hash_of_rows() const;
   [[nodiscard]] bool has_additions() const;
   [[nodiscard]] std::int64_t row_bytes() const;
 
@@ -64,6 +66,8 @@ class FieldsFile {
   /// The rows that the file has room for; 0 if there is no file.
   std::int64_t capacity_ = 0;
   std::int64_t file_bytes_ = 0;
+  /// What `hash_of_rows` should give.
+  std::uint64_t hash_ = 0;
   std::optional<File> file_;
 };
 

@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
@@ -123,6 +125,12 @@ std::int64_t File::size() const {
 
 bool File::still_has_its_name() const { return is_named(descriptor_, path_); }
 
+bool File::is_locked_by_a_writer() const {
+  if (::flock(descriptor_, LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
+  ::flock(descriptor_, LOCK_UN);
+  return false;
+}
+
 void File::reopen() { ::close(std::exchange(descriptor_, open_file(path_, Mode::existing))); }
 
 void File::resize(std::int64_t bytes) {
@@ -155,6 +163,18 @@ std::optional<std::string> read_start_of(const std::filesystem::path& path, std:
   std::string text(std::min<std::uintmax_t>(size, bytes), '\0');
   text.resize(file.read(text.data(), std::ssize(text)).gcount());
   return text;
+}
+
+bool have_same_bytes(const std::filesystem::path& one, const std::filesystem::path& other) {
+  std::array files{std::ifstream(one, std::ios::binary), std::ifstream(other, std::ios::binary)};
+  std::array<std::string, 2> parts;
+  while (files[0] && parts[0] == parts[1]) {
+    for (std::size_t index = 0; index < files.size(); ++index) {
+      parts[index].resize(buffer_bytes);
+      parts[index].resize(files[index].read(parts[index].data(), buffer_bytes).gcount());
+    }
+  }
+  return parts[0] == parts[1] && files[0].eof() && files[1].eof();
 }
 
 std::filesystem::path temporary_path(const std::filesystem::path& path) {

@@ -46,6 +46,8 @@ class File {
   void read_in_parts(const std::function<void(std::string_view)>& take) const;
   /// False once it has been removed, moved, or replaced by another file of its name.
   [[nodiscard]] bool still_has_its_name() const;
+  /// Whether another program holds it as HDF5 holds a file that it has opened for writing.
+  [[nodiscard]] bool is_locked_by_a_writer() const;
   /// Goes on with the file that now has the name.
   void reopen();
 
@@ -62,6 +64,10 @@ class File {
 /// The first `bytes` of a regular file, or all if it has fewer. Empty if it cannot be read.
 [[nodiscard]] std::optional<std::string> read_start_of(const std::filesystem::path& path,
                                                        std::size_t bytes);
+
+/// False also if one cannot be read.
+[[nodiscard]] bool have_same_bytes(const std::filesystem::path& one,
+                                   const std::filesystem::path& other);
 
 inline constexpr std::string_view temporary_extension = ".partial";
 

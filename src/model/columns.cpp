@@ -64,4 +64,10 @@ void for_each_value(const Diagnostics& row, const std::function<void(double)>& v
   }
 }
 
+bool is_optional_column(std::string_view name) {
+  if (!name.starts_with("mode_")) return name.ends_with("_entropy");
+  const std::size_t end = name.find_first_not_of("0123456789", std::size("mode_") - 1);
+  return end == std::string_view::npos || name.substr(end) == "_phase";
+}
+
 }  // namespace vlasotile

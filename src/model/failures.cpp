@@ -23,9 +23,10 @@ bool has_distinct_times(const TimeSettings& time) {
   return time.dt >= 2 * (std::nextafter(latest, INFINITY) - latest);
 }
 
-void require_distinct_times(const Case& setup) {
+void require_distinct_times(const Case& setup, bool is_restart) {
   const bool writes_fields = setup.output.fields.interval != Cadence::never;
-  if (has_distinct_times(setup.time) || !(writes_fields || setup.field.external)) return;
+  const bool starts_drive = setup.field.external && !is_restart;
+  if (has_distinct_times(setup.time) || !(writes_fields || starts_drive)) return;
   throw InputError(fmt::format(
       "time.start: near t = {:g} double precision cannot tell steps of {:g} apart, which {} needs; "
       "use a time.start nearer 0",

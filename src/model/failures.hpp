@@ -18,8 +18,9 @@ class ResumableError : public RunError {
 
 /// Whether each step has a time of its own in double precision.
 [[nodiscard]] bool has_distinct_times(const TimeSettings& time);
-/// Throws InputError if it has not, and the drive or fields.h5 depends on that.
-void require_distinct_times(const Case& setup);
+/// Throws InputError if it has not, and the drive or fields.h5 depends on that. A restart cannot
+/// change its drive, and is not refused for it.
+void require_distinct_times(const Case& setup, bool is_restart);
 
 /// Throws InputError if the largest initial |f| is so small that the norms and energies underflow.
 void require_squarable(const Case& setup, int species, double largest_initial_value);

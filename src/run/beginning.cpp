@@ -134,8 +134,9 @@ void find_sound_checkpoint(const std::vector<Step>& steps, const fs::path& folde
 }
 
 /// Results without a checkpoint may be replaced only if they are those of this case, cut short.
-void require_run_that_died(const Case& setup, const fs::path& folder,
+void require_run_that_died(Beginning& beginning, const fs::path& folder,
                            const std::optional<Ending>& ending, const Communicator& ranks) {
+  const Case& setup = beginning.setup;
   const fs::path config = folder / result_name::config;
   const auto refuse = [&](const std::string& cause) {
     throw InputError(fmt::format(
@@ -144,7 +145,9 @@ void require_run_that_died(const Case& setup, const fs::path& folder,
   };
   ranks.on_root([&] {
     if (!fs::exists(config)) refuse("results");
-    const Case earlier = require_same_physics(setup, read_case_file(config), config);
+    const std::string text = read_case_file(config);
+    beginning.earlier = {require_same_physics(setup, text, config), text};
+    const Case& earlier = beginning.earlier->setup;
     // It wrote one, which has gone since.
     if (ending && !ending->finished && earlier.checkpoint.enabled) {
       refuse(fmt::format("a run that stopped at step {}", ending->step));
@@ -163,7 +166,7 @@ void prepare_restart(const fs::path& folder, Beginning& beginning, const Communi
   const std::optional<Ending> ending = read_ending(folder, ranks);
   const std::vector<Step> steps = checkpoint_steps(folder, ranks);
   if (steps.empty()) {
-    require_run_that_died(beginning.setup, folder, ending, ranks);
+    require_run_that_died(beginning, folder, ending, ranks);
   } else {
     find_sound_checkpoint(steps, folder, beginning, ranks, console);
   }
@@ -172,13 +175,14 @@ void prepare_restart(const fs::path& folder, Beginning& beginning, const Communi
   if (ending && ending->finished && ending->step >= last + (beginning.damaged.empty() ? 0 : 1)) {
     beginning.already_at = ending->step;
   }
-  if (const std::optional<SavedState>& saved = beginning.start.saved) {
+  const std::optional<SavedState>& saved = beginning.start.saved;
+  if (saved || beginning.already_at) {
     ranks.on_root([&] {
       check_old_results(folder, beginning, console);
       beginning.config_was_edited =
-          config_was_edited(folder, beginning, ending && ending->step == saved->step);
+          saved && config_was_edited(folder, beginning, ending && ending->step == saved->step);
     });
-  } else if (!beginning.already_at) {
+  } else {
     console.warn(fmt::format(
         "{} has no checkpoint, so the run starts again at step 0 and replaces the results there",
         folder.string()));
@@ -222,13 +226,13 @@ Beginning find_beginning(const Case& setup, const RunSettings& settings,
     prepare_restart(settings.folder, beginning, ranks, console);
   }
   if (beginning.already_at) return beginning;
+  require_distinct_times(setup, beginning.start.saved.has_value());
   if (const std::optional<SavedState>& saved = beginning.start.saved) {
     trace_only_after(saved->step, settings.folder, beginning.setup, console);
     inherit_solver(beginning.setup, saved->tile_height, settings.use_reference, console);
     return beginning;
   }
   ranks.together([&] {
-    require_distinct_times(setup);
     refuse_to_remove_initial_files(setup, results);
     beginning.start = open_initial_files(setup);
   });

@@ -16,7 +16,7 @@ struct Beginning {
   /// The last steps whose old rows are kept.
   Step diagnostics_through = -1;
   Step fields_through = -1;
-  /// The case that wrote the checkpoint, if the run begins from one.
+  /// On the root, the case that wrote the checkpoint, or without one the folder's results.
   struct Earlier {
     Case setup;
     std::string text;

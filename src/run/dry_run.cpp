@@ -15,6 +15,7 @@
 #include "model/stride.hpp"
 #include "run/beginning.hpp"
 #include "run/memory_estimate.hpp"
+#include "run/report.hpp"
 #include "run/summary.hpp"
 #include "solver/field_bound.hpp"
 #include "solver/forces.hpp"
@@ -159,9 +160,7 @@ Beginning foresee_beginning(const Case& setup, const RunSettings& settings, Cons
                                  error.path1().string(), error.code().message()));
   }
   std::erase_if(results, is_temporary);
-  Beginning beginning = find_beginning(setup, settings, results, Communicator::self(), console);
-  if (beginning.already_at && !beginning.start.saved) beginning.start = open_initial_files(setup);
-  return beginning;
+  return find_beginning(setup, settings, results, Communicator::self(), console);
 }
 
 }  // namespace
@@ -171,7 +170,12 @@ std::string describe_run(const Case& given, const RunSettings& settings,
   // A rank starts with the libraries that this process has. Whole blocks keep the figure steady.
   constexpr double block_bytes = 8 << 20;
   const double process_bytes = std::ceil(resident_bytes() / block_bytes) * block_bytes;
-  const Beginning beginning = foresee_beginning(given, settings, console);
+  Beginning beginning = foresee_beginning(given, settings, console);
+  if (beginning.already_at && !beginning.start.saved) {
+    if (!options.json)
+      return nothing_to_do_report(given, *beginning.already_at, settings.folder) + '\n';
+    beginning.start = open_initial_files(given);
+  }
   const Case& setup = beginning.setup;
   const std::optional<SavedState>& saved = beginning.start.saved;
   const Step first_step = saved ? saved->step : 0;

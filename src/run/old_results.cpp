@@ -22,25 +22,31 @@ class OldResults {
  public:
   OldResults(const fs::path& folder, const Beginning& beginning, Console& console)
       : folder_(folder),
-        beginning_(beginning),
         earlier_(beginning.earlier.value().setup),
-        step_(beginning.start.saved.value().step),
-        console_(console) {
-    // A checkpoint that was copied alone into a new folder has lost nothing.
-    expects_results_ = std::ranges::any_of(files_of_a_run(folder), [](const fs::path& file) {
-      return file.parent_path().filename() != checkpoint_files.subfolder;
-    });
+        step_(beginning.start.saved ? beginning.start.saved->step : beginning.already_at.value()),
+        diagnostics_through_(beginning.start.saved ? beginning.diagnostics_through : step_),
+        fields_through_(beginning.start.saved ? beginning.fields_through : step_),
+        console_(console),
+        rows_(survey_rows(folder / result_name::diagnostics, diagnostics_through_)) {
+    // A run that began from a checkpoint copied alone into a new folder has nothing of before.
+    const bool holds_only_checkpoints =
+        std::ranges::all_of(files_of_a_run(folder), [](const fs::path& file) {
+          return file.parent_path().filename() == checkpoint_files.subfolder;
+        });
+    if (holds_only_checkpoints) {
+      first_step_ = step_ + 1;
+    } else if (!rows_.columns.empty()) {
+      first_step_ = rows_.first < 0 ? step_ : std::min(rows_.first, step_);
+    }
   }
 
   void check_diagnostics() const {
     const fs::path path = folder_ / result_name::diagnostics;
-    const Step through = beginning_.diagnostics_through;
-    const OldRows rows = survey_rows(path, through);
-    const Step due = last_due(earlier_.output.diagnostics, through);
-    if ((due == step_ ? rows.last_kept : rows.last) < due) return warn_of_gap(path);
-    if (rows.last_kept < 0) return;
+    const Step due = last_due(earlier_.output.diagnostics, diagnostics_through_);
+    if ((due == step_ ? rows_.last_kept : rows_.last) < due) return warn_of_gap(path, due);
+    if (rows_.last_kept < 0) return;
     for (const std::string& name : column_names(earlier_)) {
-      if (std::ranges::count(rows.columns, name) > 0) continue;
+      if (std::ranges::count(rows_.columns, name) > 0) continue;
       return console_.warn(fmt::format(
           "{} has lost its column {}, so the rows up to step {} will lack those values; to have "
           "them, put back a copy",
@@ -51,9 +57,9 @@ class OldResults {
   void check_fields() const {
     const fs::path path = folder_ / result_name::fields;
     const std::vector<double> times = FieldsFile::times_in(path, earlier_);
-    const Step due = last_due(earlier_.output.fields, beginning_.fields_through);
+    const Step due = last_due(earlier_.output.fields, fields_through_);
     const auto reaches_due = [&](double time) { return time >= earlier_.time.at(due); };
-    if (due >= 0 && std::ranges::none_of(times, reaches_due)) warn_of_gap(path);
+    if (due >= 0 && std::ranges::none_of(times, reaches_due)) warn_of_gap(path, due);
   }
 
   void check_snapshots() const {
@@ -62,40 +68,44 @@ class OldResults {
       return step > step_ || is_there(snapshot_files.path(folder_, step));
     });
     const fs::path subfolder = folder_ / snapshot_files.subfolder;
+    const Step due = last_due(earlier_.output.snapshots, step_);
     if (!gone.empty()) {
       console_.warn(fmt::format(
           "{} has lost {} of its snapshots, first {}, and those before step {} are not written "
           "again; to have them listed, put them back",
           subfolder.string(), gone.size(),
           snapshot_files.path(folder_, gone.front()).filename().string(), step_));
-    } else if (expects_results_ && earlier_.output.snapshots.interval != Cadence::never &&
-               is_there(folder_ / result_name::summary) && !is_there(subfolder) &&
-               earlier_.output.snapshots.due(step_, earlier_.time.steps)) {
-      warn_of_gap(subfolder);
+    } else if (due >= 0 && snapshot_files.steps_in(folder_).empty()) {
+      warn_of_gap(subfolder, due);
     }
   }
 
  private:
-  /// The last step up to `through` for which the earlier run wrote an output, or -1.
+  /// The last step up to `through` at which an output of the earlier case was due here, or -1.
   [[nodiscard]] Step last_due(Cadence cadence, Step through) const {
-    if (cadence.interval == Cadence::never || !expects_results_) return -1;
-    if (through == step_ && cadence.due(step_, earlier_.time.steps)) return step_;
-    return through / cadence.interval * cadence.interval;
+    if (cadence.interval == Cadence::never) return -1;
+    const bool is_due_at_end = through == step_ && cadence.due(step_, earlier_.time.steps);
+    const Step due = is_due_at_end ? step_ : through / cadence.interval * cadence.interval;
+    return due >= first_step_ ? due : -1;
   }
 
-  void warn_of_gap(const fs::path& path) const {
-    console_.warn(
-        fmt::format("{} {}, so the results will have a gap before step {}; to fill that, put back "
-                    "a copy",
-                    path.string(), is_there(path) ? "has lost rows" : "is missing", step_));
+  /// The files do not tell a loss from a cadence that a restart has shortened since `due`.
+  void warn_of_gap(const fs::path& path, Step due) const {
+    console_.warn(fmt::format(
+        "{} {} step {}, which its cadence calls for, so the results have a gap; if you have moved "
+        "or edited it, put back a copy",
+        path.string(), is_there(path) ? "ends before" : "is missing, and with it", due));
   }
 
   const fs::path& folder_;
-  const Beginning& beginning_;
   const Case& earlier_;
   Step step_;
+  Step diagnostics_through_;
+  Step fields_through_;
   Console& console_;
-  bool expects_results_ = false;
+  OldRows rows_;
+  /// From which the folder should hold results.
+  Step first_step_ = 0;
 };
 
 }  // namespace
@@ -121,9 +131,16 @@ bool config_was_edited(const fs::path& folder, const Beginning& beginning,
     return false;
   }
   if (ended_at_checkpoint) return true;
-  // A later submission may have written it, with other settings, and died.
+  // A later submission may have run the same case on another layout, and died.
+  const auto but_for_layout = [](Case setup) {
+    std::erase_if(setup.values, [](const auto& key) { return key.first.starts_with("parallel."); });
+    return setup.values;
+  };
   try {
-    return *text != parse_case(*text, path, {}, variant_presets()).resolved_toml;
+    const Case found = parse_case(*text, path, {}, variant_presets());
+    const auto values = but_for_layout(found);
+    return *text != found.resolved_toml || (values != but_for_layout(beginning.setup) &&
+                                            values != but_for_layout(beginning.earlier->setup));
   } catch (const InputError&) {
     return true;
   }

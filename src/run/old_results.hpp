@@ -6,7 +6,7 @@
 
 namespace vlasotile {
 
-/// Reads the results that a restart from a checkpoint goes on with, on one rank, and changes
+/// Reads the results that a restart goes on with, or finds finished, on one rank, and changes
 /// nothing. Warns of what has gone from them. Throws InputError if they cannot be gone on with.
 void check_old_results(const std::filesystem::path& folder, const Beginning& beginning,
                        Console& console);

@@ -39,7 +39,8 @@ void Recorder::clear_the_way(const Beginning& beginning) {
   }
   if (beginning.config_was_edited) {
     aside_.keep_copy(folder_ / result_name::config,
-                     "has been edited, but a run takes only the case on its command line");
+                     "has been edited, or is of a submission that saved nothing, and a run takes "
+                     "only the case on its command line");
   }
 }
 
@@ -113,16 +114,9 @@ void Recorder::record(Stepper& stepper) {
   });
 }
 
-/// One that a killed submission wrote has the same bytes. An edit changes the length or the
-/// metadata at the start, and so does another stride.
+/// One that a killed submission wrote has the same bytes, unless it has been edited.
 void Recorder::keep_snapshot_if_it_differs(const fs::path& old, const fs::path& written) {
-  constexpr std::size_t compared_bytes = std::size_t{1} << 20;
-  std::error_code absent;
-  if (!fs::exists(old, absent)) return;
-  if (fs::file_size(old, absent) == fs::file_size(written) &&
-      read_start_of(old, compared_bytes) == read_start_of(written, compared_bytes)) {
-    return;
-  }
+  if (std::error_code absent; !fs::exists(old, absent) || have_same_bytes(old, written)) return;
   aside_.keep_copy(old, "differs from the snapshot that this run writes in its place");
 }
 

@@ -32,6 +32,13 @@ std::string opening_report(const Case& setup, const std::string& engine, Step fi
                      engine);
 }
 
+std::string nothing_to_do_report(const Case& setup, Step step,
+                                 const std::filesystem::path& folder) {
+  return fmt::format(
+      "nothing to do: the run in {} has reached t = {:g}; a later time.end extends it",
+      folder.string(), setup.time.at(step));
+}
+
 std::string closing_report(const Case& setup, const Summary& summary,
                            const std::filesystem::path& folder) {
   const Outcome& outcome = summary.outcome.value();

@@ -202,10 +202,7 @@ RunEnd run_case(const Case& setup, const RunSettings& settings, const Communicat
   }
   Beginning beginning = find_beginning(setup, settings, results, ranks, console);
   if (const std::optional<Step> step = beginning.already_at) {
-    console.say(
-        fmt::format("nothing to do: the run in {} has reached t = {:g}; a later time.end "
-                    "extends it",
-                    settings.folder.string(), setup.time.at(*step)));
+    console.say(nothing_to_do_report(setup, *step, settings.folder));
     return {true, *step};
   }
   return Run(beginning, settings, folder, ranks, console).execute();

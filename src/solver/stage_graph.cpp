@@ -1,7 +1,6 @@
 #include "solver/stage_graph.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
 namespace vlasotile {
@@ -40,10 +39,11 @@ void StageGraph::prioritise(Priorities policy, int highest, std::span<const char
     node.priority = is_urgent ? (by_distance ? highest : 1) : 0;
   }
   if (policy == Priorities::sends) return;
-  for (const Node& node : std::views::reverse(nodes_)) {
-    for (const int input : node.inputs) {
+  // NOLINTNEXTLINE(modernize-loop-convert): clang before 16 cannot compile libstdc++'s views.
+  for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
+    for (const int input : node->inputs) {
       nodes_[input].priority =
-          std::max(nodes_[input].priority, node.priority - (by_distance ? 1 : 0));
+          std::max(nodes_[input].priority, node->priority - (by_distance ? 1 : 0));
     }
   }
 }

@@ -80,3 +80,5 @@ def test_times_that_cannot_be_told_apart_are_refused_where_a_result_depends_on_t
         assert message.startswith("error: time.start: ")
     (warning,) = messages(run(LANDAU, *late), "warning")
     assert "the same time" in warning
+    extended = [*late, "--restart", "time.steps=60", "output.fields_every=1"]
+    assert "time.start: " in run(LANDAU, *extended, status=2).stderr

@@ -151,6 +151,34 @@ def test_an_edited_file_that_is_written_anew_is_kept(name):
     assert_as_unbroken()
 
 
+def test_a_value_that_was_changed_in_the_config_after_a_kill_is_kept():
+    fall_back_to_step_14()
+    edited = (OUT / "config.toml").read_text().replace("snapshot_every = 10", "snapshot_every = 5")
+    (OUT / "config.toml").write_text(edited)
+    submit()
+    assert set_aside() == {"config.toml": edited.encode()}
+
+
+def test_columns_that_a_restart_stops_writing_are_not_taken_for_the_users():
+    fall_back_to_step_14()
+    assert not warnings_about("set-aside", submit("output.modes=2"))
+
+
+def test_snapshots_that_were_removed_with_their_index_are_missed_after_a_kill():
+    fall_back_to_step_14()
+    shutil.rmtree(OUT / "snapshots")
+    assert len(warnings_about("snapshots is missing", submit())) == 1
+
+
+def test_a_finished_run_without_checkpoints_is_checked_too():
+    shutil.rmtree(OUT / "checkpoints")
+    FIELDS.unlink()
+    for mode in ([], ["--dry-run"]):
+        done = submit("time.steps=20", *mode)
+        assert done.stdout.startswith("nothing to do")
+        assert len(warnings_about("fields.h5 is missing", done)) == 1
+
+
 def test_results_past_the_new_end_are_set_aside():
     fall_back_to_step_14()
     before = contents(OUT)
@@ -173,7 +201,7 @@ def test_a_snapshot_that_is_written_again_is_kept_only_if_it_was_edited():
     shutil.copytree(OUT, "unedited")
     assert not warnings_about("set-aside", submit(folder=Path("unedited")))
     with h5py.File(OUT / "snapshots/data_000020.h5", "r+") as file:
-        file.attrs["note"] = 1
+        file["data/20/meshes/ions_f"][-1, -1] = 1
     assert len(warnings_about("data_000020.h5 differs", submit())) == 1
     assert set_aside().keys() == {"snapshots/data_000020.h5"}
     assert_as_unbroken()
@@ -190,8 +218,8 @@ def test_a_checkpoint_that_was_copied_alone_has_lost_nothing(step):
     alone = Path("alone")
     checkpoint(step, alone).parent.mkdir(parents=True)
     shutil.copy(checkpoint(step), checkpoint(step, alone))
-    for end in (step + 1, 31):
-        assert not warnings_about(str(alone), submit(f"time.steps={end}", folder=alone))
+    for end in (ONE_STEP, ONE_STEP, f"time.steps={step + 3}", "time.steps=31"):
+        assert not warnings_about(str(alone), submit(end, folder=alone))
 
 
 def test_a_dry_run_of_a_restart_needs_no_initial_file_and_changes_nothing():

@@ -143,6 +143,22 @@ def test_an_array_that_was_added_to_the_fields_in_place_stays():
         assert list(file["mine"]) == [1, 2, 3]
 
 
+def test_values_of_the_fields_that_were_changed_in_place_fail_the_run():
+    with held_still() as ending, h5py.File(OUT / "fields.h5", "r+") as file:
+        file["E"][0, 5] = 0
+    assert "another program changed" in the_error_of(ending.done)
+
+
+def test_what_a_program_writes_to_fields_that_it_keeps_open_is_not_lost():
+    with held_still() as ending:
+        file = h5py.File(OUT / "fields.h5", "r+")
+    with file:
+        file["mine"] = [1, 2, 3]
+    assert len(warnings_about("open for writing", ending.done)) == 1
+    with h5py.File(OUT / "set-aside/1/fields.h5") as kept:
+        assert list(kept["mine"]) == [1, 2, 3]
+
+
 def test_a_run_that_has_lost_a_snapshot_saves_itself_and_fails():
     with held_still() as ending:
         (OUT / "snapshots/data_000000.h5").rename("taken.h5")

@@ -62,8 +62,13 @@ void DiagnosticsFile::flush() {
 }
 
 void DiagnosticsFile::Digest::add(std::string_view bytes) {
-  length += std::ssize(bytes);
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  // A copy stays in registers, where the bytes could alias the members.
+  Digest next{length + std::ssize(bytes), sum, sum_of_sums};
+  for (const char byte : bytes) {
+    next.sum += static_cast<unsigned char>(byte);
+    next.sum_of_sums += next.sum;
+  }
+  *this = next;
 }
 
 DiagnosticsFile::Digest DiagnosticsFile::digest_of_file() const {

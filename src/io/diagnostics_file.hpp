@@ -35,10 +35,11 @@ class DiagnosticsFile {
   void require_unchanged() const;
 
  private:
-  /// The length and FNV-1a hash of some bytes.
+  /// The length of some bytes and Fletcher's two sums of them, which cost a cycle a byte.
   struct Digest {
     std::int64_t length = 0;
-    std::uint64_t hash = 0xcbf29ce484222325;
+    std::uint64_t sum = 0;
+    std::uint64_t sum_of_sums = 0;
 
     void add(std::string_view bytes);
     bool operator==(const Digest&) const = default;

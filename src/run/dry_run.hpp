@@ -16,7 +16,7 @@ struct DryRunOptions {
 /// Describes how a case would start on that many ranks, from the real plans of each, and under
 /// --restart from its checkpoint. One rank calls it. It allocates no grid and writes nothing.
 /// Throws InputError.
-[[nodiscard]] std::string describe_run(const Case& setup, const RunSettings& settings,
+[[nodiscard]] std::string describe_run(const Case& given, const RunSettings& settings,
                                        const DryRunOptions& options, Console& console);
 
 }  // namespace vlasotile

@@ -1,11 +1,13 @@
 """Odd paths and locales change no result, and the limits of a case refuse before any work."""
 
+import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from launch import contents, messages, run, summary_of
+from launch import LANDAU, contents, messages, run, summary_of
 
 
 @pytest.mark.parametrize(("folder", "ranks"), [("mes données/é 2", 2), ("command line: #1", 1)])
@@ -77,3 +79,21 @@ def test_blank_openmp_variables_are_taken_as_unset(blank):
         run("--info", environment=dict.fromkeys(names, value)) for value in (blank, None)
     )
     assert (found.stdout, found.stderr) == (expected.stdout, "")
+
+
+@pytest.mark.parametrize(("quota", "threads"), [("max", 2), ("150000", 1)])
+def test_a_cpu_quota_limits_the_threads(quota, threads):
+    """The program gets a mount namespace in which it sees only these control groups."""
+    script = f"""mount -t tmpfs groups /sys/fs/cgroup && mkdir /sys/fs/cgroup/cpu &&
+        echo {quota} 100000 >/sys/fs/cgroup/cpu.max &&
+        echo {quota} >/sys/fs/cgroup/cpu/cpu.cfs_quota_us &&
+        echo 100000 >/sys/fs/cgroup/cpu/cpu.cfs_period_us && exec "$0" "$@" """
+    wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", script]
+    if len(os.sched_getaffinity(0)) < 2 or not shutil.which("unshare"):
+        pytest.skip("needs two processors and unshare")
+    if subprocess.run([*wrapper, "true"], capture_output=True).returncode != 0:
+        pytest.skip("this user may not mount a file system")
+    grid = ["space.points=512", "species.electrons.v_points=512", "--dry-run", "--json"]
+    unset = {"OMP_NUM_THREADS": None, "OMP_THREAD_LIMIT": "2"}
+    done = run(LANDAU, *grid, wrapper=wrapper, environment=unset)
+    assert json.loads(done.stdout)["threads"] == threads

@@ -14,6 +14,11 @@ namespace vlasotile {
 #ifdef KMP_VERSION_MAJOR
 
 constexpr bool is_libomp = true;
+#ifdef __clang__
+constexpr bool is_old_libomp = __clang_major__ < 19;
+#else
+constexpr bool is_old_libomp = false;
+#endif
 
 bool configure_task_runtime() {
   const auto set_default = [](const char* variable, int value) {
@@ -31,6 +36,7 @@ std::string_view openmp_runtime_name() { return "LLVM libomp"; }
 #else
 
 constexpr bool is_libomp = false;
+constexpr bool is_old_libomp = false;
 
 bool configure_task_runtime() { return std::getenv("OMP_MAX_TASK_PRIORITY") != nullptr; }
 
@@ -39,7 +45,8 @@ std::string_view openmp_runtime_name() { return "GNU libgomp"; }
 #endif
 
 RuntimeSupport runtime_support() {
-  return {provided_thread_level(), omp_get_max_threads(), omp_get_max_task_priority(), is_libomp};
+  return {provided_thread_level(), omp_get_max_threads(), omp_get_max_task_priority(), is_libomp,
+          is_old_libomp};
 }
 
 void require_support(const Variant& variant, const RuntimeSupport& support) {
@@ -48,6 +55,12 @@ void require_support(const Variant& variant, const RuntimeSupport& support) {
         "parallel.variant: \"{}\" detaches tasks, and {} may run their successors too early; use "
         "\"task-last\" or \"persistent\", or build with clang and libomp",
         variant.name, openmp_runtime_name()));
+  }
+  if (variant.detaches_tasks && support.detach_needs_team && support.threads == 1) {
+    throw InputError(fmt::format(
+        "parallel.variant: \"{}\" detaches tasks, which libomp before 19 cannot do on one thread; "
+        "set OMP_NUM_THREADS to 2 or more, or use \"task-last\" or \"persistent\"",
+        variant.name));
   }
   // A lone thread makes every MPI call itself, whatever the variant.
   if (support.threads == 1 || support.thread_level >= variant.thread_level) return;

@@ -14,6 +14,8 @@ struct RuntimeSupport {
   int max_task_priority = 0;
   /// libgomp may run a successor of a detached task before its event is fulfilled.
   bool detach_is_safe = true;
+  /// libomp 14 and 16 abort at the next parallel region, once a team of one has detached a task.
+  bool detach_needs_team = false;
 };
 
 /// The highest priority that any variant gives a task.

@@ -52,6 +52,7 @@ launch() {
   if ((ranks * threads > processors)); then
     # Spinning on a shared core is a hundred times slower than yielding it.
     local -x OMP_WAIT_POLICY=${OMP_WAIT_POLICY:-passive}
+    local -x MPIR_CVAR_CH4_PROGRESS_THROTTLE=1 MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=16
     placement+=(--mca mpi_yield_when_idle 1)
   elif ((threads == cores / ranks && processors == $(getconf _NPROCESSORS_ONLN))); then
     # Only a run that fills the machine is bound: smaller ones would all pick the same first cores.

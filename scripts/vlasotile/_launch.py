@@ -66,6 +66,8 @@ def launcher(mpiexec: str, ranks: int, threads: int) -> tuple[list[str], dict[st
     if crowded:
         # Spinning on a shared core is a hundred times slower than yielding it.
         variables["OMP_WAIT_POLICY"] = "passive"
+        variables["MPIR_CVAR_CH4_PROGRESS_THROTTLE"] = "1"
+        variables["MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT"] = "16"
     if not _is_open_mpi(mpiexec):
         return words, variables
     if os.geteuid() == 0:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import shlex
 import subprocess
@@ -57,10 +58,10 @@ def run(*arguments, status=0, **options):
 
 
 def runnable_variants():
-    """Those listed, but for the one that is refused where detached tasks are unsafe."""
+    """Those listed, but for any that this OpenMP runtime cannot run on one thread."""
     listed = [line.split()[0] for line in run("--list-variants").stdout.splitlines()]
-    unsafe = ["task-detach"] if "libgomp" in run("--info").stdout else []
-    return [name for name in listed if name not in unsafe]
+    refused = re.findall(r'^left out +parallel.variant: "(.+?)"', run("--self-test").stdout, re.M)
+    return [name for name in listed if name not in refused]
 
 
 def read_until(descriptor, pattern):

@@ -124,7 +124,7 @@ const std::vector<Scenario>& scenarios() {
 
 std::vector<Variant> runnable_variants() {
   std::vector<Variant> runnable(variants().begin(), variants().end());
-  if (!runtime_support().detach_is_safe) {
+  if (!runtime_support().detach_is_safe || runtime_support().detach_needs_team) {
     std::erase_if(runnable, [](const Variant& variant) { return variant.detaches_tasks; });
   }
   return runnable;

@@ -28,7 +28,7 @@ struct Scenario {
 };
 [[nodiscard]] const std::vector<Scenario>& scenarios();
 
-/// The table's, but for any that this OpenMP runtime cannot run.
+/// The table's, but for any that this OpenMP runtime cannot run on every number of threads.
 [[nodiscard]] std::vector<Variant> runnable_variants();
 
 struct Result {

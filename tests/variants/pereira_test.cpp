@@ -59,6 +59,13 @@ TEST(TaskDetach, IsRefusedWhereDetachIsUnsafe) {
   EXPECT_NO_THROW(require_support(variant_named("task-last"), unsafe));
 }
 
+TEST(TaskDetach, IsRefusedOnOneThreadWhereTheRuntimeWouldAbort) {
+  const Variant& variant = variant_named("task-detach");
+  EXPECT_THAT(([&] { require_support(variant, {ThreadLevel::multiple, 1, 100, true, true}); }),
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("OMP_NUM_THREADS")));
+  EXPECT_NO_THROW(require_support(variant, {ThreadLevel::multiple, 2, 100, true, true}));
+}
+
 class Detached : public testing::Test {
  protected:
   void SetUp() override {
@@ -98,7 +105,7 @@ TEST_F(Detached, NoThreadBlocksOnAMessageThatIsHeldBack) {
   const Plan plan = run_watched({"task-detach"}).plan;
   const auto independent = static_cast<int>(std::ranges::count_if(
       plan.windows, [](const Window& window) { return window.receives.empty(); }));
-  for (const int threads : {1, 2}) {
+  for (int threads = runtime_support().detach_needs_team ? 2 : 1; threads <= 2; ++threads) {
     EXPECT_EQ(boxes_advected_while_held({"task-detach", threads}, independent, 1min), independent);
   }
 }

@@ -84,8 +84,8 @@ std::vector<std::string> schedule_warnings(const Variant& variant, const Variant
         variant.name, support.max_task_priority, variant.priorities_used));
   } else if (variant.priorities_used > 0 && has_team && !runtime_honours_priorities()) {
     warnings.push_back(fmt::format(
-        "\"{}\" orders its tasks by priority, but this {} ignores priorities; run with libomp 15 "
-        "or later, or use parallel.variant = \"task-funneled\"",
+        "\"{}\" orders its tasks by priority, but this {} ignores priorities; run with a later "
+        "libomp, or use parallel.variant = \"task-funneled\"",
         variant.name, openmp_runtime_name()));
   }
 

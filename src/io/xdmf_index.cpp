@@ -165,8 +165,11 @@ void XdmfIndex::add(Step step) {
   try {
     added += entry_for(step);
   } catch (const hdf5::Error& error) {
-    throw RunError(fmt::format("cannot read back {}: {}; check its disk",
-                               snapshot_files.path(folder_, step).string(), error.what()));
+    // One that has been taken away at once is missed at the end, like any other.
+    if (const std::filesystem::path path = snapshot_files.path(folder_, step); is_there(path)) {
+      throw RunError(
+          fmt::format("cannot read back {}: {}; check its disk", path.string(), error.what()));
+    }
   }
   if (!file_ || !file_->still_has_its_name() || file_->size() != file_bytes_ ||
       added.size() > room_) {

@@ -167,9 +167,10 @@ Beginning foresee_beginning(const Case& setup, const RunSettings& settings, Cons
 
 std::string describe_run(const Case& given, const RunSettings& settings,
                          const DryRunOptions& options, Console& console) {
-  // A rank starts with the libraries that this process has. Whole blocks keep the figure steady.
-  constexpr double block_bytes = 8 << 20;
-  const double process_bytes = std::ceil(resident_bytes() / block_bytes) * block_bytes;
+  // A rank holds the libraries that this process has, and pages in more of them as it writes. Whole
+  // blocks keep the figure steady.
+  constexpr double block_bytes = 2 << 20;
+  const double process_bytes = (std::ceil(resident_bytes() / block_bytes) + 2) * block_bytes;
   Beginning beginning = foresee_beginning(given, settings, console);
   if (beginning.already_at && !beginning.start.saved) {
     if (!options.json)

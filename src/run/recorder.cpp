@@ -106,10 +106,10 @@ void Recorder::record(Stepper& stepper) {
   write_snapshot(folder_, setup_, std::move(snapshot), ranks_, [&](const fs::path& written) {
     claimed_.value().require_still_ours();
     keep_snapshot_if_it_differs(path, written);
+    whole_files_[path] = fs::file_size(written);
   });
   ranks_.on_root([&] {
     claimed_.value().require_still_ours();
-    expect_to_stay(path);
     index_.value().add(step);
   });
 }

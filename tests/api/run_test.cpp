@@ -73,9 +73,21 @@ class Api : public testing::Test {
   fs::path folder;
 };
 
+/// MPICH has one of its own for SIGUSR1.
+std::vector<void (*)(int)> signal_handlers() {
+  std::vector<void (*)(int)> handlers;
+  for (const int number : {SIGUSR1, SIGTERM, SIGINT, SIGXFSZ}) {
+    struct sigaction action{};
+    sigaction(number, nullptr, &action);
+    handlers.push_back(action.sa_handler);
+  }
+  return handlers;
+}
+
 // First, so that the run is what creates OpenMP's threads.
 TEST_F(Api, CallersStateIsKeptAndChangesNoBit) {
   const int threads = omp_get_max_threads();
+  const auto handlers = signal_handlers();
   std::fesetround(FE_UPWARD);
   std::feclearexcept(FE_ALL_EXCEPT);
   run_on_all();
@@ -83,11 +95,7 @@ TEST_F(Api, CallersStateIsKeptAndChangesNoBit) {
   EXPECT_EQ(std::fegetround(), FE_UPWARD);
   std::fesetround(FE_TONEAREST);
   EXPECT_EQ(omp_get_max_threads(), threads);
-  for (const int number : {SIGUSR1, SIGTERM, SIGINT, SIGXFSZ}) {
-    struct sigaction action{};
-    sigaction(number, nullptr, &action);
-    EXPECT_TRUE(action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) << number;
-  }
+  EXPECT_TRUE(signal_handlers() == handlers);
   int flushing_threads = 0;
 #pragma omp parallel reduction(+ : flushing_threads)
   {

@@ -14,14 +14,16 @@ STATUS = r"step \d+ of 1000000000, t = \S+, [^\r\n]+ left"
 XTERM = {"TERM": "xterm"}
 
 
-def launcher_holds_back_unfinished_lines():
+def launcher_can_show_a_bar():
+    """That of Open MPI 5 holds back unfinished lines, and MPICH's gives its ranks no terminal."""
     command = [*shlex.split(MPIEXEC.replace("{ranks}", "1")), "env"]
-    return b"PRTE_LAUNCHED=" in subprocess.check_output(command, timeout=TIMEOUT_SECONDS)
+    variables = subprocess.check_output(command, timeout=TIMEOUT_SECONDS)
+    return b"OMPI_COMM_WORLD_SIZE=" in variables and b"PRTE_LAUNCHED=" not in variables
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_terminal_gets_a_bar_that_is_redrawn_in_place(case, ranks):
-    if ranks > 1 and launcher_holds_back_unfinished_lines():
+    if ranks > 1 and not launcher_can_show_a_bar():
         pytest.skip("this launcher cannot show a bar")
     screen, terminal = pty.openpty()
     bar = rf"\r[^\r\n]*\[[#.]+\] {STATUS}[^\r\n]*"
@@ -35,6 +37,8 @@ def test_a_terminal_gets_a_bar_that_is_redrawn_in_place(case, ranks):
 
 
 def test_a_terminal_gets_plain_lines_under_open_mpi_5(case):
+    if "Open MPI" not in run("--info").stdout:
+        pytest.skip("another MPI cannot start under this launcher's variable")
     screen, terminal = pty.openpty()
     try:
         with started(case, *ENDLESS, stdout=terminal, environment={**XTERM, "PRTE_LAUNCHED": "1"}):

@@ -108,6 +108,13 @@ def test_the_scanned_key_is_told_from_other_overrides():
     assert (sweep.values, sweep.fixed) == (["-0.1", "0", "0.1", "0.2"], fixed)
 
 
+def test_a_scan_of_a_grid_that_no_machine_holds_is_refused_at_once(tmp_path, capsys):
+    huge = ["space.points=1000000", "species.electrons.v_points=1000000", "constants.k=0.4,0.5"]
+    assert scan(tmp_path / "scan", *huge) == 2
+    assert "of memory on each rank" in capsys.readouterr().err
+    assert not (tmp_path / "scan").exists()
+
+
 @pytest.mark.parametrize(
     "words", ["a=1", "a=1:2", "a=1:2:1", "a=1,x", "a=1,inf", "a=1,1", "a=1,2 b=1,2", "a=1,2 a=3"]
 )

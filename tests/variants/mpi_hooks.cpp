@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <chrono>
+#include <map>
 #include <set>
 #include <thread>
 #include <utility>
@@ -12,6 +13,9 @@ namespace {
 
 MpiHooks active;
 std::set<MPI_Request> receives;
+/// Those that the solver has started and not yet seen complete, and whether each has been
+/// delivered.
+std::map<MPI_Request, bool> pending;
 
 /// One call to MPI.
 struct Call {
@@ -42,10 +46,10 @@ void wait_while_held(MPI_Request request) {
 }  // namespace
 
 void deliver_messages() {
-  for (MPI_Request request : receives) {
-    for (int is_complete = 0; is_complete == 0;) {
-      PMPI_Request_get_status(request, &is_complete, MPI_STATUS_IGNORE);
-    }
+  for (auto& [started, is_delivered] : pending) {
+    MPI_Request request = started;
+    PMPI_Wait(&request, MPI_STATUS_IGNORE);
+    is_delivered = true;
   }
   // The peer's receives may need this rank to call MPI.
   PMPI_Barrier(MPI_COMM_WORLD);
@@ -59,6 +63,7 @@ HookedMpi::~HookedMpi() { active = {}; }
 using vlasotile::trial::active;
 using vlasotile::trial::Call;
 using vlasotile::trial::is_held;
+using vlasotile::trial::pending;
 using vlasotile::trial::receives;
 using vlasotile::trial::wait_while_held;
 
@@ -73,6 +78,7 @@ int MPI_Recv_init(void* buffer, int count, MPI_Datatype type, int source, int ta
 
 int MPI_Request_free(MPI_Request* request) {
   receives.erase(*request);
+  pending.erase(*request);
   return PMPI_Request_free(request);
 }
 
@@ -83,26 +89,35 @@ int MPI_Start(MPI_Request* request) {
 
 int MPI_Startall(int count, MPI_Request* requests) {
   const Call call;
+  for (int index = 0; index < count; ++index) pending[requests[index]] = false;
   return PMPI_Startall(count, requests);
 }
 
 int MPI_Wait(MPI_Request* request, MPI_Status* status) {
   const Call call;
   wait_while_held(*request);
+  pending.erase(*request);
   return PMPI_Wait(request, status);
 }
 
 int MPI_Waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
   const Call call(active.on_wait_for_all);
   wait_while_held(*requests);
+  for (int index = 0; index < count; ++index) pending.erase(requests[index]);
   return PMPI_Waitall(count, requests, statuses);
 }
 
 int MPI_Testsome(int count, MPI_Request* requests, int* completed, int* indices,
                  MPI_Status* statuses) {
   const Call call;
-  if (!is_held(*requests)) return PMPI_Testsome(count, requests, completed, indices, statuses);
   *completed = 0;
+  if (is_held(*requests)) return MPI_SUCCESS;
+  for (int index = 0; index < count; ++index) {
+    const auto found = pending.find(requests[index]);
+    if (found != pending.end() && found->second) indices[(*completed)++] = index;
+  }
+  if (*completed == 0) PMPI_Testsome(count, requests, completed, indices, statuses);
+  for (int done = 0; done < *completed; ++done) pending.erase(requests[indices[done]]);
   return MPI_SUCCESS;
 }
 

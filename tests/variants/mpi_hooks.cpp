@@ -37,8 +37,8 @@ bool is_held(MPI_Request request) {
 void wait_while_held(MPI_Request request) {
   while (is_held(request)) {
     // The peer's receives may need this rank to call MPI.
-    int pending = 0;
-    PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &pending, MPI_STATUS_IGNORE);
+    int has_message = 0;
+    PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &has_message, MPI_STATUS_IGNORE);
     std::this_thread::sleep_for(std::chrono::microseconds(100));
   }
 }

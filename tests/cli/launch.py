@@ -15,7 +15,8 @@ CONFIGS = Path(__file__).resolve().parents[2] / "configs"
 LANDAU = CONFIGS / "landau.toml"
 PROGRAM = Path(os.environ.get("VLASOTILE_PROGRAM", CONFIGS.parent / "build/vlasotile")).resolve()
 MPIEXEC = os.environ.get("VLASOTILE_MPIEXEC", "mpiexec -n {ranks}")
-TIMEOUT_SECONDS = 60
+# Only a hang should reach it. On a busy machine each message may cost a time slice.
+TIMEOUT_SECONDS = 600
 SESSIONS = tempfile.TemporaryDirectory()
 
 

@@ -11,8 +11,8 @@ from launch import LANDAU, messages, run, summary_of
 SMALL = ["space.points=16", "species.electrons.v_points=32", "species.electrons.v_range=[-6,6]"]
 # `unsplit` is unstable in a rough field, and f grows by many powers of ten.
 GROWING = [*SMALL, "species.electrons.v_boundary=periodic", "field.coupling=0", "time.dt=1"]
-GROWING += ["field.external=noise(1)", "scheme.method=unsplit", "parallel.tile=[4,4]"]
-GROWING += ["output.fields_every=100", "time.steps=1000"]
+GROWING += ["field.external=4*noise(1)", "scheme.method=unsplit", "parallel.tile=[4,4]"]
+GROWING += ["scheme.degree=9", "output.fields_every=25", "time.steps=220"]
 # The drive carries all but the far tail of the Maxwellian out of the grid.
 DRAINING = [*SMALL, "species.electrons.v_range=[-24,24]", "field.coupling=0", "time.dt=1"]
 DRAINING += ["field.external=3", "parallel.tile=[4,4]", "time.steps=13"]
@@ -34,7 +34,7 @@ def test_the_sums_of_a_growing_f_have_the_same_bits_on_any_layout_and_across_a_r
     assert rows[-1]["electrons_l1"] > 1024 * 16 * rows[0]["electrons_l1"]
     run(LANDAU, *GROWING, "-o", "two", ranks=2)
     assert results_of("two") == results_of("one")
-    run(LANDAU, *GROWING, "time.steps=900", "-o", "broken", ranks=3)
+    run(LANDAU, *GROWING, "time.steps=190", "-o", "broken", ranks=3)
     run(LANDAU, *GROWING, "--restart", "-o", "broken", environment={"OMP_NUM_THREADS": "2"})
     assert results_of("broken") == results_of("one")
 

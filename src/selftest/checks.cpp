@@ -192,15 +192,17 @@ class Checker {
   void landau_damping(Simd level) const {
     constexpr double theory = -0.153359;
     constexpr double tau = 1;
-    const RunResult result = run(
-        {"constants.alpha=1e-4", "time.dt=0.125", "time.end=15", "output.diagnostics_every=8"},
-        level);
+    const RunResult result =
+        run({"constants.alpha=1e-4", "time.dt=0.125", "time.end=15", "output.diagnostics_every=8"},
+            level);
     ranks_.on_root([&] {
       const auto field = [&](int n) {
         const Mode& mode = result.rows.at(n).modes.front();
         return mode.amplitude * std::sin(mode.phase);
       };
-      const auto envelope = [&](int n) { return field(n) * field(n) - field(n - 1) * field(n + 1); };
+      const auto envelope = [&](int n) {
+        return field(n) * field(n) - field(n - 1) * field(n + 1);
+      };
       require_near(std::log(envelope(14) / envelope(10)) / (2 * 4 * tau), theory, 1e-3,
                    "the Landau damping rate at k = 0.5");
     });

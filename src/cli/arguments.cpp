@@ -102,7 +102,8 @@ Arguments parse_arguments(int argc, const char* const* argv) {
     if (option->count() > 0) arguments.action = action;
   }
   if (arguments.action == Action::self_test && argc > (arguments.quiet ? 3 : 2)) {
-    throw InputError("--self-test runs cases of its own; give it no case, and no option but --quiet");
+    throw InputError(
+        "--self-test runs cases of its own; give it no case, and no option but --quiet");
   }
   if (arguments.action != Action::run) return arguments;
 

@@ -33,7 +33,8 @@ std::string processors_of_this_thread() {
 std::string line_of_rank(int rank) {
   const int threads = omp_get_max_threads();
   std::vector<std::string> places(threads);
-  parallel_for(threads, threads, [&](int item, int) { places[item] = processors_of_this_thread(); });
+  parallel_for(threads, threads,
+               [&](int item, int) { places[item] = processors_of_this_thread(); });
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   const std::string start = fmt::format("rank {} on {}: ", rank, host.data());

@@ -42,8 +42,7 @@ void Doubts::check_case(std::span<const double> mean_densities) const {
     if (duration_of(setup_) <= recurrence) continue;
     warn_(fmt::format(
         "the run passes the recurrence time of {0}, {1:.4g}, at which its velocity grid brings "
-        "back "
-        "waves that had mixed away; raise species.{0}.v_points above {2:.0f}, or end sooner",
+        "back waves that had mixed away; raise species.{0}.v_points above {2:.0f}, or end sooner",
         species.name, recurrence, std::ceil(species.v.points * duration_of(setup_) / recurrence)));
   }
 }

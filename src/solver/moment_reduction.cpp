@@ -48,11 +48,10 @@ double MomentReduction::values_for(const Case& setup, const Layout& layout) {
   const double packet = 4 * species * widest + others;
   const double results = 2 * species * setup.x.points + others;
   if (const double most = std::max(packet, results); most > std::numeric_limits<int>::max()) {
-    throw InputError(
-        fmt::format("space.points: the moments of {} species on {} columns make {:.3g} values, and "
-                    "one MPI call "
-                    "takes fewer than 2^31; use fewer points or species",
-                    species, setup.x.points, most));
+    throw InputError(fmt::format(
+        "space.points: the moments of {} species on {} columns make {:.3g} values, and one MPI "
+        "call takes fewer than 2^31; use fewer points or species",
+        species, setup.x.points, most));
   }
   // MPI's own sum takes room for a packet, and the moments as much as the results.
   return (layout.owners.ranks() > 1 ? 2 : 1) * packet + 2 * results;

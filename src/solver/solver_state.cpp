@@ -39,11 +39,10 @@ std::vector<InitialMeasures> fill_and_measure(const SolverState& state, const St
 void require_same_kick_owed(const SavedState& saved, const StageSequence& stages, double dt) {
   const double expected = stages.kick_owed(saved.step);
   if (std::abs(saved.kick_owed - expected) <= 1e-12 * dt) return;
-  throw InputError(
-      fmt::format("the checkpoint's f is owed a kick of {:g}, but this scheme leaves {:g} at step "
-                  "{}; restart it "
-                  "with --reference, or with the release that wrote it",
-                  saved.kick_owed, expected, saved.step));
+  throw InputError(fmt::format(
+      "the checkpoint's f is owed a kick of {:g}, but this scheme leaves {:g} at step {}; restart "
+      "it with --reference, or with the release that wrote it",
+      saved.kick_owed, expected, saved.step));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "api/case_contents.hpp"
 #include "cli/processors.hpp"
 #include "solver/default_floating_point.hpp"
+#include "solver/saved_thread_count.hpp"
 
 namespace vlasotile {
 namespace {
@@ -99,21 +100,6 @@ class StopRequest {
   std::exception_ptr failure_;
 };
 
-/// While it lives, OpenMP has the threads that the program would take, up to the caller's number.
-class ThreadCount {
- public:
-  ThreadCount(const Case& setup, const Communicator& ranks, Console& console) {
-    choose_thread_count(grid_points(setup), ranks, console);
-    omp_set_num_threads(std::min(callers_, omp_get_max_threads()));
-  }
-  ThreadCount(const ThreadCount&) = delete;
-  ThreadCount& operator=(const ThreadCount&) = delete;
-  ~ThreadCount() { omp_set_num_threads(callers_); }
-
- private:
-  int callers_ = omp_get_max_threads();
-};
-
 }  // namespace
 
 RunResult run(const CaseFile& case_file, MPI_Comm ranks, const std::filesystem::path& folder,
@@ -136,7 +122,10 @@ RunResult run(const CaseFile& case_file, MPI_Comm ranks, const std::filesystem::
 
   const Case& setup = case_file.contents().setup;
   Console console(own_ranks.is_root(), !options.show_progress);
-  const ThreadCount threads(setup, own_ranks, console);
+  // The run takes the threads that the program would, up to the caller's number.
+  const SavedThreadCount callers;
+  choose_thread_count(grid_points(setup), own_ranks, console);
+  omp_set_num_threads(std::min(callers.threads(), omp_get_max_threads()));
   const RunEnd end = run_case(setup, settings, own_ranks, console);
   own_ranks.together([&] { stop.rethrow_any_failure(); });
   return {end.finished, end.step, setup.time.at(end.step)};

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "reference/reference_solver.hpp"
+#include "solver/saved_thread_count.hpp"
 #include "variants/table.hpp"
 
 namespace vlasotile::self_test {
@@ -47,18 +48,6 @@ RunResult run_to_end(Stepper& stepper, const Case& setup) {
   return result;
 }
 
-/// While it lives, a new solver takes one thread.
-class OneThread {
- public:
-  OneThread() { omp_set_num_threads(1); }
-  OneThread(const OneThread&) = delete;
-  OneThread& operator=(const OneThread&) = delete;
-  ~OneThread() { omp_set_num_threads(threads_before_); }
-
- private:
-  int threads_before_ = omp_get_max_threads();
-};
-
 }  // namespace
 
 Case sample_case(int workers, const Overrides& overrides) {
@@ -81,7 +70,8 @@ RunResult run_tiled(const Case& setup, Simd level, const Communicator& ranks) {
 }
 
 RunResult run_on_one_thread(const Case& setup, Simd level) {
-  const OneThread one_thread;
+  const SavedThreadCount saved;
+  omp_set_num_threads(1);
   return run_tiled(setup, level, Communicator::self());
 }
 

@@ -112,8 +112,7 @@ FieldsFile::FieldsFile(std::filesystem::path path, const Case& setup, Step kept_
   std::erase_if(times_, is_after(kept_through));
   if (capacity_ == 0) return;
   file_bytes_ = file_.emplace(path_, File::Mode::read_only).size();
-  hash_ = hash_of_rows();
-  if (!is_full()) rewrite(std::ssize(times_));
+  is_full() ? read_rows(hdf5::open_for_reading(path_)) : rewrite(std::ssize(times_));
 }
 
 std::vector<double> FieldsFile::times_in(const std::filesystem::path& path, const Case& setup) {
@@ -151,7 +150,7 @@ void FieldsFile::append(const Profiles& profiles) {
   for (std::size_t index = 0; index < series_.size(); ++index) {
     const auto bytes = std::as_bytes(std::span(rows[index]));
     file.write_at(series_[index].offset + row * std::ssize(bytes), bytes);
-    hash_ += hash_of(rows[index], row * series_[index].width);
+    hash_ = hash_.value_or(0) + hash_of(rows[index], row * series_[index].width);
   }
   const double time = setup_.time.at(profiles.step);
   file.write_at(time_offset_ + row * std::int64_t{sizeof time}, std::as_bytes(std::span(&time, 1)));
@@ -169,12 +168,16 @@ void FieldsFile::flush() {
 }
 
 void FieldsFile::finish() {
-  is_full() ? require_unchanged() : rewrite(std::ssize(times_));
+  if (!is_full()) {
+    rewrite(std::ssize(times_));
+  } else if (file_) {
+    require_same_layout();
+    read_rows(hdf5::open_for_reading(path_));
+  }
   flush();
 }
 
-void FieldsFile::require_unchanged() const {
-  if (!file_) return;
+void FieldsFile::require_same_layout() const {
   const hdf5::QuietErrors quiet;
   try {
     const Handle file = hdf5::open_for_reading(path_);
@@ -184,7 +187,7 @@ void FieldsFile::require_unchanged() const {
              hdf5::offset_of(hdf5::open_dataset(file, series.name)) == series.offset;
     };
     if (std::ssize(times) == capacity_ && std::equal(times_.begin(), times_.end(), times.begin()) &&
-        std::ranges::all_of(series_, is_in_place) && hash_of_rows() == hash_) {
+        std::ranges::all_of(series_, is_in_place)) {
       return;
     }
   } catch (const hdf5::Error&) {  // NOLINT(bugprone-empty-catch): it has changed.
@@ -192,18 +195,21 @@ void FieldsFile::require_unchanged() const {
   throw changed_in_place(path_);
 }
 
-std::uint64_t FieldsFile::hash_of_rows() const {
-  const Handle file = hdf5::open_for_reading(path_);
+void FieldsFile::read_rows(const Handle& file, const Handle* copy) {
   std::uint64_t hash = 0;
   for (const Series& series : series_) {
-    const Handle dataset = hdf5::open_dataset(file, series.name);
+    const Handle from = hdf5::open_dataset(file, series.name);
+    std::optional<Handle> to;
+    if (copy != nullptr) to.emplace(hdf5::open_dataset(*copy, series.name));
     for_each_band({{0, series.width}, {0, static_cast<int>(times_.size())}},
                   [&](const Box& band, std::span<double> values) {
-                    hdf5::read_box(dataset, band, values);
+                    hdf5::read_box(from, band, values);
                     hash += hash_of(values, std::int64_t{band.v.lo} * series.width);
+                    if (to) hdf5::write_box(*to, band, values);
                   });
   }
-  return hash;
+  if (hash_ && hash != *hash_) throw changed_in_place(path_);
+  hash_ = hash;
 }
 
 bool FieldsFile::has_additions() const {
@@ -217,7 +223,7 @@ bool FieldsFile::has_additions() const {
 }
 
 void FieldsFile::rewrite(std::int64_t capacity) {
-  require_unchanged();
+  if (file_) require_same_layout();
   if (file_ && file_->is_locked_by_a_writer()) {
     aside_.keep_copy(path_, "is open for writing in another program, and is replaced");
   }
@@ -269,15 +275,7 @@ void FieldsFile::lay_out(const Handle& file, std::int64_t capacity) {
 }
 
 void FieldsFile::carry_over(const Handle& old, const Handle& file) {
-  for (const Series& series : series_) {
-    const Handle from = hdf5::open_dataset(old, series.name);
-    const Handle to = hdf5::open_dataset(file, series.name);
-    for_each_band({{0, series.width}, {0, static_cast<int>(times_.size())}},
-                  [&](const Box& band, std::span<double> values) {
-                    hdf5::read_box(from, band, values);
-                    hdf5::write_box(to, band, values);
-                  });
-  }
+  read_rows(old, &file);
   bool has_all = hdf5::copy_what_is_lacking(old, file);
   for (const auto& [name, centres] : axes_of(setup_)) {
     has_all &=

@@ -50,9 +50,10 @@ class FieldsFile {
   void rewrite(std::int64_t capacity);
   void lay_out(const hdf5::Handle& file, std::int64_t capacity);
   void carry_over(const hdf5::Handle& old, const hdf5::Handle& file);
-  void require_unchanged() const;
-  /// The sum of `point_hash` over the rows in the file.
-  [[nodiscard]] std::uint64_t hash_of_rows() const;
+  void require_same_layout() const;
+  /// Copies them into `copy`, if that is given. Throws if they are not as they were last read or
+  /// written.
+  void read_rows(const hdf5::Handle& file, const hdf5::Handle* copy = nullptr);
   [[nodiscard]] bool has_additions() const;
   [[nodiscard]] std::int64_t row_bytes() const;
 
@@ -66,8 +67,8 @@ class FieldsFile {
   /// The rows that the file has room for; 0 if there is no file.
   std::int64_t capacity_ = 0;
   std::int64_t file_bytes_ = 0;
-  /// What `hash_of_rows` should give.
-  std::uint64_t hash_ = 0;
+  /// The sum of `point_hash` over the rows, once any have been read or written.
+  std::optional<std::uint64_t> hash_;
   std::optional<File> file_;
 };
 

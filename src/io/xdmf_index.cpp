@@ -91,22 +91,22 @@ std::vector<Step> steps_in_index(const std::filesystem::path& output_folder) {
       without_room(text_of(output_folder / result_name::snapshot_index).value_or("")));
 }
 
-XdmfIndex::XdmfIndex(std::filesystem::path output_folder, const Case& setup, Step kept_through,
-                     SetAside& aside)
+XdmfIndex::XdmfIndex(std::filesystem::path output_folder, const Case& setup,
+                     std::span<const Step> snapshots, Step kept_through, SetAside& aside)
     : folder_(std::move(output_folder)),
       path_(folder_ / result_name::snapshot_index),
       setup_(setup),
-      aside_(aside) {
-  for (const Step step : snapshot_files.steps_in(folder_)) earlier_.insert(step);
+      aside_(aside),
+      earlier_(snapshots.begin(), snapshots.end()) {
   const std::string entries = take_earlier_entries(kept_through);
-  if (const auto old = text_of(path_); old && old_index_was_edited(without_room(*old))) {
+  if (const auto old = text_of(path_); old && old_index_was_edited(without_room(*old), entries)) {
     aside_.keep_copy(path_, "has been edited, and is written anew");
   }
   rewrite(entries, 0);
 }
 
 /// The entry of a snapshot that has gone cannot be told from an edit, and is passed over.
-bool XdmfIndex::old_index_was_edited(const std::string& text) const {
+bool XdmfIndex::old_index_was_edited(std::string_view text, std::string_view kept_entries) const {
   std::size_t at = 0;
   const auto goes_on_with = [&](std::string_view part) {
     const bool matches = text.compare(at, part.size(), part) == 0;
@@ -114,7 +114,9 @@ bool XdmfIndex::old_index_was_edited(const std::string& text) const {
     return matches;
   };
   if (!goes_on_with(aligned(head))) return true;
-  for (const Step step : steps_listed_in(text)) {
+  // As a rule it does, and then those snapshots are not opened a second time.
+  goes_on_with(kept_entries);
+  for (const Step step : steps_listed_in(text.substr(at))) {
     try {
       if (!goes_on_with(entry_for(step))) return true;
     } catch (const hdf5::Error&) {

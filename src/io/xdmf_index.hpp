@@ -4,7 +4,9 @@
 #include <filesystem>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "case/case.hpp"
@@ -19,11 +21,11 @@ namespace vlasotile {
 /// there with a new opening of the instruction after it, and overwrites the old opening last.
 class XdmfIndex {
  public:
-  /// Lists the folder's snapshots up to a step. Later ones, of a run that was killed, are listed as
-  /// this run passes them, since it may replace them. An index that has been edited, before the run
-  /// or during it, is set aside. `setup` and `aside` must outlive it.
-  XdmfIndex(std::filesystem::path output_folder, const Case& setup, Step kept_through,
-            SetAside& aside);
+  /// Lists the folder's `snapshots` up to a step. Later ones, of a run that was killed, are listed
+  /// as this run passes them, since it may replace them. An index that has been edited, before the
+  /// run or during it, is set aside. `setup` and `aside` must outlive it.
+  XdmfIndex(std::filesystem::path output_folder, const Case& setup, std::span<const Step> snapshots,
+            Step kept_through, SetAside& aside);
 
   /// Lists a snapshot that has just been written. Steps ascend.
   void add(Step step);
@@ -35,7 +37,8 @@ class XdmfIndex {
  private:
   [[nodiscard]] std::string entry_for(Step step) const;
   [[nodiscard]] std::string take_earlier_entries(Step through);
-  [[nodiscard]] bool old_index_was_edited(const std::string& text) const;
+  [[nodiscard]] bool old_index_was_edited(std::string_view text,
+                                          std::string_view kept_entries) const;
   void keep_if_edited();
   void rewrite(const std::string& added, std::size_t room);
 

@@ -161,8 +161,8 @@ void require_run_that_died(Beginning& beginning, const fs::path& folder,
   }
 }
 
-void prepare_restart(const fs::path& folder, Beginning& beginning, const Communicator& ranks,
-                     Console& console) {
+void prepare_restart(const fs::path& folder, const std::vector<fs::path>& results,
+                     Beginning& beginning, const Communicator& ranks, Console& console) {
   const std::optional<Ending> ending = read_ending(folder, ranks);
   const std::vector<Step> steps = checkpoint_steps(folder, ranks);
   if (steps.empty()) {
@@ -178,9 +178,10 @@ void prepare_restart(const fs::path& folder, Beginning& beginning, const Communi
   const std::optional<SavedState>& saved = beginning.start.saved;
   if (saved || beginning.already_at) {
     ranks.on_root([&] {
-      check_old_results(folder, beginning, console);
+      check_old_results(folder, results, beginning, console);
       beginning.config_was_edited =
-          saved && config_was_edited(folder, beginning, ending && ending->step == saved->step);
+          saved &&
+          config_was_edited(folder, beginning, ending && ending->step == saved->step, console);
     });
   } else {
     console.warn(fmt::format(
@@ -223,7 +224,7 @@ Beginning find_beginning(const Case& setup, const RunSettings& settings,
   beginning.setup = setup;
   const bool has_results = ranks.max(results.empty() ? 0 : 1) > 0;
   if (settings.existing == ExistingResults::restart && has_results) {
-    prepare_restart(settings.folder, beginning, ranks, console);
+    prepare_restart(settings.folder, results, beginning, ranks, console);
   }
   if (beginning.already_at) return beginning;
   require_distinct_times(setup, beginning.start.saved.has_value());

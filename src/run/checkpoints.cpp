@@ -39,14 +39,13 @@ Step Checkpoints::next_after(Step step) const {
   return by_step_.next_after(step, setup_.time.steps);
 }
 
-void Checkpoints::save(const Stepper& stepper, const std::function<void()>& require_own_folder) {
+void Checkpoints::save(const Stepper& stepper, const Recorder& recorder) {
   if (!setup_.checkpoint.enabled || saved_ == stepper.step()) return;
   const std::filesystem::path& folder = settings_.folder;
   const Checkpoint checkpoint = stepper.checkpoint();
-  require_own_folder();
+  recorder.require_own_folder();
   write_checkpoint(checkpoint_files.path(folder, stepper.step()), setup_, checkpoint, ranks_);
-  require_own_folder();
-  ranks_.on_root([&] {
+  recorder.in_own_folder([&] {
     kept_.insert(stepper.step());
     for (; std::ssize(kept_) > setup_.checkpoint.keep; kept_.erase(kept_.begin())) {
       remove_file(checkpoint_files.path(folder, *kept_.begin()));

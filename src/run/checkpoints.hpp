@@ -5,6 +5,7 @@
 #include <set>
 
 #include "model/stepper.hpp"
+#include "run/recorder.hpp"
 #include "run/run.hpp"
 
 namespace vlasotile {
@@ -25,9 +26,9 @@ class Checkpoints {
   /// The next step after `step` that gets one whatever the time, or the run's last.
   [[nodiscard]] Step next_after(Step step) const;
 
-  /// Collective. Does nothing if they are not enabled. Throws RunError on every rank, as
-  /// `require_own_folder` may, which is called before a file is written and before any is removed.
-  void save(const Stepper& stepper, const std::function<void()>& require_own_folder);
+  /// Collective. Does nothing if they are not enabled. Throws RunError on every rank, also if
+  /// `recorder` has lost its folder.
+  void save(const Stepper& stepper, const Recorder& recorder);
 
  private:
   using Clock = std::chrono::steady_clock;

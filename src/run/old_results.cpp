@@ -1,6 +1,7 @@
 #include "run/old_results.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -20,7 +21,8 @@ namespace fs = std::filesystem;
 
 class OldResults {
  public:
-  OldResults(const fs::path& folder, const Beginning& beginning, Console& console)
+  OldResults(const fs::path& folder, std::span<const fs::path> files, const Beginning& beginning,
+             Console& console)
       : folder_(folder),
         earlier_(beginning.earlier.value().setup),
         step_(beginning.start.saved ? beginning.start.saved->step : beginning.already_at.value()),
@@ -29,10 +31,9 @@ class OldResults {
         console_(console),
         rows_(survey_rows(folder / result_name::diagnostics, diagnostics_through_)) {
     // A run that began from a checkpoint copied alone into a new folder has nothing of before.
-    const bool holds_only_checkpoints =
-        std::ranges::all_of(files_of_a_run(folder), [](const fs::path& file) {
-          return file.parent_path().filename() == checkpoint_files.subfolder;
-        });
+    const bool holds_only_checkpoints = std::ranges::all_of(files, [](const fs::path& file) {
+      return file.parent_path().filename() == checkpoint_files.subfolder;
+    });
     if (holds_only_checkpoints) {
       first_step_ = step_ + 1;
     } else if (!rows_.columns.empty()) {
@@ -63,10 +64,10 @@ class OldResults {
   }
 
   void check_snapshots() const {
+    const std::vector<Step> present = snapshot_files.steps_in(folder_);
     std::vector<Step> gone = steps_in_index(folder_);
-    std::erase_if(gone, [&](Step step) {
-      return step > step_ || is_there(snapshot_files.path(folder_, step));
-    });
+    std::erase_if(
+        gone, [&](Step step) { return step > step_ || std::ranges::binary_search(present, step); });
     const fs::path subfolder = folder_ / snapshot_files.subfolder;
     const Step due = last_due(earlier_.output.snapshots, step_);
     if (!gone.empty()) {
@@ -75,7 +76,7 @@ class OldResults {
           "again; to have them listed, put them back",
           subfolder.string(), gone.size(),
           snapshot_files.path(folder_, gone.front()).filename().string(), step_));
-    } else if (due >= 0 && snapshot_files.steps_in(folder_).empty()) {
+    } else if (due >= 0 && present.empty()) {
       warn_of_gap(subfolder, due);
     }
   }
@@ -108,11 +109,31 @@ class OldResults {
   Step first_step_ = 0;
 };
 
+/// Names the values of [parallel] in config.toml that neither the checkpoint nor this run has.
+void warn_of_dropped_layout(const fs::path& path, const Case& found, const Beginning& beginning,
+                            Console& console) {
+  std::vector<std::string> dropped;
+  for (const auto& entry : found.values) {
+    const auto has_it = [&](const Case& setup) {
+      return std::ranges::count(setup.values, entry) > 0;
+    };
+    if (has_it(beginning.setup) || has_it(beginning.earlier.value().setup)) continue;
+    dropped.push_back(fmt::format("{} = {}", entry.first, entry.second));
+  }
+  if (dropped.empty()) return;
+  console.warn(
+      fmt::format("{} has {}, from an edit or a submission that saved nothing, and is written "
+                  "anew; to run with "
+                  "other values, give them on the command line",
+                  path.string(), fmt::join(dropped, ", ")));
+}
+
 }  // namespace
 
-void check_old_results(const fs::path& folder, const Beginning& beginning, Console& console) {
+void check_old_results(const fs::path& folder, std::span<const fs::path> files,
+                       const Beginning& beginning, Console& console) {
   try {
-    const OldResults results(folder, beginning, console);
+    const OldResults results(folder, files, beginning, console);
     results.check_diagnostics();
     results.check_fields();
     results.check_snapshots();
@@ -123,8 +144,8 @@ void check_old_results(const fs::path& folder, const Beginning& beginning, Conso
   }
 }
 
-bool config_was_edited(const fs::path& folder, const Beginning& beginning,
-                       bool ended_at_checkpoint) {
+bool config_was_edited(const fs::path& folder, const Beginning& beginning, bool ended_at_checkpoint,
+                       Console& console) {
   const fs::path path = folder / result_name::config;
   const std::optional<std::string> text = read_start_of(path, 2 * case_limits::file_bytes);
   if (!text || *text == beginning.setup.resolved_toml || *text == beginning.earlier.value().text) {
@@ -139,8 +160,12 @@ bool config_was_edited(const fs::path& folder, const Beginning& beginning,
   try {
     const Case found = parse_case(*text, path, {}, variant_presets());
     const auto values = but_for_layout(found);
-    return *text != found.resolved_toml || (values != but_for_layout(beginning.setup) &&
-                                            values != but_for_layout(beginning.earlier->setup));
+    if (*text != found.resolved_toml || (values != but_for_layout(beginning.setup) &&
+                                         values != but_for_layout(beginning.earlier->setup))) {
+      return true;
+    }
+    warn_of_dropped_layout(path, found, beginning, console);
+    return false;
   } catch (const InputError&) {
     return true;
   }

@@ -21,8 +21,7 @@ Recorder::Recorder(const Beginning& beginning, fs::path folder,
       ranks_(ranks),
       aside_(folder_, [&console](const std::string& warning) { console.warn(warning); }) {
   if (beginning.start.saved) resumed_at_ = beginning.start.saved->step;
-  require_own_folder();
-  ranks.on_root([&] {
+  in_own_folder([&] {
     clear_the_way(beginning);
     write_file_atomically(folder_ / result_name::config, setup_.resolved_toml);
     open_files(beginning);
@@ -50,9 +49,10 @@ void Recorder::open_files(const Beginning& beginning) {
     diagnostics_.emplace(diagnostics, setup_, beginning.diagnostics_through, aside_);
   }
   fields_.emplace(folder_ / result_name::fields, setup_, beginning.fields_through, aside_);
-  index_.emplace(folder_, setup_, resumed_at_.value_or(-1), aside_);
+  const std::vector<Step> snapshots = snapshot_files.steps_in(folder_);
+  index_.emplace(folder_, setup_, snapshots, resumed_at_.value_or(-1), aside_);
   set_snapshots_aside_after(setup_.time.steps);
-  for (const Step step : snapshot_files.steps_in(folder_)) {
+  for (const Step step : snapshots) {
     if (step <= resumed_at_) expect_to_stay(snapshot_files.path(folder_, step));
   }
 }
@@ -76,8 +76,15 @@ void Recorder::guard_files() {
   guarded_at_ = std::chrono::steady_clock::now();
 }
 
+void Recorder::in_own_folder(const std::function<void()>& work) const {
+  ranks_.on_root([&] {
+    claimed_.value().require_still_ours();
+    work();
+  });
+}
+
 void Recorder::require_own_folder() const {
-  ranks_.on_root([&] { claimed_.value().require_still_ours(); });
+  in_own_folder([] {});
 }
 
 void Recorder::note_step(const Diagnostics* row) {
@@ -108,10 +115,7 @@ void Recorder::record(Stepper& stepper) {
     keep_snapshot_if_it_differs(path, written);
     whole_files_[path] = fs::file_size(written);
   });
-  ranks_.on_root([&] {
-    claimed_.value().require_still_ours();
-    index_.value().add(step);
-  });
+  in_own_folder([&] { index_.value().add(step); });
 }
 
 /// One that a killed submission wrote has the same bytes, unless it has been edited.
@@ -129,8 +133,7 @@ void Recorder::expect_to_stay(const fs::path& file) {
 void Recorder::write_whole_file(std::string_view name,
                                 const std::function<void(const fs::path&)>& write) {
   const fs::path path = folder_ / name;
-  require_own_folder();
-  ranks_.on_root([&] {
+  in_own_folder([&] {
     if (is_there(path)) aside_.keep_copy(path, "is of an earlier submission, and is replaced");
   });
   write(path);
@@ -151,17 +154,12 @@ void Recorder::flush() {
 }
 
 void Recorder::end_at(Step step) {
-  require_own_folder();
-  ranks_.on_root([&] { set_snapshots_aside_after(step); });
+  in_own_folder([&] { set_snapshots_aside_after(step); });
 }
 
 void Recorder::finish() {
   flush();
   // A sync may take long, so each step looks again whose folder it is.
-  const auto in_own_folder = [&](const std::function<void()>& work) {
-    require_own_folder();
-    ranks_.on_root(work);
-  };
   in_own_folder([&] { fields_.value().finish(); });
   in_own_folder([&] { index_.value().finish(); });
   in_own_folder([&] {

@@ -33,6 +33,9 @@ class Recorder {
   void write_whole_file(std::string_view name,
                         const std::function<void(const std::filesystem::path&)>& write);
 
+  /// Runs `work` on the root rank, unless the folder is no longer the run's own.
+  void in_own_folder(const std::function<void()>& work) const;
+  /// Before a write by all ranks.
   void require_own_folder() const;
   /// Returns once everything is on the disk.
   void flush();

@@ -83,7 +83,7 @@ class Run {
  private:
   void save() {
     recorder_.flush();
-    checkpoints_.save(stepper_, [&] { recorder_.require_own_folder(); });
+    checkpoints_.save(stepper_, recorder_);
   }
 
   /// Throws if the folder has gone, which is then the true cause.
@@ -163,8 +163,7 @@ class Run {
 
   Summary write_summary(const std::string& status) {
     Summary summary = engine_.summarise({status, stepper_.step() - first_step_, loop_seconds_});
-    recorder_.require_own_folder();
-    ranks_.on_root([&] {
+    recorder_.in_own_folder([&] {
       write_file_atomically(settings_.folder / result_name::summary, to_json(summary, setup_));
     });
     return summary;

@@ -159,6 +159,15 @@ def test_a_value_that_was_changed_in_the_config_after_a_kill_is_kept():
     assert set_aside() == {"config.toml": edited.encode()}
 
 
+def test_a_layout_that_was_changed_in_the_config_after_a_kill_is_named():
+    fall_back_to_step_14()
+    config = OUT / "config.toml"
+    config.write_text(config.read_text().replace('simd = "auto"', 'simd = "baseline"'))
+    (warning,) = warnings_about("config.toml", submit())
+    assert 'has parallel.simd = "baseline", from an edit' in warning
+    assert_as_unbroken()
+
+
 def test_columns_that_a_restart_stops_writing_are_not_taken_for_the_users():
     fall_back_to_step_14()
     assert not warnings_about("set-aside", submit("output.modes=2"))

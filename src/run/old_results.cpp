@@ -121,11 +121,10 @@ void warn_of_dropped_layout(const fs::path& path, const Case& found, const Begin
     dropped.push_back(fmt::format("{} = {}", entry.first, entry.second));
   }
   if (dropped.empty()) return;
-  console.warn(
-      fmt::format("{} has {}, from an edit or a submission that saved nothing, and is written "
-                  "anew; to run with "
-                  "other values, give them on the command line",
-                  path.string(), fmt::join(dropped, ", ")));
+  console.warn(fmt::format(
+      "{} has {}, from an edit or a submission that saved nothing, and is written anew; to run "
+      "with other values, give them on the command line",
+      path.string(), fmt::join(dropped, ", ")));
 }
 
 }  // namespace

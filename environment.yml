@@ -15,7 +15,6 @@ dependencies:
   - fftw
   - cli11
   - fmt >=9
-  - muparser
   - nlohmann_json
   - tomlplusplus
   - xsimd >=8.1

@@ -1,7 +1,7 @@
 // The program, with its real variants, OpenMP runtime and MPI, but with kernels that only sleep,
 // for VLASOTILE_EMULATED_SECONDS_PER_POINT a point. So many threads can be studied on few cores.
 // The linker takes the definitions here in place of those in kernels/dispatch.cpp and
-// cli/processors.cpp.
+// run/processors.cpp.
 #include <fmt/format.h>
 #include <omp.h>
 #include <sys/prctl.h>
@@ -11,8 +11,8 @@
 #include <cstdlib>
 #include <thread>
 
-#include "cli/processors.hpp"
 #include "kernels/dispatch.hpp"
+#include "run/processors.hpp"
 #include "vlasotile/errors.hpp"
 
 namespace vlasotile {

@@ -78,12 +78,6 @@ elseif(xsimd_VERSION VERSION_LESS 8.1)
     "xsimd_DIR at one, or set CMAKE_DISABLE_FIND_PACKAGE_xsimd=ON to download it.")
 endif()
 
-pkg_check_modules(muparser QUIET IMPORTED_TARGET muparser>=2.3.3)
-if(NOT muparser_FOUND)
-  vlasotile_fetch(muparser PkgConfig::muparser beltoforion/muparser v2.3.3-1
-    SOURCES src/*.cpp DEFINITIONS MUPARSER_STATIC)
-endif()
-
 if(VLASOTILE_TESTS)
   find_package(rapidcheck REQUIRED)
 endif()

@@ -9,8 +9,7 @@ source "${BASH_SOURCE[0]%/*}/apt.sh"
 
 clang_packages=(clang-19 libomp-19-dev)
 # cmake/Dependencies.cmake downloads these where they are missing.
-fetchable_packages=(libcli11-dev libfmt-dev libmuparser-dev libtomlplusplus-dev libxsimd-dev
-  nlohmann-json3-dev)
+fetchable_packages=(libcli11-dev libfmt-dev libtomlplusplus-dev libxsimd-dev nlohmann-json3-dev)
 program_packages=(libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libfftw3-dev
   "${fetchable_packages[@]}")
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)

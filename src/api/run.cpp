@@ -8,7 +8,7 @@
 #include <exception>
 
 #include "api/case_contents.hpp"
-#include "cli/processors.hpp"
+#include "run/processors.hpp"
 #include "solver/default_floating_point.hpp"
 #include "solver/saved_thread_count.hpp"
 

@@ -1,7 +1,8 @@
 vlasotile_library(case
-  SOURCES constants.cpp difference.cpp document.cpp expression.cpp formula.cpp key_names.cpp keys.cpp load.cpp
-    operations.cpp refusal.cpp source_text.cpp value_types.cpp
-  PRIVATE fmt::fmt tomlplusplus::tomlplusplus PkgConfig::muparser)
+  SOURCES constants.cpp difference.cpp document.cpp key_names.cpp keys.cpp load.cpp refusal.cpp
+    source_text.cpp value_types.cpp
+    formula/evaluator.cpp formula/operations.cpp formula/parser.cpp formula/tokens.cpp
+  PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 
 # Debian's target names a compiled toml++ but leaves out the definition that makes use of it.
 get_target_property(toml_type tomlplusplus::tomlplusplus TYPE)

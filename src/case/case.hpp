@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "case/axis.hpp"
-#include "case/formula.hpp"
+#include "case/formula/formula.hpp"
 
 namespace vlasotile {
 

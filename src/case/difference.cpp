@@ -1,10 +1,9 @@
 #include "case/difference.hpp"
 
-#include <algorithm>
 #include <set>
 #include <string_view>
 
-#include "case/refusal.hpp"
+#include "case/formula/tokens.hpp"
 
 namespace vlasotile {
 namespace {
@@ -21,11 +20,7 @@ std::set<std::string> names_in_formulas(const Case& setup) {
   std::set<std::string> names;
   for (const auto& [key, text] : setup.values) {
     if (key != "field.external" && !key.ends_with(".initial")) continue;
-    for (auto start = text.begin(); start != text.end();) {
-      const auto end = std::find_if_not(start, text.end(), case_file::is_name_character);
-      names.emplace(start, end);
-      start = std::find_if(end, text.end(), case_file::is_name_character);
-    }
+    for (const std::string& name : case_file::names_in(text)) names.insert(name);
   }
   return names;
 }

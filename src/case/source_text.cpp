@@ -45,7 +45,7 @@ std::string remedy_for(std::string_view line, std::string_view parser_message) {
     return "replace the curly quotes with straight ones (\")";
   }
   if (contains_any(line, {"\u2212", "\u2013", "\u2014"})) return "replace the dash with a plain -";
-  if (std::ranges::any_of(line, [](char c) { return static_cast<unsigned char>(c) >= 0x80; })) {
+  if (!std::ranges::all_of(line, is_ascii)) {
     return "retype the line in ASCII: it holds a special character, perhaps an invisible space";
   }
   if (line.starts_with("```")) return "remove the ``` lines, which were copied with the case";

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "case/document.hpp"
-#include "case/expression.hpp"
+#include "case/formula/expression.hpp"
 #include "case/load.hpp"
 #include "case/names.hpp"
 

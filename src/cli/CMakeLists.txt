@@ -1,12 +1,3 @@
-# What runs before the OpenMP runtime starts.
-add_library(vlasotile_process_start OBJECT blank_variables.cpp starting_affinity.cpp)
-vlasotile_configure(vlasotile_process_start)
-target_link_libraries(vlasotile_process_start PUBLIC OpenMP::OpenMP_CXX)
-
-vlasotile_library(processors
-  SOURCES processors.cpp
-  PRIVATE OpenMP::OpenMP_CXX vlasotile_process_start vlasotile_run fmt::fmt)
-
 # All of the program that bench/emulate shares.
 add_library(vlasotile_main OBJECT EXCLUDE_FROM_ALL
   arguments.cpp listings.cpp main.cpp stop_signals.cpp)
@@ -22,8 +13,7 @@ set_target_properties(vlasotile_program PROPERTIES
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT VLASOTILE_INSTALL)
   set_target_properties(vlasotile_program PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
-# OpenMP comes first, so that its runtime is found before the libgomp that muparser may bring.
-target_link_libraries(vlasotile_program PRIVATE OpenMP::OpenMP_CXX vlasotile_main vlasotile_processors)
+target_link_libraries(vlasotile_program PRIVATE vlasotile_main vlasotile_processors)
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" flags)

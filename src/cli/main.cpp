@@ -10,11 +10,11 @@
 #include "case/load.hpp"
 #include "cli/arguments.hpp"
 #include "cli/listings.hpp"
-#include "cli/processors.hpp"
-#include "cli/starting_affinity.hpp"
 #include "cli/stop_signals.hpp"
 #include "io/hdf5.hpp"
+#include "run/affinity.hpp"
 #include "run/dry_run.hpp"
+#include "run/processors.hpp"
 #include "run/summary.hpp"
 #include "selftest/self_test.hpp"
 #include "solver/default_floating_point.hpp"
@@ -59,7 +59,9 @@ Needs foresee_needs(int argc, char** argv) {
 /// libgomp reads its environment as it loads, so the program starts itself again. If that fails, it
 /// goes on without priorities and says so.
 void restart_with_priorities(char** argv) {
-  restore_starting_affinity();
+  // The new process would inherit the place that libgomp has pinned this one to.
+  const cpu_set_t allowed = allowed_processors();
+  sched_setaffinity(0, sizeof allowed, &allowed);
   setenv("OMP_MAX_TASK_PRIORITY", std::to_string(highest_task_priority).c_str(), 0);
   std::error_code unreadable;
   execv(std::filesystem::read_symlink("/proc/self/exe", unreadable).c_str(), argv);

@@ -1,4 +1,4 @@
-#include "case/formula.hpp"
+#include "case/formula/formula.hpp"
 
 #include <gtest/gtest.h>
 
@@ -77,6 +77,16 @@ TEST(Formula, FunctionsHaveTheirUsualMeaning) {
       {"round(2.5)", 3},       {"min(v, 7, x)", 2},
       {"max(x, v)", 3},        {"maxwellian(v, 1, x)", std::exp(-0.5) / (2 * std::sqrt(2 * pi))}};
   for (const auto& [text, value] : expected) EXPECT_DOUBLE_EQ(at_x2_v3(text), value) << text;
+}
+
+TEST(Formula, NumbersAreRoundedOnceAndTinyOnesToZero) {
+  EXPECT_EQ(at_x2_v3("0.1000000000000000124900090270330111"), std::nextafter(0.1, 1));
+  EXPECT_EQ(at_x2_v3("4.9e-324"), 0x1p-1074);
+  EXPECT_EQ(at_x2_v3("1e-999"), 0);
+}
+
+TEST(Formula, MayNestAsDeeplyAsItsLengthAllows) {
+  EXPECT_EQ(at_x2_v3(std::string(2047, '(') + "v" + std::string(2047, ')')), 3);
 }
 
 TEST(Formula, PiHasFullPrecision) { EXPECT_EQ(at_x2_v3("pi"), pi); }

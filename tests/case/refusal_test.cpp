@@ -150,6 +150,12 @@ TEST(Refusal, AMalformedFormulaIsExplained) {
   refuses_initial("(v ? 1) : 2", "c ? a : b");
   refuses_initial("v ? 1", "c ? a : b");
   refuses_initial("v * / 2", "out of place");
+  refuses_initial("- -v", "out of place");
+  refuses_initial("v * * 2", "write * or **");
+  refuses_initial("1.2.3", "malformed");
+  refuses_initial("v)", "parentheses");
+  refuses_initial("v : 2", "c ? a : b");
+  refuses_initial("min(v ? 1, 2)", "comma");
   refuses_initial("0 < v < 1", "do not chain");
   refuses_initial("maxwellian(v)", "takes 3 arguments");
   refuses_initial("2*\u03c0", "not ASCII");

@@ -182,3 +182,4 @@ def test_bound_threads_get_a_processor_each(case, tmp_path, variant):
     # libomp keeps to its own wording.
     places = re.findall(r"bound to \D*(\d+)}?$", done.stdout + done.stderr, re.MULTILINE)
     assert len(set(places)) == 2
+    assert "share a core" not in done.stderr

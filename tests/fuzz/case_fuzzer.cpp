@@ -1,11 +1,14 @@
 // A libFuzzer target. An input is a case file, then its overrides, each on a line that begins with
 // "$ ". Either it is refused with an InputError, or its resolved TOML reads back as the same case.
-#include <array>
+// An input that begins with "=" is a formula instead: if it is taken, so is its canonical text,
+// with the same value.
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
 
+#include "case/formula/expression.hpp"
 #include "tests/case/sample_case.hpp"
 #include "vlasotile/errors.hpp"
 
@@ -26,9 +29,21 @@ std::optional<Case> parse_unless_refused(std::string input) {
   }
 }
 
-void evaluate(const Formula& formula, const Axis& x) {
-  std::array<double, 1> value{};
-  FormulaEvaluator(formula, x).evaluate(0.5, x.points - 1, value);
+std::uint64_t evaluate(const Formula& formula, const Axis& x) {
+  double value = 0;
+  FormulaEvaluator(formula, x).evaluate(0.5, x.points - 1, {&value, 1});
+  return std::bit_cast<std::uint64_t>(value);
+}
+
+void check_formula(const std::string& text) {
+  const Formula given{text, "v", {{"k", 0.5}}, "fuzzer"};
+  Formula canonical = given;
+  try {
+    canonical.text = case_file::parse_expression(text, "v", given.constants, "").canonical_text;
+  } catch (const InputError&) {
+    return;
+  }
+  if (evaluate(given, {}) != evaluate(canonical, {})) throw std::logic_error(canonical.text);
 }
 
 void check(const Case& first) {
@@ -45,7 +60,9 @@ void check(const Case& first) {
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  if (const auto setup = vlasotile::parse_unless_refused({data, data + size})) {
+  if (size > 0 && data[0] == '=') {
+    vlasotile::check_formula({data + 1, data + size});
+  } else if (const auto setup = vlasotile::parse_unless_refused({data, data + size})) {
     vlasotile::check(*setup);
   }
   return 0;

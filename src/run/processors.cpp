@@ -1,8 +1,7 @@
-#include "cli/processors.hpp"
+#include "run/processors.hpp"
 
 #include <fmt/format.h>
 #include <omp.h>
-#include <sched.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -10,8 +9,8 @@
 #include <limits>
 #include <vector>
 
-#include "cli/blank_variables.hpp"
-#include "cli/starting_affinity.hpp"
+#include "run/affinity.hpp"
+#include "run/blank_variables.hpp"
 #include "solver/control_groups.hpp"
 
 namespace vlasotile {
@@ -19,7 +18,7 @@ namespace {
 
 /// The processors that this rank may use, each divided among the ranks that may use it.
 double share_of_affinity(const Communicator& node) {
-  const cpu_set_t& allowed = starting_affinity();
+  const cpu_set_t allowed = allowed_processors();
   std::vector<double> users(CPU_SETSIZE);
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) users[cpu] = CPU_ISSET(cpu, &allowed) ? 1 : 0;
   node.sum_in_place(users);

@@ -1,4 +1,4 @@
-#include "cli/blank_variables.hpp"
+#include "run/blank_variables.hpp"
 
 #include <cstdlib>
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "case/operations.hpp"
-#include "case/refusal.hpp"
+#include "case/formula/operations.hpp"
+#include "case/formula/tokens.hpp"
 
 namespace vlasotile::case_file {
 
@@ -41,12 +41,9 @@ struct Expression {
   [[nodiscard]] const Node& result() const { return nodes[root]; }
 };
 
-/// Parses a formula in x and `other_variable`, or one for a number if that is empty. Refuses it in
-/// the name of `origin`.
+/// Parses a formula in x and `other_variable`, or a formula for one number if `other_variable` is
+/// empty. Throws InputError with a message that begins with `origin`.
 [[nodiscard]] Expression parse_expression(std::string_view text, std::string_view other_variable,
                                           const Constants& constants, std::string_view origin);
-
-/// The names that `text` mentions, whether or not it is a valid formula.
-[[nodiscard]] Names names_in(std::string_view text);
 
 }  // namespace vlasotile::case_file

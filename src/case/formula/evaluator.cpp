@@ -1,7 +1,7 @@
 // A formula is evaluated a block of columns at a time. What varies with x alone is cached by block,
 // what varies with the other variable alone is computed once a call, and only the rest is computed
 // at every point. Each node is one operation on its operands' values, so no path changes a bit.
-#include "case/formula.hpp"
+#include "case/formula/formula.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "case/expression.hpp"
+#include "case/formula/expression.hpp"
 
 namespace vlasotile {
 namespace {

@@ -1,4 +1,4 @@
-#include "case/operations.hpp"
+#include "case/formula/operations.hpp"
 
 #include <algorithm>
 #include <bit>

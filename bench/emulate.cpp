@@ -67,7 +67,7 @@ const Kernels& kernels_for(Simd /*level*/) {
 }
 
 void choose_thread_count(double /*points*/, const Communicator& ranks, Console& console) {
-  ranks.together([] { cost_of_point = stated_cost(); });
+  ranks.run_and_share_errors([] { cost_of_point = stated_cost(); });
   console.say(fmt::format("emulated: the kernels sleep {:g} s a point, and f means nothing",
                           cost_of_point.count()));
 }

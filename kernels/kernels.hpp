@@ -32,9 +32,9 @@ struct SourceBlock {
 
 /// A window as a kernel sees it, wherever its pieces lie.
 struct WindowView {
-  const Segment* x = nullptr;
+  const AxisPart* x = nullptr;
   int x_parts = 0;
-  const Segment* v = nullptr;
+  const AxisPart* v = nullptr;
   int v_parts = 0;
   /// blocks[v part * x_parts + x part]
   const SourceBlock* blocks = nullptr;
@@ -66,7 +66,7 @@ struct TargetBlock {
 };
 
 /// How `kick_drift` goes to memory. None changes a bit; the fastest depends on machine and grid.
-enum class Access : std::uint8_t {
+enum class MemoryAccess : std::uint8_t {
   resident,    ///< plain loads and stores, for a grid that stays in cache
   prefetched,  ///< the next rows of the window and the target are asked for early
   streamed,  ///< the target is written past the cache, and so never read; its rows must be aligned
@@ -91,7 +91,7 @@ struct Advection {
   double shear = 0;
   /// Of the new values. The kernel adds to these.
   ColumnSums sums;
-  Access access = Access::resident;
+  MemoryAccess access = MemoryAccess::resident;
   /// `unsplit` alone: memory that the caller will probably read next, to be fetched meanwhile; may
   /// be null.
   const double* upcoming = nullptr;
@@ -101,7 +101,7 @@ struct Advection {
 
 /// A value is split into a high and a low part, each a multiple of a fixed power of two, by adding
 /// and subtracting these. Sums of such parts are exact in any order.
-struct SumGrid {
+struct ExactSumScale {
   double high_rounder = 0;
   double low_rounder = 0;
 };
@@ -115,9 +115,10 @@ struct Kernels {
   void (*unsplit)(const Advection&);
   void (*add_columns)(const TargetBlock&, const ColumnSums&);
   /// Adds the parts of values[i] to high[i] and low[i]. Returns the largest |value|.
-  double (*add_parts)(const double* values, int count, SumGrid grid, double* high, double* low);
+  double (*add_parts)(const double* values, int count, ExactSumScale grid, double* high,
+                      double* low);
   /// Adds the parts of all values to *high and *low. Returns the largest |value|.
-  double (*add_parts_to_total)(const double* values, int count, SumGrid grid, double* high,
+  double (*add_parts_to_total)(const double* values, int count, ExactSumScale grid, double* high,
                                double* low);
   /// The least of `count` values, which is at least 1.
   double (*least)(const double* values, int count);

@@ -16,15 +16,16 @@ struct KickedRows {
   }
 };
 
-/// One vector of columns of the window. Its kick has per-lane weights, the same for every row.
-struct KickStrip {
+/// Adjacent columns of the window, one in each lane of a vector. Their kick has per-lane weights,
+/// the same for every row.
+struct KickLaneGroup {
   enum class Kind : std::uint8_t {
-    level,       ///< all feet lie in one row of cells
+    one_cell,    ///< all feet lie in one row of cells
     straddling,  ///< in two adjacent rows: the stencil is widened by a zero-weighted tap
     rough,       ///< anywhere: one pass for each row
   };
 
-  /// rows[r] + column is the strip's first value in the first row that row r of the box reads, if
+  /// rows[r] + column is the group's first value in the first row that row r of the box reads, if
   /// its feet lie in the lowest cell of any lane.
   const double* const* rows;
   int column;
@@ -35,7 +36,7 @@ struct KickStrip {
   std::uint8_t count;
   Kind kind;
 };
-static_assert(sizeof(KickStrip) <= strip_bytes);
+static_assert(sizeof(KickLaneGroup) <= kick_lane_group_bytes);
 
 /// Shifts the columns of a window in v, reading them where they lie.
 template <int Taps>
@@ -43,63 +44,64 @@ class Kick {
  public:
   Kick(const Advection& job, Interval columns, ScratchArena& arena) : job_(job) {
     const WindowView& window = job.window;
-    const int most_strips = columns.size() / lanes + 2 * window.x_parts + 1;
-    strips_ = arena.take<KickStrip>(most_strips);
-    weights_ = arena.take<Vector>(most_strips * strip_vectors);
+    const int most_groups = columns.size() / lanes + 2 * window.x_parts + 1;
+    lane_groups_ = arena.take<KickLaneGroup>(most_groups);
+    weights_ = arena.take<Vector>(most_groups * weights_per_group);
     read_rows_ = grow(job.target.box.v, grow(job.v_offsets.cells, Weights<Taps>::stencil));
     const int table_size = read_rows_.size() + kick_rows;
     const double** table = arena.take<const double*>(window.x_parts * table_size);
 
     Cell last;
     for (int part = 0; part < window.x_parts; ++part, table += table_size) {
-      const Segment& segment = window.x[part];
-      const Interval cells = intersect(segment.cells, columns);
+      const AxisPart& x_part = window.x[part];
+      const Interval cells = intersect(x_part.cells, columns);
       if (cells.empty()) continue;
       list_rows(part, table);
-      // Strips end where the source's cache lines do, if its tile is a whole number of them.
+      // Lane groups end where the source's cache lines do, if its tile is a whole number of them.
       for (int x = cells.lo; x < cells.hi;) {
-        const int column = x - segment.cells.lo;
-        const int source = segment.source.lo + column;
+        const int column = x - x_part.cells.lo;
+        const int source = x_part.source.lo + column;
         const int count = intersect({x, x + lanes - source % lanes}, cells).size();
-        add_strip({table, column, x, 0, static_cast<std::uint8_t>(count), KickStrip::Kind::level},
-                  load_repeating(job.kick + source, count), last);
+        add_lane_group(
+            {table, column, x, 0, static_cast<std::uint8_t>(count), KickLaneGroup::Kind::one_cell},
+            load_repeating(job.kick + source, count), last);
         x += count;
       }
     }
-    strips_[count_].x = __INT_MAX__;
+    lane_groups_[count_].x = __INT_MAX__;
   }
 
-  /// Kicks `columns` of the box's rows from the `row`-th on. A partial strip stores a whole vector;
-  /// the next one overwrites the excess.
+  /// Kicks `columns` of the box's rows from the `row`-th on. A partial lane group stores a
+  /// whole vector; the next one overwrites the excess.
   template <int Rows>
   [[gnu::noinline]] void run(int row, Interval columns, const KickedRows into) const {
-    const bool prefetches = job_.access != Access::resident;
-    const KickStrip* next = strips_;
+    const bool prefetches = job_.access != MemoryAccess::resident;
+    const KickLaneGroup* next = lane_groups_;
     while (next[1].x <= columns.lo) ++next;
-    const Vector* weights = weights_ + (next - strips_) * strip_vectors;
-    for (; next->x < columns.hi; ++next, weights += strip_vectors) {
-      const KickStrip strip = *next;
-      const double* const* rows = strip.rows + row;
-      if (prefetches) prefetch<Rows>(rows + (Rows + Taps - 1), strip.column);
-      double* const to = into.at(0, strip.x);
+    const Vector* weights = weights_ + (next - lane_groups_) * weights_per_group;
+    for (; next->x < columns.hi; ++next, weights += weights_per_group) {
+      const KickLaneGroup lane_group = *next;
+      const double* const* rows = lane_group.rows + row;
+      if (prefetches) prefetch<Rows>(rows + (Rows + Taps - 1), lane_group.column);
+      double* const to = into.at(0, lane_group.x);
       const auto emit = [=](int r, Vector value) { store(to + r * into.stride, value); };
-      const bool level = strip.kind == KickStrip::Kind::level;
-      if (level && strip.count == lanes) [[likely]] {
-        kick<Rows, Taps, true>(rows, strip, weights, emit);
-      } else if (strip.kind == KickStrip::Kind::rough) {
+      const bool one_cell = lane_group.kind == KickLaneGroup::Kind::one_cell;
+      if (one_cell && lane_group.count == lanes) [[likely]] {
+        kick<Rows, Taps, true>(rows, lane_group, weights, emit);
+      } else if (lane_group.kind == KickLaneGroup::Kind::rough) {
         kick_rough<Rows>(rows, *next, weights, to, into.stride);
-      } else if (strip.count == lanes) {
-        kick<Rows, Taps + 1, true>(rows, strip, weights, emit);
+      } else if (lane_group.count == lanes) {
+        kick<Rows, Taps + 1, true>(rows, lane_group, weights, emit);
       } else {
-        level ? kick<Rows, Taps, false>(rows, strip, weights, emit)
-              : kick<Rows, Taps + 1, false>(rows, strip, weights, emit);
+        one_cell ? kick<Rows, Taps, false>(rows, lane_group, weights, emit)
+                 : kick<Rows, Taps + 1, false>(rows, lane_group, weights, emit);
       }
     }
   }
 
  private:
-  /// A strip's weights have one more vector: the extra tap, or a rough strip's offsets.
-  static constexpr int strip_vectors = Taps + 1;
+  /// Besides the taps, one vector holds the extra tap, or the offsets of a rough lane group.
+  static constexpr int weights_per_group = Taps + 1;
 
   struct Cell {
     double offset = __builtin_inf();
@@ -121,8 +123,8 @@ class Kick {
     for (int extra = 0; extra < kick_rows; ++extra) table[listed + extra] = table[listed - 1];
   }
 
-  /// `lowest` holds that of the strip before, which a smooth field mostly shares.
-  [[gnu::always_inline]] void add_strip(KickStrip strip, Vector kick, Cell& lowest) {
+  /// `lowest` is the lowest cell of the group before, which a smooth field mostly shares.
+  [[gnu::always_inline]] void add_lane_group(KickLaneGroup lane_group, Vector kick, Cell& lowest) {
     const Vector cell = xsimd::floor(kick);
     const Weights<Taps> weights(kick - cell);
     if (!xsimd::all(cell == Vector(lowest.offset))) {
@@ -131,14 +133,14 @@ class Kick {
       const bool adjacent = xsimd::all(cell <= Vector(lowest.offset + 1)) &&
                             job_.v_offsets.fold(lowest.offset + 1) == lowest.folded + 1;
       if (!xsimd::all(cell == Vector(lowest.offset))) {
-        strip.kind = adjacent ? KickStrip::Kind::straddling : KickStrip::Kind::rough;
+        lane_group.kind = adjacent ? KickLaneGroup::Kind::straddling : KickLaneGroup::Kind::rough;
       }
     }
-    strip.offset = lowest.folded;
-    strip.rows += strip.offset - job_.v_offsets.cells.lo;
+    lane_group.offset = lowest.folded;
+    lane_group.rows += lane_group.offset - job_.v_offsets.cells.lo;
 
-    Vector* stored = weights_ + count_ * strip_vectors;
-    if (strip.kind == KickStrip::Kind::straddling) {
+    Vector* stored = weights_ + count_ * weights_per_group;
+    if (lane_group.kind == KickLaneGroup::Kind::straddling) {
       const Vector zero(0.0);
       const auto in_lowest = cell == Vector(lowest.offset);
       for (int t = 0; t <= Taps; ++t) {
@@ -149,7 +151,7 @@ class Kick {
       for (int t = 0; t < Taps; ++t) stored[t] = weights.tap[t];
       stored[Taps] = cell;
     }
-    strips_[count_++] = strip;
+    lane_groups_[count_++] = lane_group;
   }
 
   template <int Rows>
@@ -160,7 +162,7 @@ class Kick {
 
   /// Passes emit(r, value) the kicked value of each of `Rows` rows, and loads each source row once.
   template <int Rows, int Width, bool Whole, typename Emit>
-  [[gnu::always_inline]] static void kick(const double* const* rows, const KickStrip strip,
+  [[gnu::always_inline]] static void kick(const double* const* rows, const KickLaneGroup lane_group,
                                           const Vector* stored_weights, Emit emit) {
     Vector weights[Width];
     Vector sums[Rows];
@@ -168,7 +170,7 @@ class Kick {
     for (int t = 0; t < Width; ++t) weights[t] = stored_weights[t];
     VLASOTILE_UNROLLED
     for (int r = 0; r < Rows + Width - 1; ++r) {
-      const Vector value = load_lanes<Whole>(rows[r] + strip.column, strip.count);
+      const Vector value = load_lanes<Whole>(rows[r] + lane_group.column, lane_group.count);
       VLASOTILE_UNROLLED
       for (int t = Width - 1; t >= 0; --t) {
         if (r - t < 0 || r - t >= Rows) continue;
@@ -179,14 +181,14 @@ class Kick {
   }
 
   template <int Rows>
-  [[gnu::noinline]] void kick_rough(const double* const* rows, const KickStrip& strip,
+  [[gnu::noinline]] void kick_rough(const double* const* rows, const KickLaneGroup& lane_group,
                                     const Vector* weights, double* to,
                                     std::ptrdiff_t stride) const {
     const Vector cells = weights[Taps];
     for_each_distinct(cells, [&](double cell) {
       const auto here = cells == Vector(cell);
-      const int further = job_.v_offsets.fold(cell) - strip.offset;
-      kick<Rows, Taps, false>(rows + further, strip, weights, [&](int r, Vector value) {
+      const int further = job_.v_offsets.fold(cell) - lane_group.offset;
+      kick<Rows, Taps, false>(rows + further, lane_group, weights, [&](int r, Vector value) {
         store(to + r * stride, xsimd::select(here, value, load(to + r * stride)));
       });
     });
@@ -195,7 +197,7 @@ class Kick {
   const Advection& job_;
   Interval read_rows_;
   /// In ascending columns, with one more that starts past them all.
-  KickStrip* strips_ = nullptr;
+  KickLaneGroup* lane_groups_ = nullptr;
   int count_ = 0;
   Vector* weights_ = nullptr;
 };

@@ -32,7 +32,7 @@ class KickDrift {
     int row = 0;
     for (; row + kick_rows <= box_.v.size(); row += kick_rows) advect_rows<kick_rows>(row);
     for (; row < box_.v.size(); ++row) advect_rows<1>(row);
-    if (job_.access == Access::streamed) finish_streaming();
+    if (job_.access == MemoryAccess::streamed) finish_streaming();
   }
 
  private:
@@ -41,7 +41,7 @@ class KickDrift {
   void advect_rows(int first) const {
     const Interval rows{first, first + Rows};
     kick_.template run<Rows>(first, grow(box_.x, drift_.reach(rows)), kicked_);
-    const bool streams = job_.access == Access::streamed;
+    const bool streams = job_.access == MemoryAccess::streamed;
     TargetBlock written = rows_of(job_.target, shift(rows, box_.v.lo));
     if (job_.sums.level == SumLevel::density) return drift<Also::add_to_density>(first, written);
     if (job_.sums.level == SumLevel::flux) return drift<Also::add_to_flux_too>(first, written);
@@ -53,15 +53,15 @@ class KickDrift {
 
   template <Also Extra>
   void drift(int first, const TargetBlock& target) const {
-    job_.access == Access::streamed ? drift_rows<true, Extra>(first, target)
-                                    : drift_rows<false, Extra>(first, target);
+    job_.access == MemoryAccess::streamed ? drift_rows<true, Extra>(first, target)
+                                          : drift_rows<false, Extra>(first, target);
   }
 
   template <bool Streams, Also Extra>
   [[gnu::noinline]] void drift_rows(int first, const TargetBlock target) const {
     constexpr bool with_flux = Extra == Also::add_to_flux_too;
     constexpr bool with_density = with_flux || Extra == Also::add_to_density;
-    const bool prefetches = !Streams && job_.access == Access::prefetched;
+    const bool prefetches = !Streams && job_.access == MemoryAccess::prefetched;
     double* const density = job_.sums.density;
     double* const flux = job_.sums.flux;
     for (int r = 0; r < target.box.v.size(); ++r) {

@@ -12,9 +12,9 @@ inline constexpr std::size_t cache_line_bytes = 64;
 /// `kick_drift` kicks this many rows at a time.
 inline constexpr int kick_rows = 8;
 /// The most bytes that describe one vector of columns there.
-inline constexpr std::size_t strip_bytes = 32;
+inline constexpr std::size_t kick_lane_group_bytes = 32;
 /// The same for `unsplit`.
-inline constexpr std::size_t unsplit_strip_bytes = 40;
+inline constexpr std::size_t unsplit_lane_group_bytes = 40;
 
 /// The distance between scratch rows that hold `columns` values. It leaves room to align the first
 /// and to overrun the last by a vector, and is an odd number of cache lines, so that rows do not

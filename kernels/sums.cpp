@@ -6,7 +6,7 @@ namespace {
 
 /// The sums of one vector of columns, while they are in registers.
 template <SumLevel Level>
-struct StripSums {
+struct VectorSums {
   static constexpr bool with_flux = Level >= SumLevel::flux;
   static constexpr bool with_norms = Level >= SumLevel::diagnostics;
 
@@ -43,8 +43,8 @@ template <SumLevel Level, int Rows>
     v[r] = Vector(arrays.velocity[block.box.v.lo + r]);
     v_squared[r] = v[r] * v[r];
   }
-  const auto add_strip = [&](int x, auto read) __attribute__((always_inline)) {
-    StripSums<Level> sums;
+  const auto add_vector = [&](int x, auto read) __attribute__((always_inline)) {
+    VectorSums<Level> sums;
     sums.for_each(arrays, [x](Vector& sum, const double* array) { sum = load(array + x); });
     VLASOTILE_UNROLLED
     for (int r = 0; r < Rows; ++r) {
@@ -54,8 +54,8 @@ template <SumLevel Level, int Rows>
   };
   const int width = block.box.x.size();
   int x = 0;
-  for (; x + lanes <= width; x += lanes) add_strip(x, [](const double* f) { return load(f); });
-  if (x < width) add_strip(x, [&](const double* f) { return load_first(f, width - x); });
+  for (; x + lanes <= width; x += lanes) add_vector(x, [](const double* f) { return load(f); });
+  if (x < width) add_vector(x, [&](const double* f) { return load_first(f, width - x); });
 }
 
 /// Short runs of rows keep several chains of additions in flight, and the reads in row order.
@@ -87,7 +87,7 @@ struct Parts {
   Vector low;
 };
 
-[[gnu::always_inline]] inline Parts parts_of(Vector value, SumGrid grid) {
+[[gnu::always_inline]] inline Parts parts_of(Vector value, ExactSumScale grid) {
   const Vector high_rounder(grid.high_rounder);
   const Vector low_rounder(grid.low_rounder);
   const Vector high = (value + high_rounder) - high_rounder;
@@ -103,7 +103,7 @@ void add_columns(const TargetBlock& block, const ColumnSums& sums) {
   if (sums.level == SumLevel::entropy) add_entropy(block, sums.entropy);
 }
 
-double add_parts(const double* values, int count, SumGrid grid, double* high, double* low) {
+double add_parts(const double* values, int count, ExactSumScale grid, double* high, double* low) {
   Vector largest(0.0);
   int i = 0;
   for (; i + lanes <= count; i += lanes) {
@@ -123,7 +123,7 @@ double add_parts(const double* values, int count, SumGrid grid, double* high, do
   return greatest_lane(largest);
 }
 
-double add_parts_to_total(const double* values, int count, SumGrid grid, double* high,
+double add_parts_to_total(const double* values, int count, ExactSumScale grid, double* high,
                           double* low) {
   Parts total{Vector(0.0), Vector(0.0)};
   Vector largest(0.0);

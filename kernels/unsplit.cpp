@@ -62,14 +62,14 @@ struct Cells {
 };
 
 /// What is known of a vector of columns before its next rows are advected.
-struct Strip {
+struct LaneGroup {
   /// Of shear * kick.
   Bounds sheared;
   /// Those of its last rows, which the next ones mostly share. Being known early, they let the
   /// loads start before the arithmetic that confirms them.
   Cells v_cells;
 };
-static_assert(sizeof(Strip) <= unsplit_strip_bytes);
+static_assert(sizeof(LaneGroup) <= unsplit_lane_group_bytes);
 
 template <int Taps>
 class Unsplit {
@@ -89,10 +89,10 @@ class Unsplit {
     gathered_ = arena.take<double>(rows.size() * stride_);
     gather({columns, rows});
 
-    strips_ = arena.take<Strip>(box_.x.size() / lanes);
-    for (int strip = 0; strip < box_.x.size() / lanes; ++strip) {
-      const Vector sheared = Vector(job.shear) * load(job.kick + box_.x.lo + strip * lanes);
-      strips_[strip] = {{least_lane(sheared), greatest_lane(sheared)}, {}};
+    lane_groups_ = arena.take<LaneGroup>(box_.x.size() / lanes);
+    for (int lane_group = 0; lane_group < box_.x.size() / lanes; ++lane_group) {
+      const Vector sheared = Vector(job.shear) * load(job.kick + box_.x.lo + lane_group * lanes);
+      lane_groups_[lane_group] = {{least_lane(sheared), greatest_lane(sheared)}, {}};
     }
   }
 
@@ -131,10 +131,10 @@ class Unsplit {
 
   void gather_earlier_kick(Interval columns) {
     for (int part = 0; part < job_.window.x_parts; ++part) {
-      const Segment& segment = job_.window.x[part];
-      const Interval cells = intersect(segment.cells, columns);
+      const AxisPart& x_part = job_.window.x[part];
+      const Interval cells = intersect(x_part.cells, columns);
       if (cells.empty()) continue;
-      copy_over(job_.earlier_kick + segment.source.lo + (cells.lo - segment.cells.lo), cells.size(),
+      copy_over(job_.earlier_kick + x_part.source.lo + (cells.lo - x_part.cells.lo), cells.size(),
                 earlier_kick_ + (cells.lo - origin_x_));
     }
     // Lanes past the box's edge read on; finite values there keep their offsets in range.
@@ -240,14 +240,15 @@ class Unsplit {
 
   /// Advects a whole vector in `Rows` rows if its feet lie within two cells each way, as most do.
   template <int Rows>
-  [[gnu::always_inline]] bool advect_if_compact(int x, int row, Bounds drifts, Strip& strip,
-                                                double* to) {
-    const Bounds shifts{drifts.least + strip.sheared.least, drifts.most + strip.sheared.most};
+  [[gnu::always_inline]] bool advect_if_compact(int x, int row, Bounds drifts,
+                                                LaneGroup& lane_group, double* to) {
+    const Bounds shifts{drifts.least + lane_group.sheared.least,
+                        drifts.most + lane_group.sheared.most};
     const bool same_cells = x_cells_.first <= shifts.least && shifts.least < x_cells_.first + 1 &&
                             x_cells_.end - 1 <= shifts.most && shifts.most < x_cells_.end;
     if (!same_cells) x_cells_ = {shifts, job_.x_offsets};
-    if (x_cells_.count == 1) return advect_from_x_cells<1, Rows>(x, row, strip.v_cells, to);
-    return x_cells_.count == 2 && advect_from_x_cells<2, Rows>(x, row, strip.v_cells, to);
+    if (x_cells_.count == 1) return advect_from_x_cells<1, Rows>(x, row, lane_group.v_cells, to);
+    return x_cells_.count == 2 && advect_from_x_cells<2, Rows>(x, row, lane_group.v_cells, to);
   }
 
   /// Advects up to a vector wherever its feet lie, with a masked pass for each distinct cell.
@@ -284,8 +285,8 @@ class Unsplit {
     const std::ptrdiff_t stride = job_.target.stride;
     const std::ptrdiff_t start = (row - box_.v.lo) * stride;
     const Bounds drifts = bounds_of(job_.drift + row, Rows);
-    Strip* strip = strips_;
-    for (int x = box_.x.lo; x < box_.x.hi; x += lanes, ++strip) {
+    LaneGroup* lane_group = lane_groups_;
+    for (int x = box_.x.lo; x < box_.x.hi; x += lanes, ++lane_group) {
       const std::ptrdiff_t at = start + (x - box_.x.lo);
       double* const to = job_.target.first + at;
       for (int r = 0; r < Rows; ++r) {
@@ -293,7 +294,7 @@ class Unsplit {
         __builtin_prefetch(to + (Rows + r) * stride, 1, 2);
       }
       const int count = intersect({x, x + lanes}, box_.x).size();
-      if (count == lanes && advect_if_compact<Rows>(x, row, drifts, *strip, to)) continue;
+      if (count == lanes && advect_if_compact<Rows>(x, row, drifts, *lane_group, to)) continue;
       for (int r = 0; r < Rows; ++r) advect_scattered(x, row + r, count, to + r * stride);
     }
   }
@@ -306,7 +307,7 @@ class Unsplit {
   std::ptrdiff_t stride_ = 0;
   int origin_x_ = 0;
   int origin_v_ = 0;
-  Strip* strips_ = nullptr;
+  LaneGroup* lane_groups_ = nullptr;
   /// Those of the last vector.
   Cells x_cells_;
 };

@@ -6,7 +6,7 @@
 #include "case/load.hpp"
 #include "solver/field_bound.hpp"
 #include "solver/halo_plans.hpp"
-#include "solver/sum_scales.hpp"
+#include "solver/scale_election.hpp"
 #include "solver/tile_groups.hpp"
 #include "solver/tile_sums.hpp"
 #include "vlasotile/errors.hpp"
@@ -106,7 +106,7 @@ ReductionWork::ReductionWork(const Case& setup, const Layout& layout, int rank)
   const double species = layout.tiling.species();
   // A vote to stop, and for each species its votes on the sums' scales, `row_values` and, with
   // diagnostics, its totals and least values.
-  constexpr int votes = SumScales::votes_per_species;
+  constexpr int votes = ScaleElection::votes_per_species;
   const auto bytes_of = [&](int row_values, int least_slots) {
     const int norms = has_diagnostics ? Totals::size + least_slots : 0;
     return value_bytes * (1 + species * (votes + row_values + norms));

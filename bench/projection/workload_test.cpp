@@ -61,7 +61,7 @@ void expect_real_packets(const std::string& mode, const std::string& method, int
   MomentReduction real(setup, layout, ranks);
   summed_bytes.clear();
   gathered_bytes.clear();
-  SumScales scales(setup, std::vector<InitialMeasures>(setup.species.size()));
+  ScaleElection scales(setup, std::vector<InitialMeasures>(setup.species.size()));
   real.reduce({}, level, scales, false);
 
   const ReductionWork model(setup, layout, ranks.rank());

@@ -43,7 +43,7 @@ void require_sound_call(const CaseFile& case_file, const RunSettings& settings,
   const std::string own = fmt::format("{}\n{}\n{}", static_cast<int>(settings.existing),
                                       settings.folder.string(), case_file.contents().source);
   const bool agrees = ranks.broadcast(own) == own;
-  ranks.together([&] {
+  ranks.run_and_share_errors([&] {
     if (!agrees) {
       throw InputError(fmt::format(
           "ranks 0 and {} differ in their case, overrides, folder or if_results_exist; pass the "
@@ -127,7 +127,7 @@ RunResult run(const CaseFile& case_file, MPI_Comm ranks, const std::filesystem::
   choose_thread_count(grid_points(setup), own_ranks, console);
   omp_set_num_threads(std::min(callers.threads(), omp_get_max_threads()));
   const RunEnd end = run_case(setup, settings, own_ranks, console);
-  own_ranks.together([&] { stop.rethrow_any_failure(); });
+  own_ranks.run_and_share_errors([&] { stop.rethrow_any_failure(); });
   return {end.finished, end.step, setup.time.at(end.step)};
 }
 

@@ -11,22 +11,22 @@ namespace vlasotile::case_file {
 namespace {
 
 /// The fewest insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`.
-std::size_t slips_between(std::string_view a, std::string_view b) {
-  std::vector slips(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector distance(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   for (std::size_t i = 0; i <= a.size(); ++i) {
     for (std::size_t j = 0; j <= b.size(); ++j) {
       if (i == 0 || j == 0) {
-        slips[i][j] = i + j;
+        distance[i][j] = i + j;
         continue;
       }
-      slips[i][j] = std::min({slips[i - 1][j] + 1, slips[i][j - 1] + 1,
-                              slips[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      distance[i][j] = std::min({distance[i - 1][j] + 1, distance[i][j - 1] + 1,
+                                 distance[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
       if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        slips[i][j] = std::min(slips[i][j], slips[i - 2][j - 2] + 1);
+        distance[i][j] = std::min(distance[i][j], distance[i - 2][j - 2] + 1);
       }
     }
   }
-  return slips[a.size()][b.size()];
+  return distance[a.size()][b.size()];
 }
 
 }  // namespace
@@ -76,9 +76,9 @@ std::string nearest_or(std::string_view name, const Names& valid, std::string_vi
   std::size_t too_many = std::min(name.size(), std::max<std::size_t>(name.size() / 3, 1) + 1);
   for (const std::string& candidate : valid) {
     if (name.size() >= candidate.size() + too_many) continue;
-    const std::size_t slips = slips_between(folded(name), folded(candidate));
-    if (slips < too_many) {
-      too_many = slips;
+    const std::size_t distance = edit_distance(folded(name), folded(candidate));
+    if (distance < too_many) {
+      too_many = distance;
       remedy = fmt::format("did you mean {}?", in_quotes(candidate));
     }
   }

@@ -108,7 +108,7 @@ std::vector<int> Communicator::all_gather(std::span<const int> values) const {
   return all;
 }
 
-void Communicator::together(const std::function<void()>& work) const {
+void Communicator::run_and_share_errors(const std::function<void()>& work) const {
   constexpr char input_mark = 'I';
   constexpr char run_mark = 'R';
   std::string failure;
@@ -130,7 +130,7 @@ void Communicator::together(const std::function<void()>& work) const {
 }
 
 void Communicator::on_root(const std::function<void()>& work) const {
-  together([&] {
+  run_and_share_errors([&] {
     if (is_root()) work();
   });
 }

@@ -50,8 +50,8 @@ class Communicator {
   /// Runs `work` on every rank. If it throws anywhere, every rank throws the error of the lowest
   /// such rank: an InputError as it is, anything else as a RunError. So a failure that only some
   /// ranks see leaves none waiting, provided that `work` makes no collective call after it.
-  void together(const std::function<void()>& work) const;
-  /// As `together`, for work that the root does alone.
+  void run_and_share_errors(const std::function<void()>& work) const;
+  /// As `run_and_share_errors`, for work that the root does alone.
   void on_root(const std::function<void()>& work) const;
 
  private:

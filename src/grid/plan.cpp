@@ -19,10 +19,10 @@ void sort_distinct(std::vector<int>& values) {
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
-Piece piece_of(const Geometry& geometry, TileKey reader, const Segment& x, const Segment& v) {
+Piece piece_of(const Geometry& geometry, TileKey reader, const AxisPart& x, const AxisPart& v) {
   Piece piece;
   piece.region = {x.source, v.source};
-  if (v.tile == Segment::outside) return piece;
+  if (v.tile == AxisPart::outside) return piece;
   piece.source = {reader.species, v.tile, x.tile};
   if (piece.source == reader && piece.region == Box{x.cells, v.cells}) {
     piece.kind = Piece::Kind::own;
@@ -44,8 +44,8 @@ Window window_of(const Geometry& geometry, TileKey tile) {
   window.v = geometry.tiling.v[tile.species].split(read.v);
   window.interior = intersect(own, shrink(own, offsets));
   window.pieces.reserve(window.x.size() * window.v.size());
-  for (const Segment& v : window.v) {
-    for (const Segment& x : window.x) window.pieces.push_back(piece_of(geometry, tile, x, v));
+  for (const AxisPart& v : window.v) {
+    for (const AxisPart& x : window.x) window.pieces.push_back(piece_of(geometry, tile, x, v));
   }
   return window;
 }

@@ -25,8 +25,8 @@ struct Piece {
 
 /// The box that a tile reads in a stage, cut into pieces.
 struct Window {
-  std::vector<Segment> x;
-  std::vector<Segment> v;
+  std::vector<AxisPart> x;
+  std::vector<AxisPart> v;
   /// pieces[v part * x.size() + x part]
   std::vector<Piece> pieces;
   /// The points that read only the tile itself; empty at large steps.

@@ -4,26 +4,26 @@
 
 namespace vlasotile {
 
-std::vector<Segment> AxisTiling::split(Interval interval) const {
-  std::vector<Segment> segments;
-  for (int cell = interval.lo; cell < interval.hi; cell = segments.back().cells.hi) {
+std::vector<AxisPart> AxisTiling::split(Interval interval) const {
+  std::vector<AxisPart> parts;
+  for (int cell = interval.lo; cell < interval.hi; cell = parts.back().cells.hi) {
     if (!periodic && (cell < 0 || cell >= points)) {
       const Interval beyond{cell, cell < 0 ? std::min(interval.hi, 0) : interval.hi};
-      segments.push_back({beyond, Segment::outside, beyond});
+      parts.push_back({beyond, AxisPart::outside, beyond});
       continue;
     }
     const int wrapped = (cell % points + points) % points;
     const int tile = wrapped / tile_points;
     const Interval part{cell, std::min(interval.hi, cell + cells(tile).hi - wrapped)};
-    segments.push_back({part, tile, shift(part, wrapped - cell)});
+    parts.push_back({part, tile, shift(part, wrapped - cell)});
   }
-  return segments;
+  return parts;
 }
 
 std::vector<int> AxisTiling::tiles_under(Interval interval) const {
   std::vector<int> found;
-  for (const Segment& segment : split(interval)) {
-    if (segment.tile != Segment::outside) found.push_back(segment.tile);
+  for (const AxisPart& part : split(interval)) {
+    if (part.tile != AxisPart::outside) found.push_back(part.tile);
   }
   std::ranges::sort(found);
   found.erase(std::unique(found.begin(), found.end()), found.end());

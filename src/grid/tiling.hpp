@@ -8,7 +8,7 @@
 namespace vlasotile {
 
 /// The part of an interval that lies in one tile under one periodic image, or off the axis.
-struct Segment {
+struct AxisPart {
   static constexpr int outside = -1;
 
   Interval cells;
@@ -31,7 +31,7 @@ struct AxisTiling {
   [[nodiscard]] Interval cells(int tile) const { return cells({tile, tile + 1}); }
 
   /// Cuts any interval, however far it extends past the axis, at every tile edge.
-  [[nodiscard]] std::vector<Segment> split(Interval interval) const;
+  [[nodiscard]] std::vector<AxisPart> split(Interval interval) const;
   /// The distinct tiles that `interval` touches, ascending.
   [[nodiscard]] std::vector<int> tiles_under(Interval interval) const;
 };

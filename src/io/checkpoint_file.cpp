@@ -135,7 +135,7 @@ std::optional<StoredRun> open_checkpoint(const fs::path& path, const Communicato
   }
   const hdf5::QuietErrors quiet;
   StoredRun stored;
-  ranks.together([&] {
+  ranks.run_and_share_errors([&] {
     try {
       stored = read_contents(path);
     } catch (const hdf5::Error& error) {

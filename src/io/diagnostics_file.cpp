@@ -25,7 +25,7 @@ void append_number(std::string& text, Number number) {
 DiagnosticsFile::DiagnosticsFile(const std::filesystem::path& path, const Case& setup,
                                  Step kept_through, SetAside& aside)
     : aside_(aside),
-      carried_(carry_rows_over(path, column_names(setup), kept_through, setup.time.steps, aside)),
+      old_rows_(resume_csv(path, column_names(setup), kept_through, setup.time.steps, aside)),
       file_(path, File::Mode::existing),
       written_(digest_of_file()),
       last_write_(std::chrono::steady_clock::now()) {
@@ -40,13 +40,13 @@ DiagnosticsFile::~DiagnosticsFile() {
 }
 
 void DiagnosticsFile::append(const Diagnostics& row) {
-  if (row.step <= carried_.last_kept) return;
+  if (row.step <= old_rows_.last_kept) return;
   append_number(buffer_, row.step);
   for_each_value(row, [&](double value) {
     buffer_ += ',';
     append_number(buffer_, value);
   });
-  for (int column = 0; column < carried_.further_columns; ++column) buffer_ += ",nan";
+  for (int column = 0; column < old_rows_.further_columns; ++column) buffer_ += ",nan";
   buffer_ += '\n';
 
   // The first step goes out at once, since a slow run's next row may be far off.

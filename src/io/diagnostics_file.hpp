@@ -5,8 +5,8 @@
 #include <string>
 
 #include "case/case.hpp"
-#include "io/carried_rows.hpp"
 #include "io/file.hpp"
+#include "io/resume_csv.hpp"
 #include "model/diagnostics.hpp"
 
 namespace vlasotile {
@@ -49,7 +49,7 @@ class DiagnosticsFile {
   [[nodiscard]] Digest digest_of_file() const;
 
   SetAside& aside_;
-  OldRows carried_;
+  OldRows old_rows_;
   File file_;
   Digest written_;
   std::string buffer_;

@@ -244,8 +244,8 @@ class ArrayWriter {
 void write_distributed_array(File& file, std::int64_t offset, const LocalDistribution& local,
                              const Communicator& ranks) {
   ArrayWriter writer(file, offset, local, ranks);
-  ranks.together([&] { writer.allocate(); });
-  ranks.together([&] { writer.write_own_blocks(); });
+  ranks.run_and_share_errors([&] { writer.allocate(); });
+  ranks.run_and_share_errors([&] { writer.write_own_blocks(); });
 }
 
 double distributed_write_bytes(double array_points) {

@@ -126,8 +126,8 @@ ReadDistribution open_initial_file(const Axis& x, const Species& species,
 
 }  // namespace
 
-Start open_initial_files(const Case& setup) {
-  Start start;
+InitialCondition open_initial_files(const Case& setup) {
+  InitialCondition start;
   for (const Species& species : setup.species) {
     const std::optional<InitialFile>& file = species.initial_file;
     start.f.push_back(file ? open_initial_file(setup.x, species, *file) : nullptr);

@@ -5,6 +5,6 @@
 namespace vlasotile {
 
 /// Step 0, with each `initial_file` of the case open and checked. Throws InputError.
-[[nodiscard]] Start open_initial_files(const Case& setup);
+[[nodiscard]] InitialCondition open_initial_files(const Case& setup);
 
 }  // namespace vlasotile

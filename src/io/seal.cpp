@@ -70,7 +70,7 @@ void seal_file(const fs::path& path, int format, const Communicator& ranks,
 }
 
 std::optional<int> sealed_format(const fs::path& path, const Communicator& ranks) {
-  ranks.together([&] {
+  ranks.run_and_share_errors([&] {
     if (std::ifstream(path).is_open()) return;
     throw InputError(
         fmt::format("cannot read {}: {}; check its permissions, and that every rank sees its disk",

@@ -73,11 +73,11 @@ void fill_arrays(const fs::path& path, const std::vector<DistributedArray>& arra
                  std::span<const std::int64_t> offsets, const Communicator& ranks) {
   if (arrays.empty()) return;
   std::optional<File> file;
-  ranks.together([&] { file.emplace(path, File::Mode::existing); });
+  ranks.run_and_share_errors([&] { file.emplace(path, File::Mode::existing); });
   for (std::size_t index = 0; index < arrays.size(); ++index) {
     write_distributed_array(file.value(), offsets[index], *arrays[index].local, ranks);
   }
-  ranks.together([&] { file.value().sync(); });
+  ranks.run_and_share_errors([&] { file.value().sync(); });
 }
 
 }  // namespace

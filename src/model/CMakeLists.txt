@@ -1,1 +1,1 @@
-vlasotile_library(model SOURCES columns.cpp doubts.cpp failures.cpp moments.cpp scales.cpp splitting.cpp stride.cpp PRIVATE fmt::fmt)
+vlasotile_library(model SOURCES columns.cpp physics_warnings.cpp failures.cpp moments.cpp scales.cpp splitting.cpp stride.cpp PRIVATE fmt::fmt)

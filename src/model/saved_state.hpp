@@ -41,7 +41,7 @@ struct Checkpoint {
 using ReadDistribution = std::function<void(const Box& box, std::span<double> values)>;
 
 /// Where a solver begins; by default, at step 0 with the formulas of its case.
-struct Start {
+struct InitialCondition {
   std::optional<SavedState> saved;
   /// For each species or for none. One that is empty leaves its species to the formula.
   std::vector<ReadDistribution> f;

@@ -5,7 +5,7 @@
 
 #include "case/case.hpp"
 #include "model/diagnostics.hpp"
-#include "model/doubts.hpp"
+#include "model/physics_warnings.hpp"
 #include "model/profiles.hpp"
 #include "model/saved_state.hpp"
 #include "model/snapshot.hpp"
@@ -39,7 +39,7 @@ class Stepper {
   [[nodiscard]] virtual Profiles profiles() = 0;
   [[nodiscard]] virtual Checkpoint checkpoint() const = 0;
   /// Per species.
-  [[nodiscard]] virtual std::vector<Vitals> vitals() const = 0;
+  [[nodiscard]] virtual std::vector<SpeciesHealth> health() const = 0;
   /// The sum of `point_hash` over the stored f, in which a kick may still be owed.
   [[nodiscard]] virtual std::uint64_t checksum() const = 0;
 

@@ -21,7 +21,7 @@ namespace vlasotile {
 namespace reference {
 namespace {
 
-Distribution initial_distribution(const Case& setup, int index, const Start& start) {
+Distribution initial_distribution(const Case& setup, int index, const InitialCondition& start) {
   const Species& species = setup.species[index];
   Distribution f(setup.x, species.v, species.v_boundary);
   FormulaEvaluator formula(species.initial, setup.x);
@@ -68,7 +68,8 @@ struct Population {
 
 class ReferenceSolver final : public Stepper {
  public:
-  ReferenceSolver(Case setup, const Start& start) : setup_(std::move(setup)), builder_(setup_) {
+  ReferenceSolver(Case setup, const InitialCondition& start)
+      : setup_(std::move(setup)), builder_(setup_) {
     for (int index = 0; std::cmp_less(index, setup_.species.size()); ++index) {
       populations_.push_back(
           {&setup_.species[index], initial_distribution(setup_, index, start), {}, {}, {}});
@@ -114,8 +115,8 @@ class ReferenceSolver final : public Stepper {
     return result;
   }
 
-  [[nodiscard]] std::vector<Vitals> vitals() const override {
-    std::vector<Vitals> result;
+  [[nodiscard]] std::vector<SpeciesHealth> health() const override {
+    std::vector<SpeciesHealth> result;
     result.reserve(populations_.size());
     for (const Population& population : populations_) {
       result.push_back({measures_[result.size()], sum(population.density) / setup_.x.points,
@@ -305,7 +306,7 @@ class ReferenceSolver final : public Stepper {
 }  // namespace
 }  // namespace reference
 
-std::unique_ptr<Stepper> make_reference_solver(const Case& setup, const Start& start) {
+std::unique_ptr<Stepper> make_reference_solver(const Case& setup, const InitialCondition& start) {
   return std::make_unique<reference::ReferenceSolver>(setup, start);
 }
 

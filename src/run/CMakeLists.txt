@@ -1,6 +1,6 @@
 vlasotile_library(run
   SOURCES
-    beginning.cpp checkpoints.cpp console.cpp dry_run.cpp engine.cpp memory_estimate.cpp
+    restart_decision.cpp checkpoints.cpp console.cpp dry_run.cpp engine.cpp memory_estimate.cpp
     old_results.cpp progress.cpp recorder.cpp report.cpp run.cpp summary.cpp trace.cpp
   PUBLIC vlasotile_io vlasotile_variants
   PRIVATE vlasotile_reference fmt::fmt nlohmann_json::nlohmann_json)

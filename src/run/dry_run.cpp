@@ -9,13 +9,13 @@
 #include "io/initial_file.hpp"
 #include "io/result_files.hpp"
 #include "model/columns.hpp"
-#include "model/doubts.hpp"
 #include "model/failures.hpp"
+#include "model/physics_warnings.hpp"
 #include "model/scales.hpp"
 #include "model/stride.hpp"
-#include "run/beginning.hpp"
 #include "run/memory_estimate.hpp"
 #include "run/report.hpp"
+#include "run/restart_decision.hpp"
 #include "run/summary.hpp"
 #include "solver/field_bound.hpp"
 #include "solver/forces.hpp"
@@ -151,7 +151,7 @@ void require_grid_within_reach(const Case& setup, const Layout& layout, int thre
                   format_bytes(bytes), ranks));
 }
 
-Beginning foresee_beginning(const Case& setup, const RunSettings& settings, Console& console) {
+RestartDecision foresee_restart(const Case& setup, const RunSettings& settings, Console& console) {
   std::vector<std::filesystem::path> results;
   try {
     if (settings.existing == ExistingResults::restart) results = files_of_a_run(settings.folder);
@@ -160,7 +160,7 @@ Beginning foresee_beginning(const Case& setup, const RunSettings& settings, Cons
                                  error.path1().string(), error.code().message()));
   }
   std::erase_if(results, is_temporary);
-  return find_beginning(setup, settings, results, Communicator::self(), console);
+  return decide_restart(setup, settings, results, Communicator::self(), console);
 }
 
 }  // namespace
@@ -171,23 +171,23 @@ std::string describe_run(const Case& given, const RunSettings& settings,
   // blocks keep the figure steady.
   constexpr double block_bytes = 2 << 20;
   const double process_bytes = (std::ceil(resident_bytes() / block_bytes) + 2) * block_bytes;
-  Beginning beginning = foresee_beginning(given, settings, console);
-  if (beginning.already_at && !beginning.start.saved) {
+  RestartDecision restart = foresee_restart(given, settings, console);
+  if (restart.already_at && !restart.start.saved) {
     if (!options.json)
-      return nothing_to_do_report(given, *beginning.already_at, settings.folder) + '\n';
-    beginning.start = open_initial_files(given);
+      return nothing_to_do_report(given, *restart.already_at, settings.folder) + '\n';
+    restart.start = open_initial_files(given);
   }
-  const Case& setup = beginning.setup;
-  const std::optional<SavedState>& saved = beginning.start.saved;
+  const Case& setup = restart.setup;
+  const std::optional<SavedState>& saved = restart.start.saved;
   const Step first_step = saved ? saved->step : 0;
   const Layout layout = make_layout(setup, options.ranks, options.threads);
   require_grid_within_reach(setup, layout, options.threads);
   const Communicator alone = Communicator::self();
   require_memory(dry_run_bytes(setup), "the dry run", "use fewer space.points", alone, alone);
 
-  InitialMoments initial = stream_initial_moments(setup, beginning.start, options.threads);
+  InitialMoments initial = stream_initial_moments(setup, restart.start, options.threads);
   for (int species = 0; species < std::ssize(setup.species); ++species) {
-    InitialMeasures& measures = initial.vitals[species].initial;
+    InitialMeasures& measures = initial.health[species].initial;
     if (saved) measures = saved->species[species];
     if (!saved) require_squarable(setup, species, measures.largest_value);
   }
@@ -195,9 +195,9 @@ std::string describe_run(const Case& given, const RunSettings& settings,
   const PlasmaScales scales = plasma_scales(setup, moments);
   const Load load = heaviest_load(setup, layout, first_reaches(setup, layout, first_step, moments),
                                   options.threads, process_bytes);
-  Doubts doubts(setup, [&](const std::string& doubt) { console.warn(doubt); });
-  doubts.check_case(scales.mean_densities);
-  doubts.check_state(first_step, initial.vitals);
+  PhysicsWarnings warnings(setup, [&](const std::string& warning) { console.warn(warning); });
+  warnings.check_case(scales.mean_densities);
+  warnings.check_state(first_step, initial.health);
   if (!options.json) {
     return (saved ? fmt::format("from the checkpoint of step {}\n", first_step) : "") +
            describe_physics(setup, scales) + describe_ranks(setup, layout, load, options.threads);

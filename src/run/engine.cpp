@@ -19,7 +19,7 @@
 namespace vlasotile {
 namespace {
 
-std::unique_ptr<Stepper> checked_reference(const Case& setup, const Start& start,
+std::unique_ptr<Stepper> checked_reference(const Case& setup, const InitialCondition& start,
                                            const Communicator& ranks) {
   if (ranks.size() > 1) {
     throw InputError(fmt::format(
@@ -41,8 +41,8 @@ std::string counted(int count, std::string_view noun) {
 
 }  // namespace
 
-Engine::Engine(const Case& setup, const Start& start, bool use_reference, const Communicator& ranks,
-               Console& console)
+Engine::Engine(const Case& setup, const InitialCondition& start, bool use_reference,
+               const Communicator& ranks, Console& console)
     : setup_(setup), ranks_(ranks) {
   const Nanoseconds began = clock_now();
   try {
@@ -58,17 +58,17 @@ Engine::Engine(const Case& setup, const Start& start, bool use_reference, const 
     if (ranks.size() > 1) throw;
     throw InputError(out_of_memory);
   }
-  const std::vector<Vitals> vitals = stepper_->vitals();
-  for (int species = 0; !start.saved && species < std::ssize(vitals); ++species) {
-    require_squarable(setup, species, vitals[species].initial.largest_value);
+  const std::vector<SpeciesHealth> health = stepper_->health();
+  for (int species = 0; !start.saved && species < std::ssize(health); ++species) {
+    require_squarable(setup, species, health[species].initial.largest_value);
   }
   setup_seconds_ = 1e-9 * static_cast<double>(clock_now() - began);
 }
 
-void Engine::start_tiled_solver(const Start& start, Console& console) {
+void Engine::start_tiled_solver(const InitialCondition& start, Console& console) {
   const Variant& variant = variant_named(setup_.parallel.variant);
   const RuntimeSupport support = runtime_support();
-  ranks_.together([&] { require_support(variant, support); });
+  ranks_.run_and_share_errors([&] { require_support(variant, support); });
   simd_ = agreed_simd_level(setup_.parallel.simd, ranks_);
   const Layout layout = agreed_layout(setup_, ranks_);
   require_memory(tiled_solver_bytes(setup_, layout, ranks_.rank(), support.threads), "the grid",

@@ -15,8 +15,8 @@ namespace vlasotile {
 class Engine {
  public:
   /// Collective. Throws InputError on every rank.
-  Engine(const Case& setup, const Start& start, bool use_reference, const Communicator& ranks,
-         Console& console);
+  Engine(const Case& setup, const InitialCondition& start, bool use_reference,
+         const Communicator& ranks, Console& console);
 
   [[nodiscard]] Stepper& stepper() const { return *stepper_; }
   /// Not for the reference solver.
@@ -27,7 +27,7 @@ class Engine {
   [[nodiscard]] Summary summarise(Outcome outcome) const;
 
  private:
-  void start_tiled_solver(const Start& start, Console& console);
+  void start_tiled_solver(const InitialCondition& start, Console& console);
 
   const Case& setup_;
   const Communicator& ranks_;

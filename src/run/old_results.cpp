@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "case/limits.hpp"
-#include "io/carried_rows.hpp"
 #include "io/fields_file.hpp"
 #include "io/result_files.hpp"
+#include "io/resume_csv.hpp"
 #include "io/xdmf_index.hpp"
 #include "model/columns.hpp"
 #include "variants/table.hpp"
@@ -21,13 +21,13 @@ namespace fs = std::filesystem;
 
 class OldResults {
  public:
-  OldResults(const fs::path& folder, std::span<const fs::path> files, const Beginning& beginning,
-             Console& console)
+  OldResults(const fs::path& folder, std::span<const fs::path> files,
+             const RestartDecision& restart, Console& console)
       : folder_(folder),
-        earlier_(beginning.earlier.value().setup),
-        step_(beginning.start.saved ? beginning.start.saved->step : beginning.already_at.value()),
-        diagnostics_through_(beginning.start.saved ? beginning.diagnostics_through : step_),
-        fields_through_(beginning.start.saved ? beginning.fields_through : step_),
+        earlier_(restart.earlier.value().setup),
+        step_(restart.start.saved ? restart.start.saved->step : restart.already_at.value()),
+        diagnostics_through_(restart.start.saved ? restart.diagnostics_through : step_),
+        fields_through_(restart.start.saved ? restart.fields_through : step_),
         console_(console),
         rows_(survey_rows(folder / result_name::diagnostics, diagnostics_through_)) {
     // A run that began from a checkpoint copied alone into a new folder has nothing of before.
@@ -110,14 +110,14 @@ class OldResults {
 };
 
 /// Names the values of [parallel] in config.toml that neither the checkpoint nor this run has.
-void warn_of_dropped_layout(const fs::path& path, const Case& found, const Beginning& beginning,
+void warn_of_dropped_layout(const fs::path& path, const Case& found, const RestartDecision& restart,
                             Console& console) {
   std::vector<std::string> dropped;
   for (const auto& entry : found.values) {
     const auto has_it = [&](const Case& setup) {
       return std::ranges::count(setup.values, entry) > 0;
     };
-    if (has_it(beginning.setup) || has_it(beginning.earlier.value().setup)) continue;
+    if (has_it(restart.setup) || has_it(restart.earlier.value().setup)) continue;
     dropped.push_back(fmt::format("{} = {}", entry.first, entry.second));
   }
   if (dropped.empty()) return;
@@ -130,24 +130,24 @@ void warn_of_dropped_layout(const fs::path& path, const Case& found, const Begin
 }  // namespace
 
 void check_old_results(const fs::path& folder, std::span<const fs::path> files,
-                       const Beginning& beginning, Console& console) {
+                       const RestartDecision& restart, Console& console) {
   try {
-    const OldResults results(folder, files, beginning, console);
+    const OldResults results(folder, files, restart, console);
     results.check_diagnostics();
     results.check_fields();
     results.check_snapshots();
   } catch (const RunError& error) {
     // With nothing left to do, nothing stands in the way.
-    if (beginning.already_at) return console.warn(error.what());
+    if (restart.already_at) return console.warn(error.what());
     throw InputError(error.what());
   }
 }
 
-bool config_was_edited(const fs::path& folder, const Beginning& beginning, bool ended_at_checkpoint,
-                       Console& console) {
+bool config_was_edited(const fs::path& folder, const RestartDecision& restart,
+                       bool ended_at_checkpoint, Console& console) {
   const fs::path path = folder / result_name::config;
   const std::optional<std::string> text = read_start_of(path, 2 * case_limits::file_bytes);
-  if (!text || *text == beginning.setup.resolved_toml || *text == beginning.earlier.value().text) {
+  if (!text || *text == restart.setup.resolved_toml || *text == restart.earlier.value().text) {
     return false;
   }
   if (ended_at_checkpoint) return true;
@@ -159,11 +159,11 @@ bool config_was_edited(const fs::path& folder, const Beginning& beginning, bool 
   try {
     const Case found = parse_case(*text, path, {}, variant_presets());
     const auto values = but_for_layout(found);
-    if (*text != found.resolved_toml || (values != but_for_layout(beginning.setup) &&
-                                         values != but_for_layout(beginning.earlier->setup))) {
+    if (*text != found.resolved_toml || (values != but_for_layout(restart.setup) &&
+                                         values != but_for_layout(restart.earlier->setup))) {
       return true;
     }
-    warn_of_dropped_layout(path, found, beginning, console);
+    warn_of_dropped_layout(path, found, restart, console);
     return false;
   } catch (const InputError&) {
     return true;

@@ -12,43 +12,43 @@ namespace vlasotile {
 
 namespace fs = std::filesystem;
 
-Recorder::Recorder(const Beginning& beginning, fs::path folder,
+Recorder::Recorder(const RestartDecision& restart, fs::path folder,
                    const std::optional<OutputFolder>& claimed, const Communicator& ranks,
                    Console& console)
-    : setup_(beginning.setup),
+    : setup_(restart.setup),
       folder_(std::move(folder)),
       claimed_(claimed),
       ranks_(ranks),
       aside_(folder_, [&console](const std::string& warning) { console.warn(warning); }) {
-  if (beginning.start.saved) resumed_at_ = beginning.start.saved->step;
+  if (restart.start.saved) resumed_at_ = restart.start.saved->step;
   in_own_folder([&] {
-    clear_the_way(beginning);
+    clear_the_way(restart);
     write_file_atomically(folder_ / result_name::config, setup_.resolved_toml);
-    open_files(beginning);
+    open_files(restart);
   });
 }
 
-void Recorder::clear_the_way(const Beginning& beginning) {
+void Recorder::clear_the_way(const RestartDecision& restart) {
   claimed_.value().remove_temporaries();
   if (!resumed_at_) return claimed_.value().remove_results();
   remove_file(folder_ / result_name::summary);
-  for (const Step step : beginning.damaged) {
+  for (const Step step : restart.damaged) {
     const fs::path path = checkpoint_files.path(folder_, step);
     fs::rename(path, fs::path(path) += damaged_extension);
   }
-  if (beginning.config_was_edited) {
+  if (restart.config_was_edited) {
     aside_.keep_copy(folder_ / result_name::config,
                      "has been edited, or is of a submission that saved nothing, and a run takes "
                      "only the case on its command line");
   }
 }
 
-void Recorder::open_files(const Beginning& beginning) {
+void Recorder::open_files(const RestartDecision& restart) {
   const fs::path diagnostics = folder_ / result_name::diagnostics;
   if (setup_.output.diagnostics.interval != Cadence::never || fs::exists(diagnostics)) {
-    diagnostics_.emplace(diagnostics, setup_, beginning.diagnostics_through, aside_);
+    diagnostics_.emplace(diagnostics, setup_, restart.diagnostics_through, aside_);
   }
-  fields_.emplace(folder_ / result_name::fields, setup_, beginning.fields_through, aside_);
+  fields_.emplace(folder_ / result_name::fields, setup_, restart.fields_through, aside_);
   const std::vector<Step> snapshots = snapshot_files.steps_in(folder_);
   index_.emplace(folder_, setup_, snapshots, resumed_at_.value_or(-1), aside_);
   set_snapshots_aside_after(setup_.time.steps);

@@ -10,7 +10,7 @@
 #include "io/output_folder.hpp"
 #include "io/xdmf_index.hpp"
 #include "model/stepper.hpp"
-#include "run/beginning.hpp"
+#include "run/restart_decision.hpp"
 
 namespace vlasotile {
 
@@ -20,7 +20,7 @@ namespace vlasotile {
 class Recorder {
  public:
   /// Brings the folder to the run's first step. `claimed` is the root's.
-  Recorder(const Beginning& beginning, std::filesystem::path folder,
+  Recorder(const RestartDecision& restart, std::filesystem::path folder,
            const std::optional<OutputFolder>& claimed, const Communicator& ranks, Console& console);
 
   /// On the root rank, at every step. `row` is null unless diagnostics are due.
@@ -47,8 +47,8 @@ class Recorder {
 
  private:
   /// These run on the root rank.
-  void clear_the_way(const Beginning& beginning);
-  void open_files(const Beginning& beginning);
+  void clear_the_way(const RestartDecision& restart);
+  void open_files(const RestartDecision& restart);
   void guard_files();
   void set_snapshots_aside_after(Step step);
   void keep_snapshot_if_it_differs(const std::filesystem::path& old,

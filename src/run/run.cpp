@@ -33,22 +33,22 @@ bool if_still_possible(Work work) {
 
 class Run {
  public:
-  Run(Beginning& beginning, const RunSettings& settings, const std::optional<OutputFolder>& folder,
-      const Communicator& ranks, Console& console)
-      : setup_(beginning.setup),
+  Run(RestartDecision& restart, const RunSettings& settings,
+      const std::optional<OutputFolder>& folder, const Communicator& ranks, Console& console)
+      : setup_(restart.setup),
         settings_(settings),
         ranks_(ranks),
         console_(console),
-        engine_(setup_, beginning.start, settings.use_reference, ranks, console),
+        engine_(setup_, restart.start, settings.use_reference, ranks, console),
         stepper_(engine_.stepper()),
         first_step_(stepper_.step()),
-        recorder_(beginning, settings.folder, folder, ranks, console),
+        recorder_(restart, settings.folder, folder, ranks, console),
         checkpoints_(setup_, settings,
-                     beginning.start.saved ? std::optional(first_step_) : std::nullopt, ranks),
-        doubts_(setup_, [&](const std::string& doubt) { console.warn(doubt); }),
+                     restart.start.saved ? std::optional(first_step_) : std::nullopt, ranks),
+        warnings_(setup_, [&](const std::string& warning) { console.warn(warning); }),
         trace_is_due_(setup_.output.trace_steps.has_value()) {
     // The files that f came from are closed, so that they can be removed.
-    beginning.start.f.clear();
+    restart.start.f.clear();
   }
 
   RunEnd execute() {
@@ -98,7 +98,7 @@ class Run {
     Progress progress(console_, setup_.time, first_step_);
     const StepListener listener = [&](Step step, const Diagnostics* row) {
       recorder_.note_step(row);
-      if (row != nullptr) doubts_.check_row(*row);
+      if (row != nullptr) warnings_.check_row(*row);
       if (row != nullptr && settings_.observer) settings_.observer(*row);
       progress.show(step);
     };
@@ -117,17 +117,17 @@ class Run {
       Step next = std::min(recorder_.next_after(step), checkpoints_.next_after(step));
       if (trace_is_due_) next = std::min(next, trace_step());
       advance_timed(next, listener);
-      doubts_.check_state(stepper_.step(), stepper_.vitals());
+      warnings_.check_state(stepper_.step(), stepper_.health());
     }
   }
 
   void check_start() {
-    const std::vector<Vitals> vitals = stepper_.vitals();
+    const std::vector<SpeciesHealth> health = stepper_.health();
     std::vector<double> densities;
-    densities.reserve(vitals.size());
-    for (const Vitals& of : vitals) densities.push_back(of.initial.mean_density);
-    doubts_.check_case(densities);
-    doubts_.check_state(first_step_, vitals);
+    densities.reserve(health.size());
+    for (const SpeciesHealth& of : health) densities.push_back(of.initial.mean_density);
+    warnings_.check_case(densities);
+    warnings_.check_state(first_step_, health);
   }
 
   /// The trace is written a step late, so that the last traced one is like any other.
@@ -178,7 +178,7 @@ class Run {
   Step first_step_;
   Recorder recorder_;
   Checkpoints checkpoints_;
-  Doubts doubts_;
+  PhysicsWarnings warnings_;
   bool trace_is_due_;
   double loop_seconds_ = 0;
 };
@@ -199,12 +199,12 @@ RunEnd run_case(const Case& setup, const RunSettings& settings, const Communicat
         "it still goes on; make sure that it does not",
         settings.folder.string()));
   }
-  Beginning beginning = find_beginning(setup, settings, results, ranks, console);
-  if (const std::optional<Step> step = beginning.already_at) {
+  RestartDecision restart = decide_restart(setup, settings, results, ranks, console);
+  if (const std::optional<Step> step = restart.already_at) {
     console.say(nothing_to_do_report(setup, *step, settings.folder));
     return {true, *step};
   }
-  return Run(beginning, settings, folder, ranks, console).execute();
+  return Run(restart, settings, folder, ranks, console).execute();
 }
 
 }  // namespace vlasotile

@@ -68,7 +68,7 @@ class Checker {
   /// Each pair 1 + 2^-20, -1 leaves 2^-20, and 2^-70 is lost beside it unless the sum is split.
   void exact_sums(Simd level) const {
     constexpr int triples = 37;
-    constexpr SumGrid grid{0x1.8p30, 0x1.8p-19};
+    constexpr ExactSumScale grid{0x1.8p30, 0x1.8p-19};
     std::vector<double> terms;
     for (int n = 0; n < triples; ++n) terms.insert(terms.end(), {1 + 0x1p-20, 0x1p-70, -1});
     std::array<double, 2> total{};
@@ -85,7 +85,7 @@ class Checker {
   void against_reference(Simd level) {
     for (const Overrides& scheme : schemes()) {
       const RunResult tiled = run(scheme, level);
-      ranks_.together([&] { compare(tiled, reference_for(scheme), describe(scheme)); });
+      ranks_.run_and_share_errors([&] { compare(tiled, reference_for(scheme), describe(scheme)); });
     }
   }
 
@@ -162,7 +162,7 @@ class Checker {
   void free_streaming(Simd level) const {
     const Case setup = sample_case(workers_, {"field.coupling=0", "scheme.degree=9", "time.dt=1"});
     const RunResult result = run_tiled(setup, level, ranks_);
-    ranks_.together([&] {
+    ranks_.run_and_share_errors([&] {
       const auto& [box, values] = result.f.front();
       const double time = setup.time.at(setup.time.steps);
       auto value = values.begin();

@@ -60,7 +60,7 @@ std::vector<Variant> usable_variants(const Communicator& ranks,
   std::vector<Variant> usable;
   for (const Variant& variant : variants()) {
     try {
-      ranks.together([&] { require_support(variant, support); });
+      ranks.run_and_share_errors([&] { require_support(variant, support); });
       usable.push_back(variant);
     } catch (const InputError& refusal) {
       say(fmt::format("left out  {}", refusal.what()));

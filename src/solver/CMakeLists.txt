@@ -8,9 +8,9 @@ vlasotile_library(planning
 
 vlasotile_library(solver
   SOURCES
-    access_trial.cpp advector.cpp buffer.cpp forces.cpp halo.cpp initial_state.cpp
-    moment_reduction.cpp parallel_for.cpp profile_sums.cpp require_memory.cpp route.cpp
-    solver_state.cpp span.cpp stage_graph.cpp sum_grids.cpp sum_scales.cpp tile_lanes.cpp
+    memory_access_tuner.cpp advector.cpp buffer.cpp forces.cpp halo.cpp initial_state.cpp
+    moment_reduction.cpp parallel_for.cpp profile_sums.cpp require_memory.cpp stage_halo.cpp
+    solver_state.cpp span.cpp stage_graph.cpp exact_sum_scales.cpp scale_election.cpp tile_lanes.cpp
     tile_segments.cpp tile_store.cpp tile_sums.cpp tiled_solver.cpp timeline.cpp
   PUBLIC vlasotile_planning vlasotile_comm vlasotile_model
   PRIVATE vlasotile_field fmt::fmt OpenMP::OpenMP_CXX)

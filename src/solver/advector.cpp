@@ -22,7 +22,7 @@ std::vector<std::vector<double>> per_row(const Case& setup, ValueOf value_of) {
 }  // namespace
 
 Advector::Advector(const Case& setup, const StageSequence& stages, const TileStore& tiles,
-                   const Kernels& kernels, std::span<const SumGrids> grids, int threads)
+                   const Kernels& kernels, std::span<const ExactSumScales> grids, int threads)
     : setup_(setup),
       tiles_(tiles),
       kernels_(kernels),
@@ -78,7 +78,8 @@ void Advector::advect_box(const Pass& pass, TileId tile, const Box& box, const C
       .earlier_kick = kicks.earlier_kick.data(),
       .shear = shear_of(setup_, key.species, setup_.time.dt),
       .sums = sums,
-      .access = pass.access == Access::streamed && !whole ? Access::prefetched : pass.access,
+      .access =
+          pass.access == MemoryAccess::streamed && !whole ? MemoryAccess::prefetched : pass.access,
       .upcoming = next_follows ? tiles_.block(tile + 1, source).first : nullptr,
       .scratch = reinterpret_cast<std::byte*>(scratch_[thread].data()),
   };
@@ -95,7 +96,7 @@ void Advector::advect_tile(const Pass& pass, TileId tile, int thread) {
 }
 
 /// The plan's interior, narrowed to whole vectors: a border three columns wide costs a whole one.
-Box Advector::interior_of(const Route& route, TileId tile) const {
+Box Advector::interior_of(const StageHalo& route, TileId tile) const {
   const Interval own = tiles_.box(tile).x;
   Box interior = route.plan().windows[tile].interior;
   interior.x = {own.lo + padded(interior.x.lo - own.lo),

@@ -5,7 +5,7 @@
 
 #include "solver/forces.hpp"
 #include "solver/halo_plans.hpp"
-#include "solver/route.hpp"
+#include "solver/stage_halo.hpp"
 #include "solver/tile_sums.hpp"
 
 namespace vlasotile {
@@ -16,17 +16,17 @@ class Advector {
  public:
   /// What is the same for every tile of a pass.
   struct Pass {
-    const Route& route;
+    const StageHalo& route;
     const Forces& forces;
     /// The stage's place in its step, or `kick_only`.
     int kind;
     SumLevel sums;
-    Access access = Access::prefetched;
+    MemoryAccess access = MemoryAccess::prefetched;
   };
   static constexpr int kick_only = -1;
 
   Advector(const Case& setup, const StageSequence& stages, const TileStore& tiles,
-           const Kernels& kernels, std::span<const SumGrids> grids, int threads);
+           const Kernels& kernels, std::span<const ExactSumScales> grids, int threads);
 
   /// Makes the scratch large enough for these plans' windows.
   void make_room(const HaloPlans& plans);
@@ -49,7 +49,7 @@ class Advector {
   void advect_box(const Pass& pass, TileId tile, const Box& box, const ColumnSums& sums,
                   int thread);
   void finish_tile(TileId tile, int buffer, const ColumnSums& sums, int thread);
-  [[nodiscard]] Box interior_of(const Route& route, TileId tile) const;
+  [[nodiscard]] Box interior_of(const StageHalo& route, TileId tile) const;
 
   const Case& setup_;
   const TileStore& tiles_;

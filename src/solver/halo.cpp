@@ -25,8 +25,8 @@ Halo::Halo(HaloPlans plans, const Layout& layout, const TileStore& tiles, const 
   }
   for (int stage = 0; stage < std::lcm(kinds, 2); ++stage) {
     const int buffer = stage % 2;
-    const RouteMemory memory{buffer, sends_[buffer].data(), receives_[buffer].data(), tile_ghosts,
-                             zeros_.data()};
+    const HaloMemory memory{buffer, sends_[buffer].data(), receives_[buffer].data(), tile_ghosts,
+                            zeros_.data()};
     routes_.emplace_back(plans_.plans[stage % kinds], plans_.reaches[stage % kinds], layout.owners,
                          tiles, memory, ranks);
   }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "solver/halo_plans.hpp"
-#include "solver/route.hpp"
+#include "solver/stage_halo.hpp"
 #include "solver/stages.hpp"
 #include "solver/tile_groups.hpp"
 
@@ -20,7 +20,7 @@ class Halo {
   Halo(HaloPlans plans, const Layout& layout, const TileStore& tiles, const Communicator& ranks);
 
   [[nodiscard]] const HaloPlans& plans() const { return plans_; }
-  [[nodiscard]] Route& route(StageIndex stage) { return routes_[stage % std::ssize(routes_)]; }
+  [[nodiscard]] StageHalo& route(StageIndex stage) { return routes_[stage % std::ssize(routes_)]; }
   [[nodiscard]] const TileGroups& groups(StageIndex stage) const {
     return groups_[stage % std::ssize(groups_)];
   }
@@ -36,7 +36,7 @@ class Halo {
   std::array<Buffer, 2> receives_;
   Buffer ghosts_;
   std::vector<double> zeros_;
-  std::deque<Route> routes_;
+  std::deque<StageHalo> routes_;
   std::vector<TileGroups> groups_;
   std::vector<std::vector<char>> sends_seen_;
 };

@@ -19,7 +19,7 @@ namespace {
 /// One thread's way to the starting f, which remembers what it has seen.
 class alignas(64) InitialValues {
  public:
-  InitialValues(const Case& setup, const Start& start)
+  InitialValues(const Case& setup, const InitialCondition& start)
       : setup_(setup), start_(start), largest_(setup.species.size()) {
     for (const Species& species : setup.species) evaluators_.emplace_back(species.initial, setup.x);
   }
@@ -67,13 +67,14 @@ class alignas(64) InitialValues {
   }
 
   const Case& setup_;
-  const Start& start_;
+  const InitialCondition& start_;
   std::vector<FormulaEvaluator> evaluators_;
   std::vector<double> largest_;
   std::exception_ptr failure_;
 };
 
-std::vector<InitialValues> one_per_thread(const Case& setup, const Start& start, int threads) {
+std::vector<InitialValues> one_per_thread(const Case& setup, const InitialCondition& start,
+                                          int threads) {
   std::vector<InitialValues> sources;
   sources.reserve(threads);
   for (int thread = 0; thread < threads; ++thread) sources.emplace_back(setup, start);
@@ -104,7 +105,7 @@ double largest_at_edge(const Case& setup, int species, InitialValues& source) {
 
 }  // namespace
 
-std::vector<double> fill_initial_state(const Case& setup, const Start& start,
+std::vector<double> fill_initial_state(const Case& setup, const InitialCondition& start,
                                        const TileStore& tiles, int buffer, int threads) {
   std::vector<InitialValues> sources = one_per_thread(setup, start, threads);
   parallel_for(tiles.count(), threads, [&](TileId tile, int thread) {
@@ -127,15 +128,16 @@ std::vector<SpeciesMoments> InitialMoments::view(const Axis& x) const {
   return moments;
 }
 
-InitialMoments stream_initial_moments(const Case& setup, const Start& start, int threads) {
-  constexpr int strip_width = 256;
-  const AxisTiling strips{setup.x.points, strip_width, true};
+InitialMoments stream_initial_moments(const Case& setup, const InitialCondition& start,
+                                      int threads) {
+  constexpr int block_width = 256;
+  const AxisTiling blocks{setup.x.points, block_width, true};
   std::vector<InitialValues> sources = one_per_thread(setup, start, threads);
   const std::vector zeros(setup.species.size(), std::vector<double>(setup.x.points));
   InitialMoments moments{zeros, zeros, zeros};
-  parallel_for(strips.tiles(), threads, [&](int strip, int thread) {
-    const Interval columns = strips.cells(strip);
-    std::array<double, strip_width> values{};
+  parallel_for(blocks.tiles(), threads, [&](int block, int thread) {
+    const Interval columns = blocks.cells(block);
+    std::array<double, block_width> values{};
     for (int species = 0; species < std::ssize(setup.species); ++species) {
       const Axis& v = setup.species[species].v;
       for (int row = 0; row < v.points; ++row) {
@@ -152,7 +154,7 @@ InitialMoments stream_initial_moments(const Case& setup, const Start& start, int
   const std::vector<double> largest = largest_values(setup, sources);
   for (int species = 0; species < std::ssize(largest); ++species) {
     const double density = mean_of(moments.density[species]);
-    moments.vitals.push_back(
+    moments.health.push_back(
         {{largest[species], density}, density, largest_at_edge(setup, species, sources.front())});
   }
   return moments;

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "model/doubts.hpp"
 #include "model/moments.hpp"
+#include "model/physics_warnings.hpp"
 #include "model/saved_state.hpp"
 #include "solver/tile_store.hpp"
 
@@ -11,7 +11,7 @@ namespace vlasotile {
 
 /// Puts the starting f into one buffer of every tile, and touches the other from the same thread.
 /// Returns each species' largest |f| on this rank. Throws InputError if a value is not finite.
-std::vector<double> fill_initial_state(const Case& setup, const Start& start,
+std::vector<double> fill_initial_state(const Case& setup, const InitialCondition& start,
                                        const TileStore& tiles, int buffer, int threads);
 
 /// Each species' integrals of f, v f and v^2 f down the columns.
@@ -19,14 +19,14 @@ struct InitialMoments {
   std::vector<std::vector<double>> density;
   std::vector<std::vector<double>> flux;
   std::vector<std::vector<double>> second;
-  std::vector<Vitals> vitals = {};
+  std::vector<SpeciesHealth> health = {};
 
   /// Valid while this lives. The norms are left out.
   [[nodiscard]] std::vector<SpeciesMoments> view(const Axis& x) const;
 };
 
 /// Allocates no grid. Throws InputError if a value is not finite.
-[[nodiscard]] InitialMoments stream_initial_moments(const Case& setup, const Start& start,
-                                                    int threads);
+[[nodiscard]] InitialMoments stream_initial_moments(const Case& setup,
+                                                    const InitialCondition& start, int threads);
 
 }  // namespace vlasotile

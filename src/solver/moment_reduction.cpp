@@ -44,7 +44,7 @@ double MomentReduction::values_for(const Case& setup, const Layout& layout) {
   }
   const auto species = static_cast<double>(setup.species.size());
   const double others =
-      (1 + species * (SumScales::votes_per_species + Totals::size + 1)) * layout.owners.ranks();
+      (1 + species * (ScaleElection::votes_per_species + Totals::size + 1)) * layout.owners.ranks();
   const double packet = 4 * species * widest + others;
   const double results = 2 * species * setup.x.points + others;
   if (const double most = std::max(packet, results); most > std::numeric_limits<int>::max()) {
@@ -86,7 +86,7 @@ MomentReduction::MomentReduction(const Case& setup, const Layout& layout, const 
 MomentReduction::Offsets MomentReduction::offsets_for(Interval columns, int parts,
                                                       int least_slots) const {
   Offsets at;
-  at.density = 1 + species_ * SumScales::votes_per_species;
+  at.density = 1 + species_ * ScaleElection::votes_per_species;
   at.flux = at.density + species_ * parts * columns.size();
   at.totals = at.flux + species_ * parts * columns.size();
   at.least = at.totals + species_ * Totals::size;
@@ -99,7 +99,7 @@ MomentReduction::Offsets MomentReduction::result_offsets(int group) const {
 }
 
 MomentReduction::Agreement MomentReduction::reduce(std::span<TileSums> threads, SumLevel level,
-                                                   SumScales& scales, bool wants_to_stop) {
+                                                   ScaleElection& scales, bool wants_to_stop) {
   fill_packet(threads, level, scales);
   packet_[0] = wants_to_stop ? 1 : 0;
   reducer_.sum(std::span(packet_).first(packet_offsets_.size(level)), packet_offsets_.flux);
@@ -120,10 +120,11 @@ MomentReduction::Agreement MomentReduction::reduce(std::span<TileSums> threads, 
     std::transform(votes_.begin(), votes_.end(), result, votes_.begin(), std::plus<>());
     result += size;
   }
-  return {votes_.front() > 0, SumScales::were_right(level, std::span(votes_).subspan(1))};
+  return {votes_.front() > 0, ScaleElection::were_right(level, std::span(votes_).subspan(1))};
 }
 
-void MomentReduction::fill_packet(std::span<TileSums> threads, SumLevel level, SumScales& scales) {
+void MomentReduction::fill_packet(std::span<TileSums> threads, SumLevel level,
+                                  ScaleElection& scales) {
   const Offsets& at = packet_offsets_;
   std::fill_n(packet_.begin(), at.size(level), 0.0);
   const Interval columns = group_columns_[reducer_.group()];
@@ -142,7 +143,7 @@ void MomentReduction::fill_packet(std::span<TileSums> threads, SumLevel level, S
     // A flux may well cancel, and is still wanted only to the precision of the density.
     sizes.flux =
         std::max(sizes.density, sizes.flux / setup_.species[species].v.largest_magnitude());
-    constexpr int votes = SumScales::votes_per_species;
+    constexpr int votes = ScaleElection::votes_per_species;
     scales.vote(species, sizes, std::span(packet_).subspan(1 + species * votes, votes));
   }
 }

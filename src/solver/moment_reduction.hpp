@@ -6,7 +6,7 @@
 #include "comm/reducer.hpp"
 #include "model/moments.hpp"
 #include "solver/layout.hpp"
-#include "solver/sum_scales.hpp"
+#include "solver/scale_election.hpp"
 #include "solver/tile_sums.hpp"
 
 namespace vlasotile {
@@ -28,7 +28,7 @@ class MomentReduction {
   };
 
   /// Collective. Empties `threads`.
-  Agreement reduce(std::span<TileSums> threads, SumLevel level, SumScales& scales,
+  Agreement reduce(std::span<TileSums> threads, SumLevel level, ScaleElection& scales,
                    bool wants_to_stop);
 
   /// Per species, as far as the last level reached. The accelerations are left empty.
@@ -50,7 +50,7 @@ class MomentReduction {
   /// one to stop, and those on the scales.
   [[nodiscard]] Offsets offsets_for(Interval columns, int parts, int least_slots) const;
   [[nodiscard]] Offsets result_offsets(int group) const;
-  void fill_packet(std::span<TileSums> threads, SumLevel level, SumScales& scales);
+  void fill_packet(std::span<TileSums> threads, SumLevel level, ScaleElection& scales);
   void join_parts(SumLevel level, double* result) const;
   void read_columns(SumLevel level);
   void read_totals();

@@ -12,10 +12,10 @@ namespace {
 
 /// The solver's grids allow for sums over all of f. These are for one column or one row, so that
 /// they resolve the tails of a large grid.
-SumGrids grids_for_lines(const Axis& x, const Axis& v, double bound) {
+ExactSumScales grids_for_lines(const Axis& x, const Axis& v, double bound) {
   const SumSizes bounds{bound, bound, bound};
-  SumGrids grids = sum_grids_for({x.min, x.max, 1}, v, bounds);
-  grids.absolute = sum_grids_for(x, {v.min, v.max, 1}, bounds).absolute;
+  ExactSumScales grids = exact_sum_scales({x.min, x.max, 1}, v, bounds);
+  grids.absolute = exact_sum_scales(x, {v.min, v.max, 1}, bounds).absolute;
   return grids;
 }
 
@@ -27,10 +27,10 @@ class alignas(cache_line_bytes) Parts {
       : columns_(columns), half_(3 * columns_ + rows), values_(2 * half_) {}
 
   void add_tile(const Kernels& kernels, const TargetBlock& block, const ColumnSums& sums,
-                const SumGrids& grids) {
+                const ExactSumScales& grids) {
     const Box& box = block.box;
     kernels.add_columns(block, sums);
-    const auto add_moment = [&](int moment, const double* of_columns, SumGrid grid) {
+    const auto add_moment = [&](int moment, const double* of_columns, ExactSumScale grid) {
       double* high = &values_[moment * columns_ + box.x.lo];
       kernels.add_parts(of_columns, box.x.size(), grid, high, high + half_);
     };
@@ -80,7 +80,7 @@ class alignas(cache_line_bytes) Parts {
 /// Collective. The sums are exact if no |f| passes `bound`.
 Parts sum_species(SolverState& state, int species, int buffer, double bound) {
   const Axis& v = state.setup.species[species].v;
-  const SumGrids grids = grids_for_lines(state.setup.x, v, bound);
+  const ExactSumScales grids = grids_for_lines(state.setup.x, v, bound);
   std::vector<Parts> of_threads(state.threads, Parts(state.setup.x.points, v.points));
   parallel_for(state.tiles.count(), state.threads, [&](TileId tile, int thread) {
     if (state.tiles.key(tile).species != species) return;

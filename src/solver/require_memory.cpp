@@ -11,7 +11,7 @@ void require_memory(double bytes, std::string_view purpose, std::string_view rem
                     const Communicator& ranks, const Communicator& node) {
   constexpr double not_worth_asking = 16 << 20;
   const double on_node = node.sum(bytes);
-  ranks.together([&] {
+  ranks.run_and_share_errors([&] {
     if (const double left = address_space_left(); bytes > left) {
       throw InputError(fmt::format(
           "{} would take {} of memory, and ulimit leaves this process {}; raise ulimit -v and -d, "

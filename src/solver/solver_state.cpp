@@ -18,14 +18,15 @@ namespace {
 
 TileStore allocate_tiles(const Layout& layout, const Communicator& ranks) {
   std::optional<TileStore> tiles;
-  ranks.together([&] { tiles.emplace(layout, ranks.rank()); });
+  ranks.run_and_share_errors([&] { tiles.emplace(layout, ranks.rank()); });
   return std::move(tiles).value();
 }
 
 /// Fills the tiles. At step 0 the mean densities are left to be found.
-std::vector<InitialMeasures> fill_and_measure(const SolverState& state, const Start& start) {
+std::vector<InitialMeasures> fill_and_measure(const SolverState& state,
+                                              const InitialCondition& start) {
   std::vector<double> largest;
-  state.ranks.together([&] {
+  state.ranks.run_and_share_errors([&] {
     largest = fill_initial_state(state.setup, start, state.tiles, state.buffer(), state.threads);
   });
   if (start.saved) return start.saved->species;
@@ -47,8 +48,8 @@ void require_same_kick_owed(const SavedState& saved, const StageSequence& stages
 
 }  // namespace
 
-SolverState::SolverState(Case case_setup, const Start& start, const Communicator& communicator,
-                         const Kernels& kernels)
+SolverState::SolverState(Case case_setup, const InitialCondition& start,
+                         const Communicator& communicator, const Kernels& kernels)
     : setup(std::move(case_setup)),
       ranks(communicator),
       node(ranks.node()),

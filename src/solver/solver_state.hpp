@@ -4,10 +4,10 @@
 #include <optional>
 
 #include "model/stepper.hpp"
-#include "solver/access_trial.hpp"
 #include "solver/advector.hpp"
 #include "solver/field_bound.hpp"
 #include "solver/halo.hpp"
+#include "solver/memory_access_tuner.hpp"
 #include "solver/moment_reduction.hpp"
 #include "solver/timeline.hpp"
 
@@ -17,7 +17,7 @@ namespace vlasotile {
 /// `Stage` within them. Between spans the field of `stage` is solved.
 struct SolverState {
   /// Collective. Throws InputError on every rank.
-  SolverState(Case case_setup, const Start& start, const Communicator& communicator,
+  SolverState(Case case_setup, const InitialCondition& start, const Communicator& communicator,
               const Kernels& kernels);
 
   /// The sums that solving the field before a stage needs.
@@ -41,7 +41,7 @@ struct SolverState {
   StageIndex stage;
   const TileStore tiles;
   std::vector<InitialMeasures> measures;
-  SumScales sum_scales;
+  ScaleElection sum_scales;
   Advector advector;
   MomentReduction reduction;
   Forces forces;
@@ -49,7 +49,7 @@ struct SolverState {
   std::optional<Halo> halo;
   DiagnosticsBuilder diagnostics;
   Timeline timeline;
-  AccessTrial access_trial;
+  MemoryAccessTuner access_trial;
 
   Step reported_step = -1;
   /// Whether some rank asked, in the last reduction, to end the span.

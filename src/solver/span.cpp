@@ -41,7 +41,7 @@ const VariantOptions& Span::options() const { return state_.setup.parallel.optio
 bool Stage::runs() const { return index_ < span_->end_.load(std::memory_order_relaxed); }
 
 const TileGroups& Stage::groups() const { return span_->state_.halo->groups(index_); }
-Route& Stage::route() const { return span_->state_.halo->route(index_); }
+StageHalo& Stage::route() const { return span_->state_.halo->route(index_); }
 std::span<char> Stage::sends_seen() const { return span_->state_.halo->sends_seen(index_); }
 const Plan& Stage::plan() const { return route().plan(); }
 
@@ -153,7 +153,7 @@ void Stage::advance_messages() const {
 }
 
 bool Stage::pieces_arrived(TileId tile) const {
-  Route& of = route();
+  StageHalo& of = route();
   return std::ranges::all_of(of.plan().windows[tile].receives,
                              [&](int message) { return of.exchange().has_arrived(message); });
 }

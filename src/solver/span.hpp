@@ -10,7 +10,7 @@
 
 namespace vlasotile {
 
-class Route;
+class StageHalo;
 class Span;
 struct SolverState;
 
@@ -97,7 +97,7 @@ class Stage {
   friend class Span;
   Stage(Span& span, StageIndex index) : span_(&span), index_(index) {}
 
-  [[nodiscard]] Route& route() const;
+  [[nodiscard]] StageHalo& route() const;
   /// False if it is known beforehand not to run.
   [[nodiscard]] bool needs_pieces() const;
 

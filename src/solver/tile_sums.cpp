@@ -13,7 +13,7 @@ constexpr int column_quantities = 7;
 
 }  // namespace
 
-TileSums::TileSums(const Kernels& kernels, std::span<const SumGrids> grids, Interval columns,
+TileSums::TileSums(const Kernels& kernels, std::span<const ExactSumScales> grids, Interval columns,
                    int tile_width)
     : kernels_(kernels),
       grids_(grids),
@@ -46,7 +46,7 @@ ColumnSums TileSums::start_tile(SumLevel level, const double* velocity, int widt
 
 void TileSums::finish_tile(int species, const Box& tile, const ColumnSums& sums) {
   Species& of = species_[species];
-  const SumGrids& grids = grids_[species];
+  const ExactSumScales& grids = grids_[species];
   of.touched = hull(of.touched, tile.x);
   const int width = tile.x.size();
   const double rows = tile.v.size();
@@ -61,7 +61,7 @@ void TileSums::finish_tile(int species, const Box& tile, const ColumnSums& sums)
   of.sizes.flux = std::max(of.sizes.flux, flux / rows);
   if (sums.level < SumLevel::diagnostics) return;
 
-  const auto add_total = [&](int total, const double* values, SumGrid grid) {
+  const auto add_total = [&](int total, const double* values, ExactSumScale grid) {
     return kernels_.add_parts_to_total(values, width, grid, &of.totals[total],
                                        &of.totals[total + 1]);
   };

@@ -7,7 +7,7 @@
 #include "kernels/kernels.hpp"
 #include "kernels/scratch.hpp"
 #include "solver/buffer.hpp"
-#include "solver/sum_grids.hpp"
+#include "solver/exact_sum_scales.hpp"
 
 namespace vlasotile {
 
@@ -36,7 +36,7 @@ struct SumDestination {
 class alignas(cache_line_bytes) TileSums {
  public:
   /// `columns` holds those of every tile that it will see. `grids` must outlive it.
-  TileSums(const Kernels& kernels, std::span<const SumGrids> grids, Interval columns,
+  TileSums(const Kernels& kernels, std::span<const ExactSumScales> grids, Interval columns,
            int tile_width);
 
   /// Empty column sums for the next tile.
@@ -57,7 +57,7 @@ class alignas(cache_line_bytes) TileSums {
   };
 
   const Kernels& kernels_;
-  std::span<const SumGrids> grids_;
+  std::span<const ExactSumScales> grids_;
   Interval columns_;
   std::ptrdiff_t tile_stride_;
   Buffer tile_columns_;

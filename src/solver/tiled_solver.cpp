@@ -31,11 +31,12 @@ void build_halo_or_throw(SolverState& state, std::vector<Reach> reaches, const P
   require_memory(bookkeeping_bytes(state.layout, reaches, ranks.rank()), "the plans of the tiles",
                  "use a larger parallel.tile or a smaller time.dt", ranks, state.node);
   std::optional<HaloPlans> plans;
-  ranks.together([&] { plans.emplace(state.layout, std::move(reaches), modes, ranks.rank()); });
+  ranks.run_and_share_errors(
+      [&] { plans.emplace(state.layout, std::move(reaches), modes, ranks.rank()); });
   require_memory(plans.value().bytes(state.setup.scheme.method, state.threads), "the ghost buffers",
                  "use a smaller time.dt, parallel.ghosts = \"alias\" or more nodes", ranks,
                  state.node);
-  ranks.together([&] {
+  ranks.run_and_share_errors([&] {
     state.advector.make_room(plans.value());
     halo.emplace(std::move(plans).value(), state.layout, state.tiles, ranks);
   });
@@ -67,7 +68,7 @@ std::vector<LocalDistribution> distributions_in(const SolverState& state, int bu
 }  // namespace
 
 TiledSolver::TiledSolver(const Case& setup, const Communicator& ranks, Schedule schedule,
-                         const Kernels& kernels, const Start& start)
+                         const Kernels& kernels, const InitialCondition& start)
     : state_(std::make_unique<SolverState>(setup, start, ranks, kernels)), schedule_(schedule) {
   try {
     prepare_span();
@@ -97,7 +98,7 @@ void TiledSolver::prepare_span() {
 }
 
 void TiledSolver::rethrow_any_failure() const {
-  state_->ranks.together([&] {
+  state_->ranks.run_and_share_errors([&] {
     if (state_->failure) std::rethrow_exception(state_->failure);
   });
 }
@@ -133,7 +134,7 @@ void TiledSolver::apply_owed_kick() {
   const ParallelModes in_place{.ghosts = Ghosts::alias, .messages = Messages::per_rank};
   build_halo(state, {reach_of(state.setup, state.layout.tiling, 0, bounds)}, in_place, halo);
 
-  Route& route = halo.value().route(state.stage);
+  StageHalo& route = halo.value().route(state.stage);
   parallel_for(state.tiles.count(), state.threads, [&](TileId tile, int) { route.pack(tile); });
   route.exchange().post_receives();
   route.exchange().finish();
@@ -178,9 +179,9 @@ Checkpoint TiledSolver::checkpoint() const {
           checksum()};
 }
 
-std::vector<Vitals> TiledSolver::vitals() const {
+std::vector<SpeciesHealth> TiledSolver::health() const {
   const SolverState& state = *state_;
-  std::vector<Vitals> result;
+  std::vector<SpeciesHealth> result;
   result.reserve(state.measures.size());
   for (int species = 0; species < std::ssize(state.measures); ++species) {
     result.push_back({state.measures[species], mean_of(state.forces.moments()[species].density),

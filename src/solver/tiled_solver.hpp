@@ -20,14 +20,14 @@ class TiledSolver final : public Stepper {
  public:
   /// Collective; `ranks` and `kernels` must outlive it. Throws InputError on every rank.
   TiledSolver(const Case& setup, const Communicator& ranks, Schedule schedule,
-              const Kernels& kernels, const Start& start = {});
+              const Kernels& kernels, const InitialCondition& start = {});
   ~TiledSolver() override;
 
   [[nodiscard]] Step step() const override;
   [[nodiscard]] Snapshot snapshot() override;
   [[nodiscard]] Profiles profiles() override;
   [[nodiscard]] Checkpoint checkpoint() const override;
-  [[nodiscard]] std::vector<Vitals> vitals() const override;
+  [[nodiscard]] std::vector<SpeciesHealth> health() const override;
   [[nodiscard]] std::uint64_t checksum() const override;
 
   [[nodiscard]] const Layout& layout() const;

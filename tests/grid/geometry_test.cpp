@@ -112,19 +112,19 @@ RC_GTEST_PROP(AxisTiling, SplitLeadsEachCellToItsTileAndCutsOnlyAtTileEdges, ())
   const Interval interval{lo, lo + any_int(0, 4 * axis.points)};
   Indices tiles;
   int cell = lo;
-  for (const Segment& segment : axis.split(interval)) {
-    RC_ASSERT(segment.cells.lo == cell && !segment.cells.empty());
-    RC_ASSERT(segment.source.size() == segment.cells.size());
+  for (const AxisPart& part : axis.split(interval)) {
+    RC_ASSERT(part.cells.lo == cell && !part.cells.empty());
+    RC_ASSERT(part.source.size() == part.cells.size());
     RC_ASSERT(cell == lo || wrap(cell, axis.points) % axis.tile_points == 0);
-    for (; cell < segment.cells.hi; ++cell) {
+    for (; cell < part.cells.hi; ++cell) {
       if (!axis.periodic && cell != wrap(cell, axis.points)) {
-        RC_ASSERT(segment.tile == Segment::outside);
+        RC_ASSERT(part.tile == AxisPart::outside);
         continue;
       }
-      const int source = segment.source.lo + (cell - segment.cells.lo);
+      const int source = part.source.lo + (cell - part.cells.lo);
       RC_ASSERT(source == wrap(cell, axis.points));
-      RC_ASSERT(segment.tile == source / axis.tile_points);
-      tiles.insert(segment.tile);
+      RC_ASSERT(part.tile == source / axis.tile_points);
+      tiles.insert(part.tile);
     }
   }
   RC_ASSERT(cell == interval.hi);

@@ -84,10 +84,11 @@ class Advect : public testing::TestWithParam<std::tuple<Simd, Method, int>> {
     for (const Motion& motion : motions) {
       SCOPED_TRACE(motion.name);
       const Problem problem = problem_of(motion);
-      std::vector<Arrangement> arrangements{{Problem::grid, 16, 8, 0, 0},
-                                            {{{42, 43}, {20, 21}}, 1, 3, 7, 0},
-                                            {Problem::grid, 24, 9, 0, 1, Access::streamed},
-                                            {{{2, 41}, {1, 19}}, 9, 5, 3, 0, Access::prefetched}};
+      std::vector<Arrangement> arrangements{
+          {Problem::grid, 16, 8, 0, 0},
+          {{{42, 43}, {20, 21}}, 1, 3, 7, 0},
+          {Problem::grid, 24, 9, 0, 1, MemoryAccess::streamed},
+          {{{2, 41}, {1, 19}}, 9, 5, 3, 0, MemoryAccess::prefetched}};
       while (arrangements.size() < 7) {
         arrangements.push_back({{part_of(columns), part_of(rows)},
                                 3 + below(20),
@@ -197,7 +198,7 @@ TEST_P(Advect, SumsTheValuesThatItStoresAsAddColumnsDoes) {
   const Box box{{3, 40}, {2, 21}};
   const Problem problem = problem_of(motions[2]);
   for (const SumLevel level : sum_levels) {
-    for (const Access access : {Access::resident, Access::streamed}) {
+    for (const MemoryAccess access : {MemoryAccess::resident, MemoryAccess::streamed}) {
       SumArrays fused(box.x.size());
       SumArrays separate(box.x.size());
       Outcome outcome = advect(kernels, problem, {.box = box, .access = access}, fused.view(level));

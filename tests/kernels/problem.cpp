@@ -137,13 +137,13 @@ Outcome advect(const Kernels& kernels, const Problem& problem, const Arrangement
   const OffsetRange v_offsets = range_of(along_v, v_axis);
   const Box window = grow(grow(box, {x_offsets.cells, v_offsets.cells}), {stencil, stencil});
 
-  const std::vector<Segment> x_parts = x_axis.split(window.x);
-  const std::vector<Segment> v_parts = v_axis.split(window.v);
+  const std::vector<AxisPart> x_parts = x_axis.split(window.x);
+  const std::vector<AxisPart> v_parts = v_axis.split(window.v);
   std::vector<GuardedBlock> pieces;
   std::vector<SourceBlock> blocks;
   pieces.reserve(x_parts.size() * v_parts.size());
-  for (const Segment& v : v_parts) {
-    for (const Segment& x : x_parts) {
+  for (const AxisPart& v : v_parts) {
+    for (const AxisPart& x : x_parts) {
       pieces.push_back(copy_of(problem, {x.cells, v.cells}, arrangement.misalignment));
       blocks.push_back({pieces.back().row(0), pieces.back().stride()});
     }

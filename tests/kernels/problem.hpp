@@ -42,7 +42,7 @@ struct Arrangement {
   /// By how many cells the offset ranges are wider than they need be, at each end.
   int headroom = 0;
   /// `streamed` needs a misalignment of 0.
-  Access access = Access::resident;
+  MemoryAccess access = MemoryAccess::resident;
 };
 
 struct Outcome {

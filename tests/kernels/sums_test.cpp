@@ -67,7 +67,7 @@ TEST_P(Sums, EntropyIsMinusFLnFWhereFIsPositive) {
 }
 
 /// For up to 256 terms below 1: high parts are multiples of 2^-43, low parts of 2^-86.
-constexpr SumGrid grid{0x1.8p9, 0x1.8p-34};
+constexpr ExactSumScale grid{0x1.8p9, 0x1.8p-34};
 
 struct Total {
   double high = 0;

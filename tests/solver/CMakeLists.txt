@@ -1,7 +1,7 @@
 vlasotile_library(trial SOURCES trial.cpp PUBLIC vlasotile_variants GTest::gtest
   PRIVATE OpenMP::OpenMP_CXX)
 
-vlasotile_test(against_reference SOURCES access_trial_test.cpp against_reference_test.cpp
+vlasotile_test(against_reference SOURCES memory_access_tuner_test.cpp against_reference_test.cpp
   LIBRARIES vlasotile_trial vlasotile_reference RANKS 1)
 vlasotile_test(surroundings SOURCES surroundings_test.cpp
   LIBRARIES vlasotile_trial vlasotile_field PkgConfig::FFTW3 OpenMP::OpenMP_CXX RANKS 1)

@@ -25,11 +25,11 @@ struct OldRows {
 /// Replaces the file, if there is one, with one that has `columns` and the old rows up to a step.
 /// The first column is the step. The old file is set aside if it holds more than a run to
 /// `last_step` gives back. Throws RunError, and then leaves the file as it was.
-[[nodiscard]] OldRows carry_rows_over(const std::filesystem::path& path,
-                                      std::vector<std::string> columns, Step kept_through,
-                                      Step last_step, SetAside& aside);
+[[nodiscard]] OldRows resume_csv(const std::filesystem::path& path,
+                                 std::vector<std::string> columns, Step kept_through,
+                                 Step last_step, SetAside& aside);
 
-/// Changes nothing, and throws what `carry_rows_over` would for a file that it cannot read.
+/// Changes nothing, and throws what `resume_csv` would for a file that it cannot read.
 [[nodiscard]] OldRows survey_rows(const std::filesystem::path& path, Step kept_through);
 
 }  // namespace vlasotile

@@ -1,4 +1,4 @@
-#include "solver/sum_grids.hpp"
+#include "solver/exact_sum_scales.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,7 +16,7 @@ double rounder_for(double bound) {
 }
 
 /// For at most `terms` terms, none larger than `largest_term`.
-SumGrid grid_for(double largest_term, double terms) {
+ExactSumScale grid_for(double largest_term, double terms) {
   const double high_rounder = rounder_for(largest_term * terms);
   // What the high part leaves of a term is under one of its units.
   return {high_rounder, rounder_for(std::ldexp(high_rounder, -52) * terms)};
@@ -34,7 +34,7 @@ double sum_bound_for(double measured, double largest_initial_value) {
   return std::ldexp(1.0, 4 * static_cast<int>(std::ceil(exponent / 4.0)));
 }
 
-SumGrids sum_grids_for(const Axis& x, const Axis& v, const SumSizes& bounds) {
+ExactSumScales exact_sum_scales(const Axis& x, const Axis& v, const SumSizes& bounds) {
   constexpr double largest_logarithm = 745;
   const double speed = v.largest_magnitude();
   const double points = static_cast<double>(x.points) * v.points;

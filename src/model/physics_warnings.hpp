@@ -11,7 +11,7 @@
 namespace vlasotile {
 
 /// What a solver can tell of a species at any step, for next to nothing.
-struct Vitals {
+struct SpeciesHealth {
   InitialMeasures initial;
   double mean_density = 0;
   /// The largest |f| in the first and the last row.
@@ -19,14 +19,14 @@ struct Vitals {
 };
 
 /// Warns of doubtful physics, once for each cause, and says what to change.
-class Doubts {
+class PhysicsWarnings {
  public:
   /// `setup` must outlive it.
-  Doubts(const Case& setup, std::function<void(const std::string&)> warn);
+  PhysicsWarnings(const Case& setup, std::function<void(const std::string&)> warn);
 
   /// What follows from the case and each species' mean density at the start.
   void check_case(std::span<const double> mean_densities) const;
-  void check_state(Step step, std::span<const Vitals> species);
+  void check_state(Step step, std::span<const SpeciesHealth> species);
   /// Comes after a `check_state`.
   void check_row(const Diagnostics& row);
 

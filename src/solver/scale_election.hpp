@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/saved_state.hpp"
-#include "solver/sum_grids.hpp"
+#include "solver/exact_sum_scales.hpp"
 
 namespace vlasotile {
 
@@ -16,15 +16,15 @@ class Communicator;
 /// layout and after a restart. But they are known only once f has been summed. So a stage is summed
 /// on the grids of before, the ranks vote on them within the reduction, and on the rare miss it is
 /// summed again.
-class SumScales {
+class ScaleElection {
  public:
   static constexpr int votes_per_species = 3;
 
   /// `setup` must outlive it.
-  SumScales(const Case& setup, std::span<const InitialMeasures> measures);
+  ScaleElection(const Case& setup, std::span<const InitialMeasures> measures);
 
   /// Per species. They stay where they are.
-  [[nodiscard]] std::span<const SumGrids> grids() const { return grids_; }
+  [[nodiscard]] std::span<const ExactSumScales> grids() const { return grids_; }
 
   /// Notes the sizes that this rank has summed of a species, and casts its votes.
   void vote(int species, const SumSizes& summed, std::span<double> votes);
@@ -43,7 +43,7 @@ class SumScales {
 
   const Case& setup_;
   std::vector<Bounds> bounds_;
-  std::vector<SumGrids> grids_;
+  std::vector<ExactSumScales> grids_;
 };
 
 }  // namespace vlasotile

@@ -1,4 +1,4 @@
-#include "solver/access_trial.hpp"
+#include "solver/memory_access_tuner.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -6,7 +6,8 @@
 namespace vlasotile {
 namespace {
 
-constexpr std::array order{Access::streamed, Access::prefetched, Access::resident};
+constexpr std::array order{MemoryAccess::streamed, MemoryAccess::prefetched,
+                           MemoryAccess::resident};
 constexpr int stages_each = 3;
 constexpr int longest_period = 1024;
 /// Two copies of this many are 32 MB, more than a core has of cache.
@@ -14,11 +15,11 @@ constexpr double most_resident_points = 1 << 21;
 
 }  // namespace
 
-AccessTrial::AccessTrial(double points_per_thread)
+MemoryAccessTuner::MemoryAccessTuner(double points_per_thread)
     : candidates_(points_per_thread <= most_resident_points ? access_count : access_count - 1),
       access_(order.front()) {}
 
-void AccessTrial::enter_stage(Nanoseconds advecting) {
+void MemoryAccessTuner::enter_stage(Nanoseconds advecting) {
   const Nanoseconds length = advecting - std::exchange(advecting_before_, advecting);
   // The first stage of each finds the caches as the one before left them, and does not count.
   if (const int tried = place_ / stages_each; tried < candidates_ && place_ % stages_each > 0) {

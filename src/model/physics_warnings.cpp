@@ -1,4 +1,4 @@
-#include "model/doubts.hpp"
+#include "model/physics_warnings.hpp"
 
 #include <fmt/format.h>
 
@@ -25,10 +25,10 @@ double duration_of(const Case& setup) {
 
 }  // namespace
 
-Doubts::Doubts(const Case& setup, std::function<void(const std::string&)> warn)
+PhysicsWarnings::PhysicsWarnings(const Case& setup, std::function<void(const std::string&)> warn)
     : setup_(setup), warn_(std::move(warn)) {}
 
-void Doubts::check_case(std::span<const double> mean_densities) const {
+void PhysicsWarnings::check_case(std::span<const double> mean_densities) const {
   check_time_step(mean_densities);
   check_net_charge(mean_densities);
   if (!has_distinct_times(setup_.time)) {
@@ -47,7 +47,7 @@ void Doubts::check_case(std::span<const double> mean_densities) const {
   }
 }
 
-void Doubts::check_time_step(std::span<const double> mean_densities) const {
+void PhysicsWarnings::check_time_step(std::span<const double> mean_densities) const {
   const double frequency = plasma_frequency(setup_, mean_densities);
   const double phase_per_step = frequency * setup_.time.dt;
   // The margin is for a density that is 1 but for rounding.
@@ -68,7 +68,7 @@ void Doubts::check_time_step(std::span<const double> mean_densities) const {
                   100 * growth));
 }
 
-void Doubts::check_net_charge(std::span<const double> mean_densities) const {
+void PhysicsWarnings::check_net_charge(std::span<const double> mean_densities) const {
   if (setup_.species.size() < 2 || setup_.field.coupling <= 0) return;
   double net = 0;
   double gross = 0;
@@ -83,10 +83,10 @@ void Doubts::check_net_charge(std::span<const double> mean_densities) const {
       net));
 }
 
-void Doubts::check_state(Step step, std::span<const Vitals> species) {
+void PhysicsWarnings::check_state(Step step, std::span<const SpeciesHealth> species) {
   initial_densities_.resize(species.size());
   for (std::size_t index = 0; index < species.size(); ++index) {
-    const Vitals& of = species[index];
+    const SpeciesHealth& of = species[index];
     initial_densities_[index] = of.initial.mean_density;
     const double share = of.largest_at_edge / of.initial.largest_value;
     if (share > most_at_edge && at_edge_.insert(index).second) {
@@ -101,7 +101,7 @@ void Doubts::check_state(Step step, std::span<const Vitals> species) {
   }
 }
 
-void Doubts::check_row(const Diagnostics& row) {
+void PhysicsWarnings::check_row(const Diagnostics& row) {
   for_each_value(row, [&](double value) {
     if (std::isfinite(value) || std::exchange(overflowed_, true)) return;
     warn_(
@@ -122,7 +122,7 @@ void Doubts::check_row(const Diagnostics& row) {
   }
 }
 
-void Doubts::check_number(Step step, std::size_t species, double mean_density) {
+void PhysicsWarnings::check_number(Step step, std::size_t species, double mean_density) {
   const double initial = initial_densities_.at(species);
   const double drift = mean_density / initial - 1;
   const bool has_drifted = initial > 0 && std::abs(drift) > most_number_drift;

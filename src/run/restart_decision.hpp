@@ -9,10 +9,10 @@
 namespace vlasotile {
 
 /// How a run begins, given what its folder holds.
-struct Beginning {
+struct RestartDecision {
   /// The case, with what a restart inherits.
   Case setup;
-  Start start;
+  InitialCondition start;
   /// The last steps whose old rows are kept.
   Step diagnostics_through = -1;
   Step fields_through = -1;
@@ -31,8 +31,8 @@ struct Beginning {
 
 /// Collective, and changes no file. `results` are those in the folder, as the root has found them.
 /// Throws InputError on every rank.
-[[nodiscard]] Beginning find_beginning(const Case& setup, const RunSettings& settings,
-                                       const std::vector<std::filesystem::path>& results,
-                                       const Communicator& ranks, Console& console);
+[[nodiscard]] RestartDecision decide_restart(const Case& setup, const RunSettings& settings,
+                                             const std::vector<std::filesystem::path>& results,
+                                             const Communicator& ranks, Console& console);
 
 }  // namespace vlasotile

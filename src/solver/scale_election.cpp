@@ -1,4 +1,4 @@
-#include "solver/sum_scales.hpp"
+#include "solver/scale_election.hpp"
 
 #include <array>
 
@@ -8,7 +8,7 @@ namespace vlasotile {
 namespace {
 
 /// In the order of the votes, and of the levels that need them.
-constexpr std::array<double SumSizes::*, SumScales::votes_per_species> kinds{
+constexpr std::array<double SumSizes::*, ScaleElection::votes_per_species> kinds{
     &SumSizes::density, &SumSizes::flux, &SumSizes::norms};
 
 int kinds_at(SumLevel level) {
@@ -22,16 +22,17 @@ constexpr double veto = 0x1p32;
 
 }  // namespace
 
-SumScales::SumScales(const Case& setup, std::span<const InitialMeasures> measures) : setup_(setup) {
+ScaleElection::ScaleElection(const Case& setup, std::span<const InitialMeasures> measures)
+    : setup_(setup) {
   for (std::size_t species = 0; species < measures.size(); ++species) {
     const double largest = measures[species].largest_value;
     const double bound = sum_bound_for(largest, largest);
     bounds_.push_back({largest, {bound, bound, bound}, {}});
-    grids_.push_back(sum_grids_for(setup.x, setup.species[species].v, bounds_.back().in_use));
+    grids_.push_back(exact_sum_scales(setup.x, setup.species[species].v, bounds_.back().in_use));
   }
 }
 
-void SumScales::vote(int species, const SumSizes& summed, std::span<double> votes) {
+void ScaleElection::vote(int species, const SumSizes& summed, std::span<double> votes) {
   Bounds& of = bounds_[species];
   for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
     const double wanted = sum_bound_for(summed.*kinds[kind], of.largest_initial_value);
@@ -42,7 +43,7 @@ void SumScales::vote(int species, const SumSizes& summed, std::span<double> vote
   }
 }
 
-bool SumScales::were_right(SumLevel level, std::span<const double> votes) {
+bool ScaleElection::were_right(SumLevel level, std::span<const double> votes) {
   for (std::size_t first = 0; first < votes.size(); first += votes_per_species) {
     for (const double total : votes.subspan(first, kinds_at(level))) {
       if (total < consent || total >= veto) return false;
@@ -51,13 +52,13 @@ bool SumScales::were_right(SumLevel level, std::span<const double> votes) {
   return true;
 }
 
-void SumScales::follow_votes(SumLevel level, const Communicator& ranks) {
+void ScaleElection::follow_votes(SumLevel level, const Communicator& ranks) {
   for (std::size_t species = 0; species < bounds_.size(); ++species) {
     Bounds& of = bounds_[species];
     for (const auto kind : std::span(kinds).first(kinds_at(level))) {
       of.in_use.*kind = ranks.max(of.wanted.*kind);
     }
-    grids_[species] = sum_grids_for(setup_.x, setup_.species[species].v, of.in_use);
+    grids_[species] = exact_sum_scales(setup_.x, setup_.species[species].v, of.in_use);
   }
 }
 

@@ -7,16 +7,16 @@
 
 namespace vlasotile {
 
-/// Finds the fastest `Access` by trying each for a few stages, at the start and then ever more
-/// seldom. It depends on the processor, on what fits its caches and on how many cores share the
-/// memory; all ranks try the same one at once, so that each sees the others' traffic.
-class AccessTrial {
+/// Finds the fastest `MemoryAccess` by trying each for a few stages, at the start and then ever
+/// more seldom. It depends on the processor, on what fits its caches and on how many cores share
+/// the memory; all ranks try the same one at once, so that each sees the others' traffic.
+class MemoryAccessTuner {
  public:
-  explicit AccessTrial(double points_per_thread);
+  explicit MemoryAccessTuner(double points_per_thread);
 
   /// Starts a stage. `advecting` is the time that all earlier ones spent in the kernels.
   void enter_stage(Nanoseconds advecting);
-  [[nodiscard]] Access access() const { return access_; }
+  [[nodiscard]] MemoryAccess access() const { return access_; }
 
  private:
   int candidates_;
@@ -26,7 +26,7 @@ class AccessTrial {
   Nanoseconds advecting_before_ = 0;
   /// The shortest stage of each in the last trial, since noise only adds time.
   std::array<Nanoseconds, access_count> shortest_{};
-  Access access_;
+  MemoryAccess access_;
 };
 
 }  // namespace vlasotile

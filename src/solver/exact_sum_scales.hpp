@@ -6,15 +6,15 @@
 namespace vlasotile {
 
 /// The grids on which one species' sums are split.
-struct SumGrids {
+struct ExactSumScales {
   /// Of sums down a column.
-  SumGrid density;
-  SumGrid flux;
+  ExactSumScale density;
+  ExactSumScale flux;
   /// Of sums over the whole grid.
-  SumGrid second;
-  SumGrid absolute;
-  SumGrid square;
-  SumGrid entropy;
+  ExactSumScale second;
+  ExactSumScale absolute;
+  ExactSumScale square;
+  ExactSumScale entropy;
 };
 
 /// Sizes of f, one for the sums that each level adds. So the density, and with it f, does not
@@ -32,6 +32,6 @@ struct SumSizes {
 [[nodiscard]] double sum_bound_for(double measured, double largest_initial_value);
 
 /// Grids on which sums are exact up to these bounds, and resolve far below a rounding error.
-[[nodiscard]] SumGrids sum_grids_for(const Axis& x, const Axis& v, const SumSizes& bounds);
+[[nodiscard]] ExactSumScales exact_sum_scales(const Axis& x, const Axis& v, const SumSizes& bounds);
 
 }  // namespace vlasotile

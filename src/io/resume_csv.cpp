@@ -1,4 +1,4 @@
-#include "io/carried_rows.hpp"
+#include "io/resume_csv.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -159,8 +159,8 @@ OldRows survey_rows(const std::filesystem::path& path, Step kept_through) {
   return RowCopier(path, {"step"}).copy(kept_through, [](std::string_view) {});
 }
 
-OldRows carry_rows_over(const std::filesystem::path& path, std::vector<std::string> columns,
-                        Step kept_through, Step last_step, SetAside& aside) {
+OldRows resume_csv(const std::filesystem::path& path, std::vector<std::string> columns,
+                   Step kept_through, Step last_step, SetAside& aside) {
   OldRows old;
   write_file_atomically(path, [&](File& copy) {
     old = RowCopier(path, std::move(columns)).copy(kept_through, [&](std::string_view text) {

@@ -11,7 +11,7 @@
 namespace vlasotile {
 
 /// Where a route's data lies, besides the tiles.
-struct RouteMemory {
+struct HaloMemory {
   /// The tile buffer that it reads.
   int source_buffer = 0;
   double* sends = nullptr;
@@ -23,10 +23,10 @@ struct RouteMemory {
 };
 
 /// A plan bound to memory: how each piece gets from its tile to the window that reads it.
-class Route {
+class StageHalo {
  public:
-  Route(const Plan& plan, const Reach& reach, const OwnerMap& owners, const TileStore& tiles,
-        const RouteMemory& memory, const Communicator& ranks);
+  StageHalo(const Plan& plan, const Reach& reach, const OwnerMap& owners, const TileStore& tiles,
+            const HaloMemory& memory, const Communicator& ranks);
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] const Reach& reach() const { return reach_; }
@@ -47,7 +47,7 @@ class Route {
   };
 
   void add_window(TileId tile, const OwnerMap& owners, const TileStore& tiles,
-                  const RouteMemory& memory);
+                  const HaloMemory& memory);
   [[nodiscard]] SourceBlock received(const Piece& piece) const;
   static void run(const std::vector<Copy>& copies);
 

@@ -1,4 +1,4 @@
-#include "run/beginning.hpp"
+#include "run/restart_decision.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -97,34 +97,34 @@ void inherit_solver(Case& setup, int tile_height, bool use_reference, Console& c
   }
 }
 
-void go_on_from(StoredRun stored, const fs::path& path, Beginning& beginning) {
-  Case& setup = beginning.setup;
+void go_on_from(StoredRun stored, const fs::path& path, RestartDecision& restart) {
+  Case& setup = restart.setup;
   const Case earlier = require_same_physics(setup, stored.case_text, path);
   const SavedState& saved = stored.start.saved.value();
   const Step last = setup.time.steps;
-  beginning.diagnostics_through =
+  restart.diagnostics_through =
       last_kept_row(saved.step, earlier.output.diagnostics, setup.output.diagnostics, last);
-  beginning.fields_through =
+  restart.fields_through =
       last_kept_row(saved.step, earlier.output.fields, setup.output.fields, last);
-  beginning.earlier = {earlier, stored.case_text};
-  if (saved.step > last) beginning.already_at = saved.step;
-  beginning.start = std::move(stored.start);
+  restart.earlier = {earlier, stored.case_text};
+  if (saved.step > last) restart.already_at = saved.step;
+  restart.start = std::move(stored.start);
 }
 
 void find_sound_checkpoint(const std::vector<Step>& steps, const fs::path& folder,
-                           Beginning& beginning, const Communicator& ranks, Console& console) {
+                           RestartDecision& restart, const Communicator& ranks, Console& console) {
   std::vector<std::string> damaged;
   for (const Step step : steps) {
     const fs::path path = checkpoint_files.path(folder, step);
     if (std::optional<StoredRun> stored = open_checkpoint(path, ranks)) {
-      go_on_from(std::move(*stored), path, beginning);
+      go_on_from(std::move(*stored), path, restart);
       for (const std::string& name : damaged) {
         console.warn(fmt::format("{} is damaged, so {} is used; check the disk", name,
                                  path.filename().string()));
       }
       return;
     }
-    beginning.damaged.push_back(step);
+    restart.damaged.push_back(step);
     damaged.push_back(path.string());
   }
   throw InputError(fmt::format(
@@ -134,9 +134,9 @@ void find_sound_checkpoint(const std::vector<Step>& steps, const fs::path& folde
 }
 
 /// Results without a checkpoint may be replaced only if they are those of this case, cut short.
-void require_run_that_died(Beginning& beginning, const fs::path& folder,
+void require_run_that_died(RestartDecision& restart, const fs::path& folder,
                            const std::optional<Ending>& ending, const Communicator& ranks) {
-  const Case& setup = beginning.setup;
+  const Case& setup = restart.setup;
   const fs::path config = folder / result_name::config;
   const auto refuse = [&](const std::string& cause) {
     throw InputError(fmt::format(
@@ -146,8 +146,8 @@ void require_run_that_died(Beginning& beginning, const fs::path& folder,
   ranks.on_root([&] {
     if (!fs::exists(config)) refuse("results");
     const std::string text = read_case_file(config);
-    beginning.earlier = {require_same_physics(setup, text, config), text};
-    const Case& earlier = beginning.earlier->setup;
+    restart.earlier = {require_same_physics(setup, text, config), text};
+    const Case& earlier = restart.earlier->setup;
     // It wrote one, which has gone since.
     if (ending && !ending->finished && earlier.checkpoint.enabled) {
       refuse(fmt::format("a run that stopped at step {}", ending->step));
@@ -162,26 +162,26 @@ void require_run_that_died(Beginning& beginning, const fs::path& folder,
 }
 
 void prepare_restart(const fs::path& folder, const std::vector<fs::path>& results,
-                     Beginning& beginning, const Communicator& ranks, Console& console) {
+                     RestartDecision& restart, const Communicator& ranks, Console& console) {
   const std::optional<Ending> ending = read_ending(folder, ranks);
   const std::vector<Step> steps = checkpoint_steps(folder, ranks);
   if (steps.empty()) {
-    require_run_that_died(beginning, folder, ending, ranks);
+    require_run_that_died(restart, folder, ending, ranks);
   } else {
-    find_sound_checkpoint(steps, folder, beginning, ranks, console);
+    find_sound_checkpoint(steps, folder, restart, ranks, console);
   }
   // A damaged last checkpoint is made anew, unless that would cut the results short.
-  const Step last = beginning.setup.time.steps;
-  if (ending && ending->finished && ending->step >= last + (beginning.damaged.empty() ? 0 : 1)) {
-    beginning.already_at = ending->step;
+  const Step last = restart.setup.time.steps;
+  if (ending && ending->finished && ending->step >= last + (restart.damaged.empty() ? 0 : 1)) {
+    restart.already_at = ending->step;
   }
-  const std::optional<SavedState>& saved = beginning.start.saved;
-  if (saved || beginning.already_at) {
+  const std::optional<SavedState>& saved = restart.start.saved;
+  if (saved || restart.already_at) {
     ranks.on_root([&] {
-      check_old_results(folder, results, beginning, console);
-      beginning.config_was_edited =
+      check_old_results(folder, results, restart, console);
+      restart.config_was_edited =
           saved &&
-          config_was_edited(folder, beginning, ending && ending->step == saved->step, console);
+          config_was_edited(folder, restart, ending && ending->step == saved->step, console);
     });
   } else {
     console.warn(fmt::format(
@@ -217,27 +217,27 @@ void refuse_to_remove_initial_files(const Case& setup, const std::vector<fs::pat
 
 }  // namespace
 
-Beginning find_beginning(const Case& setup, const RunSettings& settings,
-                         const std::vector<fs::path>& results, const Communicator& ranks,
-                         Console& console) {
-  Beginning beginning;
-  beginning.setup = setup;
+RestartDecision decide_restart(const Case& setup, const RunSettings& settings,
+                               const std::vector<fs::path>& results, const Communicator& ranks,
+                               Console& console) {
+  RestartDecision restart;
+  restart.setup = setup;
   const bool has_results = ranks.max(results.empty() ? 0 : 1) > 0;
   if (settings.existing == ExistingResults::restart && has_results) {
-    prepare_restart(settings.folder, results, beginning, ranks, console);
+    prepare_restart(settings.folder, results, restart, ranks, console);
   }
-  if (beginning.already_at) return beginning;
-  require_distinct_times(setup, beginning.start.saved.has_value());
-  if (const std::optional<SavedState>& saved = beginning.start.saved) {
-    trace_only_after(saved->step, settings.folder, beginning.setup, console);
-    inherit_solver(beginning.setup, saved->tile_height, settings.use_reference, console);
-    return beginning;
+  if (restart.already_at) return restart;
+  require_distinct_times(setup, restart.start.saved.has_value());
+  if (const std::optional<SavedState>& saved = restart.start.saved) {
+    trace_only_after(saved->step, settings.folder, restart.setup, console);
+    inherit_solver(restart.setup, saved->tile_height, settings.use_reference, console);
+    return restart;
   }
-  ranks.together([&] {
+  ranks.run_and_share_errors([&] {
     refuse_to_remove_initial_files(setup, results);
-    beginning.start = open_initial_files(setup);
+    restart.start = open_initial_files(setup);
   });
-  return beginning;
+  return restart;
 }
 
 }  // namespace vlasotile

@@ -1,9 +1,9 @@
-#include "solver/route.hpp"
+#include "solver/stage_halo.hpp"
 
 namespace vlasotile {
 
-Route::Route(const Plan& plan, const Reach& reach, const OwnerMap& owners, const TileStore& tiles,
-             const RouteMemory& memory, const Communicator& ranks)
+StageHalo::StageHalo(const Plan& plan, const Reach& reach, const OwnerMap& owners,
+                     const TileStore& tiles, const HaloMemory& memory, const Communicator& ranks)
     : plan_(plan),
       reach_(reach),
       source_buffer_(memory.source_buffer),
@@ -21,8 +21,8 @@ Route::Route(const Plan& plan, const Reach& reach, const OwnerMap& owners, const
   }
 }
 
-void Route::add_window(TileId tile, const OwnerMap& owners, const TileStore& tiles,
-                       const RouteMemory& memory) {
+void StageHalo::add_window(TileId tile, const OwnerMap& owners, const TileStore& tiles,
+                           const HaloMemory& memory) {
   double* ghost = memory.ghosts.empty() ? nullptr : memory.ghosts[tile];
   std::vector<SourceBlock>& blocks = blocks_[tile];
   blocks.reserve(plan_.windows[tile].pieces.size());
@@ -45,7 +45,7 @@ void Route::add_window(TileId tile, const OwnerMap& owners, const TileStore& til
   }
 }
 
-SourceBlock Route::received(const Piece& piece) const {
+SourceBlock StageHalo::received(const Piece& piece) const {
   const Parcel& parcel = plan_.receives[piece.message].parcels[piece.parcel];
   const std::ptrdiff_t stride = parcel.region.x.size();
   return {exchange_.incoming(piece.message) + parcel.offset +
@@ -54,21 +54,21 @@ SourceBlock Route::received(const Piece& piece) const {
           stride};
 }
 
-void Route::run(const std::vector<Copy>& copies) {
+void StageHalo::run(const std::vector<Copy>& copies) {
   for (const auto& [from, to] : copies) {
     const int columns = from.box.x.size();
     copy_rectangle({from.first, from.stride}, to, columns, columns, from.box.v.size());
   }
 }
 
-void Route::pack(TileId tile) {
+void StageHalo::pack(TileId tile) {
   run(packs_[tile]);
   for (const Supply supply : plan_.supplies[tile]) exchange_.note_packed_parcel(supply.message);
 }
 
-void Route::copy_local_pieces(TileId tile) const { run(local_copies_[tile]); }
+void StageHalo::copy_local_pieces(TileId tile) const { run(local_copies_[tile]); }
 
-WindowView Route::window(TileId tile) const {
+WindowView StageHalo::window(TileId tile) const {
   const Window& of = plan_.windows[tile];
   return {of.x.data(), static_cast<int>(of.x.size()), of.v.data(), static_cast<int>(of.v.size()),
           blocks_[tile].data()};

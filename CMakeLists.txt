@@ -7,6 +7,7 @@ option(VLASOTILE_TESTS "Build the tests" OFF)
 option(VLASOTILE_REQUIRE_ALL_TESTS "Fail a suite that lacks its packages, rather than disable it" $ENV{CI})
 option(VLASOTILE_BENCHMARKS "Build the benchmarks" OFF)
 option(VLASOTILE_INSTALL "Add the rules that install the program and the library" ${PROJECT_IS_TOP_LEVEL})
+option(VLASOTILE_UNITY_BUILD "Compile the sources of each folder as one" ON)
 option(VLASOTILE_WERROR "Treat warnings as errors" OFF)
 set(VLASOTILE_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 

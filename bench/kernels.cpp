@@ -9,10 +9,12 @@
 
 #include <cmath>
 
+#include "base/choices.hpp"
 #include "bench/plain_copy.hpp"
 #include "bench/scalar_unsplit.hpp"
-#include "case/names.hpp"
 #include "comm/session.hpp"
+#include "kernels/dispatch.hpp"
+#include "solver/tiled_solver.hpp"
 #include "variants/table.hpp"
 
 namespace vlasotile::bench {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-#include "solver/buffer.hpp"
+#include "base/buffer.hpp"
 
 namespace vlasotile::bench {
 

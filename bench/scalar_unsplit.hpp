@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "case/axis.hpp"
+#include "grid/axis.hpp"
 
 namespace vlasotile::bench {
 

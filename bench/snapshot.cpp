@@ -14,6 +14,8 @@
 #include "io/hdf5_read.hpp"
 #include "io/result_files.hpp"
 #include "io/snapshot_file.hpp"
+#include "kernels/dispatch.hpp"
+#include "solver/tiled_solver.hpp"
 #include "variants/table.hpp"
 
 namespace vlasotile::bench {

@@ -1,4 +1,6 @@
 vlasotile_library(kernels SOURCES dispatch.cpp scratch.cpp)
+# bench/emulate replaces dispatch.cpp alone.
+set_target_properties(vlasotile_kernels PROPERTIES UNITY_BUILD OFF)
 
 # Compiles the kernels for one instruction set, into a namespace of that name.
 function(vlasotile_kernel_level level lanes)

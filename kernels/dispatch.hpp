@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "case/case.hpp"
+#include "base/choices.hpp"
 #include "kernels/kernels.hpp"
 
 namespace vlasotile {
@@ -14,14 +14,7 @@ namespace vlasotile {
 /// `level` is one of those available.
 [[nodiscard]] const Kernels& kernels_for(Simd level);
 
-/// The size of a window, and the most parts into which tile edges cut it along x.
-struct WindowExtent {
-  int columns = 0;
-  int rows = 0;
-  int x_parts = 0;
-};
-
-/// The scratch that a method's kernel needs for windows up to this size.
-[[nodiscard]] std::size_t scratch_bytes(Method method, WindowExtent extent);
+/// The scratch that a kernel needs for windows up to this size.
+[[nodiscard]] std::size_t scratch_bytes(AdvectionKernel kernel, WindowExtent extent);
 
 }  // namespace vlasotile

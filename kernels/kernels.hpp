@@ -40,13 +40,24 @@ struct WindowView {
   const SourceBlock* blocks = nullptr;
 };
 
-/// Each level holds those before it.
-enum class SumLevel : std::uint8_t { none, density, flux, diagnostics, entropy };
+/// Which sums over v are wanted.
+struct MomentSet {
+  bool density = false;  ///< f
+  bool flux = false;     ///< v f
+  bool norms = false;    ///< v^2 f, |f|, f^2 and the least f
+  bool entropy = false;  ///< -f ln f; only together with `norms`, whose exact-sum scale it shares
+
+  friend constexpr bool operator==(MomentSet, MomentSet) = default;
+  friend constexpr MomentSet operator|(MomentSet a, MomentSet b) {
+    return {a.density || b.density, a.flux || b.flux, a.norms || b.norms, a.entropy || b.entropy};
+  }
+};
 
 /// Sums down the columns of a box, taken in row order so that no bit depends on the vector width.
-/// Each array is padded, and starts at the box's first column.
+/// Each array is padded, and starts at the box's first column. A kernel fuses the usual sets of
+/// moments, and for another set may also add to arrays that are not wanted.
 struct ColumnSums {
-  SumLevel level = SumLevel::none;
+  MomentSet wanted;
   /// v of each global row.
   const double* velocity = nullptr;
   double* density = nullptr;   ///< f
@@ -106,6 +117,8 @@ struct ExactSumScale {
   double low_rounder = 0;
 };
 
+enum class AdvectionKernel : std::uint8_t { kick_drift, unsplit };
+
 /// The kernels of one instruction set. A point's bits depend on its own inputs alone, and not on
 /// the box or the pieces that it is computed with.
 struct Kernels {
@@ -115,10 +128,10 @@ struct Kernels {
   void (*unsplit)(const Advection&);
   void (*add_columns)(const TargetBlock&, const ColumnSums&);
   /// Adds the parts of values[i] to high[i] and low[i]. Returns the largest |value|.
-  double (*add_parts)(const double* values, int count, ExactSumScale grid, double* high,
+  double (*add_parts)(const double* values, int count, ExactSumScale scale, double* high,
                       double* low);
   /// Adds the parts of all values to *high and *low. Returns the largest |value|.
-  double (*add_parts_to_total)(const double* values, int count, ExactSumScale grid, double* high,
+  double (*add_parts_to_total)(const double* values, int count, ExactSumScale scale, double* high,
                                double* low);
   /// The least of `count` values, which is at least 1.
   double (*least)(const double* values, int count);

@@ -43,8 +43,10 @@ class KickDrift {
     kick_.template run<Rows>(first, grow(box_.x, drift_.reach(rows)), kicked_);
     const bool streams = job_.access == MemoryAccess::streamed;
     TargetBlock written = rows_of(job_.target, shift(rows, box_.v.lo));
-    if (job_.sums.level == SumLevel::density) return drift<Also::add_to_density>(first, written);
-    if (job_.sums.level == SumLevel::flux) return drift<Also::add_to_flux_too>(first, written);
+    if (const MomentSet wanted = job_.sums.wanted; wanted.density && !wanted.norms) {
+      return wanted.flux ? drift<Also::add_to_flux_too>(first, written)
+                         : drift<Also::add_to_density>(first, written);
+    }
     streams ? drift_rows<true, Also::keep>(first, written)
             : drift_rows<false, Also::nothing>(first, written);
     if (streams) written = {written.box, kicked_.first, kicked_.stride};

@@ -8,8 +8,8 @@ namespace vlasotile::VLASOTILE_LEVEL {
 void kick_drift(const Advection& job);
 void unsplit(const Advection& job);
 void add_columns(const TargetBlock& block, const ColumnSums& sums);
-double add_parts(const double* values, int count, ExactSumScale grid, double* high, double* low);
-double add_parts_to_total(const double* values, int count, ExactSumScale grid, double* high,
+double add_parts(const double* values, int count, ExactSumScale scale, double* high, double* low);
+double add_parts_to_total(const double* values, int count, ExactSumScale scale, double* high,
                           double* low);
 double least(const double* values, int count);
 

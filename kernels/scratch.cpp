@@ -4,11 +4,11 @@
 
 namespace vlasotile {
 
-std::size_t scratch_bytes(Method method, WindowExtent extent) {
+std::size_t scratch_bytes(AdvectionKernel kernel, WindowExtent extent) {
   constexpr std::size_t alignment_slack = 16 * cache_line_bytes;
   const std::size_t row_bytes = scratch_stride(extent.columns) * sizeof(double);
   const std::size_t rows = extent.rows;
-  if (method == Method::unsplit) {
+  if (kernel == AdvectionKernel::unsplit) {
     return (rows + 2) * row_bytes + extent.columns / 2 * unsplit_lane_group_bytes + alignment_slack;
   }
 

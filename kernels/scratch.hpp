@@ -2,12 +2,12 @@
 
 #include <cstddef>
 
+#include "base/types.hpp"
 #include "kernels/kernels.hpp"
 
 namespace vlasotile {
 
 inline constexpr int max_degree = 9;
-inline constexpr std::size_t cache_line_bytes = 64;
 
 /// `kick_drift` kicks this many rows at a time.
 inline constexpr int kick_rows = 8;

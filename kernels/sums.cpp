@@ -5,19 +5,16 @@ namespace vlasotile::VLASOTILE_LEVEL {
 namespace {
 
 /// The sums of one vector of columns, while they are in registers.
-template <SumLevel Level>
+template <bool WithFlux, bool WithNorms>
 struct VectorSums {
-  static constexpr bool with_flux = Level >= SumLevel::flux;
-  static constexpr bool with_norms = Level >= SumLevel::diagnostics;
-
   Vector density, flux, second, absolute, square, least;
 
-  /// Calls visit(sum, array) for each that the level holds.
+  /// Calls visit(sum, array) for each sum that is kept.
   template <typename Visit>
   [[gnu::always_inline]] void for_each(const ColumnSums& arrays, Visit visit) {
     visit(density, arrays.density);
-    if (with_flux) visit(flux, arrays.flux);
-    if (!with_norms) return;
+    if (WithFlux) visit(flux, arrays.flux);
+    if (!WithNorms) return;
     visit(second, arrays.second);
     visit(absolute, arrays.absolute);
     visit(square, arrays.square);
@@ -26,8 +23,8 @@ struct VectorSums {
 
   [[gnu::always_inline]] void add(Vector f, Vector v, Vector v_squared) {
     density += f;
-    if (with_flux) flux = multiply_add(v, f, flux);
-    if (!with_norms) return;
+    if (WithFlux) flux = multiply_add(v, f, flux);
+    if (!WithNorms) return;
     second = multiply_add(v_squared, f, second);
     absolute += xsimd::abs(f);
     square = multiply_add(f, f, square);
@@ -35,7 +32,7 @@ struct VectorSums {
   }
 };
 
-template <SumLevel Level, int Rows>
+template <class Sums, int Rows>
 [[gnu::noinline]] void add_rows(const TargetBlock block, const ColumnSums arrays) {
   Vector v[Rows];
   Vector v_squared[Rows];
@@ -44,7 +41,7 @@ template <SumLevel Level, int Rows>
     v_squared[r] = v[r] * v[r];
   }
   const auto add_vector = [&](int x, auto read) __attribute__((always_inline)) {
-    VectorSums<Level> sums;
+    Sums sums;
     sums.for_each(arrays, [x](Vector& sum, const double* array) { sum = load(array + x); });
     VLASOTILE_UNROLLED
     for (int r = 0; r < Rows; ++r) {
@@ -59,14 +56,14 @@ template <SumLevel Level, int Rows>
 }
 
 /// Short runs of rows keep several chains of additions in flight, and the reads in row order.
-template <SumLevel Level>
+template <class Sums>
 void add_runs(const TargetBlock& block, const ColumnSums& sums) {
   constexpr int run = 8;
   int row = block.box.v.lo;
   for (; row + run <= block.box.v.hi; row += run) {
-    add_rows<Level, run>(rows_of(block, {row, row + run}), sums);
+    add_rows<Sums, run>(rows_of(block, {row, row + run}), sums);
   }
-  for (; row < block.box.v.hi; ++row) add_rows<Level, 1>(rows_of(block, {row, row + 1}), sums);
+  for (; row < block.box.v.hi; ++row) add_rows<Sums, 1>(rows_of(block, {row, row + 1}), sums);
 }
 
 /// Flattened, so that no function of xsimd is left for the linker to share.
@@ -87,9 +84,9 @@ struct Parts {
   Vector low;
 };
 
-[[gnu::always_inline]] inline Parts parts_of(Vector value, ExactSumScale grid) {
-  const Vector high_rounder(grid.high_rounder);
-  const Vector low_rounder(grid.low_rounder);
+[[gnu::always_inline]] inline Parts parts_of(Vector value, ExactSumScale scale) {
+  const Vector high_rounder(scale.high_rounder);
+  const Vector low_rounder(scale.low_rounder);
   const Vector high = (value + high_rounder) - high_rounder;
   return {high, ((value - high) + low_rounder) - low_rounder};
 }
@@ -97,25 +94,29 @@ struct Parts {
 }  // namespace
 
 void add_columns(const TargetBlock& block, const ColumnSums& sums) {
-  if (sums.level == SumLevel::density) add_runs<SumLevel::density>(block, sums);
-  if (sums.level == SumLevel::flux) add_runs<SumLevel::flux>(block, sums);
-  if (sums.level >= SumLevel::diagnostics) add_runs<SumLevel::diagnostics>(block, sums);
-  if (sums.level == SumLevel::entropy) add_entropy(block, sums.entropy);
+  if (sums.wanted.norms) {
+    add_runs<VectorSums<true, true>>(block, sums);
+  } else if (sums.wanted.flux) {
+    add_runs<VectorSums<true, false>>(block, sums);
+  } else if (sums.wanted.density) {
+    add_runs<VectorSums<false, false>>(block, sums);
+  }
+  if (sums.wanted.entropy) add_entropy(block, sums.entropy);
 }
 
-double add_parts(const double* values, int count, ExactSumScale grid, double* high, double* low) {
+double add_parts(const double* values, int count, ExactSumScale scale, double* high, double* low) {
   Vector largest(0.0);
   int i = 0;
   for (; i + lanes <= count; i += lanes) {
     const Vector value = load(values + i);
-    const Parts parts = parts_of(value, grid);
+    const Parts parts = parts_of(value, scale);
     store(high + i, load(high + i) + parts.high);
     store(low + i, load(low + i) + parts.low);
     largest = xsimd::max(largest, xsimd::abs(value));
   }
   if (const int rest = count - i; rest > 0) {
     const Vector value = load_first(values + i, rest);
-    const Parts parts = parts_of(value, grid);
+    const Parts parts = parts_of(value, scale);
     store_first(high + i, rest, load_first(high + i, rest) + parts.high);
     store_first(low + i, rest, load_first(low + i, rest) + parts.low);
     largest = xsimd::max(largest, xsimd::abs(value));
@@ -123,14 +124,14 @@ double add_parts(const double* values, int count, ExactSumScale grid, double* hi
   return greatest_lane(largest);
 }
 
-double add_parts_to_total(const double* values, int count, ExactSumScale grid, double* high,
+double add_parts_to_total(const double* values, int count, ExactSumScale scale, double* high,
                           double* low) {
   Parts total{Vector(0.0), Vector(0.0)};
   Vector largest(0.0);
   for (int i = 0; i < count; i += lanes) {
     const int rest = count - i;
     const Vector value = rest < lanes ? load_first(values + i, rest) : load(values + i);
-    const Parts parts = parts_of(value, grid);
+    const Parts parts = parts_of(value, scale);
     total.high += parts.high;
     total.low += parts.low;
     largest = xsimd::max(largest, xsimd::abs(value));

@@ -1,3 +1,4 @@
-foreach(concern IN ITEMS case comm model grid field solver reference io run selftest cli api)
-  add_subdirectory(${concern})
+foreach(folder IN ITEMS base grid comm halo moments case physics planning diagnostics solver reference
+    io run selftest cli api)
+  add_subdirectory(${folder})
 endforeach()

@@ -7,10 +7,7 @@ void blocking_forloop(Span& span) {
 #pragma omp parallel num_threads(span.threads())
   for (Stage stage = span.first();; stage = stage.next()) {
 #pragma omp masked
-    {
-      stage.reduce();
-      stage.solve_field();
-    }
+    stage.prepare();
 #pragma omp barrier
     if (!stage.runs()) break;
 
@@ -37,10 +34,7 @@ void forloop(Span& span) {
 #pragma omp parallel num_threads(span.threads())
   for (Stage stage = span.first();; stage = stage.next()) {
 #pragma omp masked
-    {
-      stage.reduce();
-      stage.solve_field();
-    }
+    stage.prepare();
 #pragma omp for schedule(dynamic)
     for (const TileId tile : stage.tiles()) stage.pack(tile);
     if (!stage.runs()) break;

@@ -7,38 +7,45 @@
 #include <atomic>
 #include <mutex>
 #include <thread>
+#include <utility>
 
-#include "solver/stage_graph.hpp"
 #include "variants/schedules.hpp"
 #include "variants/stage_ahead.hpp"
+#include "variants/stage_graph.hpp"
 
 namespace vlasotile::schedules {
 namespace {
 
 using Kind = StageGraph::Kind;
 
+/// One for each place in a step.
+std::vector<StageGraph> make_graphs(Span& span) {
+  std::vector<StageGraph> graphs;
+  Stage stage = span.first();
+  while (stage.index() % span.stages_per_step() != 0) stage = stage.next();
+  for (; std::ssize(graphs) < span.stages_per_step(); stage = stage.next()) {
+    // A lone thread may run each task as it is submitted, whatever its priority.
+    const TileGroups& groups = stage.groups();
+    std::vector<TileId> order = span.threads() == 1 ? groups.outer : groups.all;
+    if (span.threads() == 1) order.insert(order.end(), groups.inner.begin(), groups.inner.end());
+    graphs.emplace_back(stage.plan(), stage.next().plan(), order)
+        .prioritise(span.options().priorities.value(), distance_priority);
+  }
+  return graphs;
+}
+
 class Dataflow {
  public:
-  explicit Dataflow(Span& span) : span_(span), policy_(span.options().priorities.value()) {
-    std::size_t most_nodes = 0;
-    Stage stage = span.first();
-    for (int kind = 0; kind < span.stages_per_step(); ++kind, stage = stage.next()) {
-      // A lone thread may run each task as it is submitted, whatever its priority.
-      const TileGroups& groups = stage.groups();
-      std::vector<TileId> order = span.threads() == 1 ? groups.outer : groups.all;
-      if (span.threads() == 1) order.insert(order.end(), groups.inner.begin(), groups.inner.end());
-      graphs_.emplace_back(stage.plan(), stage.next().plan(), order)
-          .prioritise(policy_, distance_priority, stage.sends_seen());
-      most_nodes = std::max(most_nodes, graphs_.back().nodes().size());
-    }
-    tokens_.resize(most_nodes);
-    in_flight_.reserve(most_nodes);
+  explicit Dataflow(Span& span)
+      : span_(span), graphs_(span.kept_with_plans([&] { return make_graphs(span); })) {
+    for (StageGraph& graph : graphs_)
+      tokens_.resize(std::max(tokens_.size(), graph.nodes().size()));
+    in_flight_.reserve(tokens_.size());
   }
 
   /// On the primary thread. Returns once the graph is done.
   void run(Stage stage) {
-    const StageIndex place = stage.index() - span_.first().index();
-    graph_ = &graphs_[place % std::ssize(graphs_)];
+    graph_ = &graphs_[stage.index() % std::ssize(graphs_)];
     unfinished_ = static_cast<int>(graph_->nodes().size());
     stage.next().post_receives();
     stage.poll();
@@ -53,8 +60,8 @@ class Dataflow {
       std::this_thread::yield();
     }
 #pragma omp taskwait
-    if (policy_ == Priorities::learned && place < std::ssize(graphs_)) {
-      graph_->prioritise(policy_, distance_priority, stage.sends_seen());
+    if (std::exchange(saw_new_send_, false)) {
+      graph_->prioritise(span_.options().priorities.value(), distance_priority);
     }
   }
 
@@ -96,11 +103,11 @@ class Dataflow {
 
   /// A stage's receives were posted during the one before.
   void start_message(Stage stage, InFlight message) {
-    const StageGraph::Node& node = graph_->nodes()[message.node];
+    StageGraph::Node& node = graph_->nodes()[message.node];
     {
       const std::scoped_lock turn(mpi_);
       if (node.kind == Kind::send && stage.next().send(node.item)) {
-        stage.sends_seen()[node.item] = 1;
+        saw_new_send_ |= !std::exchange(node.was_sent, true);
       }
       if (!is_complete(stage, message)) return in_flight_.push_back(message);
     }
@@ -137,15 +144,14 @@ class Dataflow {
   }
 
   Span& span_;
-  Priorities policy_;
-  /// For the stages of a step, from the span's first on.
-  std::vector<StageGraph> graphs_;
+  std::vector<StageGraph>& graphs_;
   StageGraph* graph_ = nullptr;
   std::vector<char> tokens_;
   std::atomic<int> unfinished_ = 0;
-  /// The right to call MPI, and to use `in_flight_`.
+  /// The right to call MPI, and to use the members below.
   std::mutex mpi_;
   std::vector<InFlight> in_flight_;
+  bool saw_new_send_ = false;
 };
 
 }  // namespace
@@ -159,8 +165,7 @@ void task_detach(Span& span) {
     for (Stage stage = span.first(); stage.runs(); stage = stage.next()) {
       dataflow.run(stage);
       stage.wait_for_sends();
-      stage.next().reduce();
-      stage.next().solve_field();
+      stage.next().prepare();
     }
   }
 }

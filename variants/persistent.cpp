@@ -2,9 +2,9 @@
 
 #include <thread>
 
-#include "solver/tile_lanes.hpp"
 #include "variants/schedules.hpp"
 #include "variants/stage_ahead.hpp"
+#include "variants/tile_lanes.hpp"
 
 namespace vlasotile::schedules {
 namespace {
@@ -56,8 +56,7 @@ void persistent(Span& span) {
 #pragma omp masked
       {
         stage.next().send_all();
-        stage.next().reduce();
-        stage.next().solve_field();
+        stage.next().prepare();
         stage.wait_for_sends();
         // So that no thread waits for a message that is in while this one records diagnostics.
         stage.next().advance_messages();

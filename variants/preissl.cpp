@@ -2,6 +2,8 @@
 // magnetic fusion code". MPI calls block, and only the primary thread makes them.
 #include <omp.h>
 
+#include <algorithm>
+
 #include "variants/schedules.hpp"
 
 namespace vlasotile::schedules {
@@ -14,12 +16,22 @@ void run_on(std::span<const TileId> tiles, Stage stage, Verb verb) {
 }
 
 template <Verb Work>
-void spawn_chunks(Stage stage, int chunk) {
+void spawn_chunks(Stage stage, std::size_t chunk) {
   const auto submission = stage.timed(Activity::submit);
-  for (int index = 0; index < stage.groups().chunk_count(chunk); ++index) {
+  const std::size_t tiles = stage.tiles().size();
+  for (std::size_t first = 0; first < tiles; first += chunk) {
 #pragma omp task
-    run_on(stage.groups().chunk(index, chunk), stage, Work);
+    run_on(stage.tiles().subspan(first, std::min(chunk, tiles - first)), stage, Work);
   }
+}
+
+/// The calling thread's even share of the tiles. The primary thread has none, unless it is alone.
+std::span<const TileId> share_of_worker(Span& span) {
+  const int first_worker = omp_get_num_threads() > 1 ? 1 : 0;
+  if (omp_get_thread_num() < first_worker) return {};
+  const Interval share = share_of(omp_get_thread_num() - first_worker, span.tile_count(),
+                                  omp_get_num_threads() - first_worker);
+  return span.first().tiles().subspan(share.lo, share.size());
 }
 
 }  // namespace
@@ -33,8 +45,7 @@ void task_chunked(Span& span) {
   for (Stage stage = span.first();; stage = stage.next()) {
     spawn_chunks<&Stage::pack>(stage, chunk);
     spawn_chunks<&Stage::copy_local_pieces>(stage, chunk);
-    stage.reduce();
-    stage.solve_field();
+    stage.prepare();
 #pragma omp taskwait
     if (!stage.runs()) break;
 
@@ -52,14 +63,9 @@ void task_chunked(Span& span) {
 void subteam(Span& span) {
 #pragma omp parallel num_threads(span.threads())
   for (Stage stage = span.first();; stage = stage.next()) {
-    const int first_worker = omp_get_num_threads() > 1 ? 1 : 0;
-    const std::span<const TileId> own = stage.groups().share(omp_get_thread_num() - first_worker,
-                                                             omp_get_num_threads() - first_worker);
+    const std::span<const TileId> own = share_of_worker(span);
 #pragma omp masked
-    {
-      stage.reduce();
-      stage.solve_field();
-    }
+    stage.prepare();
     run_on(own, stage, &Stage::pack);
     run_on(own, stage, &Stage::copy_local_pieces);
 #pragma omp barrier

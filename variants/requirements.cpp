@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/errors.hpp"
+#include "base/parallel_for.hpp"
 #include "variants/task_probes.hpp"
-#include "vlasotile/errors.hpp"
 
 namespace vlasotile {
 
@@ -45,7 +46,7 @@ std::string_view openmp_runtime_name() { return "GNU libgomp"; }
 #endif
 
 RuntimeSupport runtime_support() {
-  return {provided_thread_level(), omp_get_max_threads(), omp_get_max_task_priority(), is_libomp,
+  return {provided_thread_level(), team_size(), omp_get_max_task_priority(), is_libomp,
           is_old_libomp};
 }
 

@@ -7,6 +7,9 @@
 /// Bigot, "Using OpenMP tasks for a 2D Vlasov-Poisson application".
 namespace vlasotile::schedules {
 
+/// A dummy address for an OpenMP `depend` clause. Nothing is stored there.
+using Token = char*;
+
 /// Task priorities: first what calls MPI, then the work that a variant wants done early.
 inline constexpr int mpi_priority = 2;
 inline constexpr int urgent_priority = 1;

@@ -3,16 +3,18 @@
 #include <atomic>
 #include <thread>
 
-#include "solver/enclave_tiles.hpp"
-#include "solver/tile_segments.hpp"
+#include "variants/enclave_tiles.hpp"
 #include "variants/schedules.hpp"
 #include "variants/stage_ahead.hpp"
+#include "variants/tile_segments.hpp"
 
 namespace vlasotile::schedules {
 namespace {
 
-TileSegments segments_of(Span& span) {
-  return {span.places(), span.threads(), span.options().segments.value()};
+const TileSegments& segments_of(Span& span) {
+  return span.kept_with_plans([&] {
+    return TileSegments(span.tile_keys(), span.threads(), span.options().segments.value());
+  });
 }
 
 /// Runs visit(segment) for each in a task, and waits for those tasks but not for their children.
@@ -42,8 +44,7 @@ class EnclaveTasking {
       stage.next().send_all();
       traverse_with(stage, Activity::second_traversal, &EnclaveTasking::collect);
     }
-    stage.next().reduce();
-    stage.next().solve_field();
+    stage.next().prepare();
     stage.next().wait_for_receives();
     stage.next().wait_for_sends();
   }
@@ -100,7 +101,7 @@ class EnclaveTasking {
   }
 
   Enclaves form_;
-  TileSegments segments_;
+  const TileSegments& segments_;
   EnclaveTiles enclaves_;
   std::atomic<int> busy_segments_ = 0;
 };
@@ -119,7 +120,7 @@ void run_enclaves(Span& span, Enclaves form) {
 
 /// Solver 1: one traversal a stage, and then the exchange, which overlaps nothing.
 void bsp(Span& span) {
-  const TileSegments segments = segments_of(span);
+  const TileSegments& segments = segments_of(span);
 #pragma omp parallel num_threads(span.threads())
   {
     exchange_first_stage(span);
@@ -131,8 +132,7 @@ void bsp(Span& span) {
         for (const TileId tile : segments.tiles_of(segment)) stage.advance(tile);
       });
       stage.next().exchange();
-      stage.next().reduce();
-      stage.next().solve_field();
+      stage.next().prepare();
     }
   }
 }

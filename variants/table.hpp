@@ -6,15 +6,16 @@
 
 #include "case/load.hpp"
 #include "comm/session.hpp"
-#include "solver/tiled_solver.hpp"
 
 namespace vlasotile {
+
+class Span;
 
 /// An ordering and threading of the same operations, never different numerics.
 struct Variant {
   std::string_view name;
   std::string_view summary;
-  Schedule schedule;
+  void (*schedule)(Span&);
   ParallelModes presets;
   /// How many tasks it may have queued at once for each tile, or for each chunk of tiles.
   int tasks_per_tile = 0;

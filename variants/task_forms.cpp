@@ -43,7 +43,7 @@ void TaskForms::hand_over_copies(Stage stage) {
 void TaskForms::submit_interiors(Stage stage, int priority) {
   const auto submission = stage.timed(Activity::submit);
   for (const TileId tile : stage.tiles()) {
-#pragma omp task depend(inout : *span_.values_of(tile)) priority(priority)
+#pragma omp task depend(inout : *values_of(tile)) priority(priority)
     stage.advect_interior(tile);
   }
 }
@@ -51,8 +51,8 @@ void TaskForms::submit_interiors(Stage stage, int priority) {
 void TaskForms::submit_border(Stage stage, TileId tile) {
   const auto submission = stage.timed(Activity::submit, tile);
   // g++ takes a variable that only a `depend` clause names for unused.
-  [[maybe_unused]] Token copies = copies_handed_over_ ? copied_ : span_.ghosts_of(tile);
-#pragma omp task depend(inout : *span_.values_of(tile), *span_.ghosts_of(tile)) depend(in : *copies)
+  [[maybe_unused]] Token copies = copies_handed_over_ ? copied_ : ghosts_of(tile);
+#pragma omp task depend(inout : *values_of(tile), *ghosts_of(tile)) depend(in : *copies)
   stage.advect_border(tile);
 }
 
@@ -60,7 +60,7 @@ void TaskForms::field_after_dependent_tasks(Stage stage) {
   {
     const auto submission = stage.timed(Activity::submit);
     for (const TileId tile : stage.tiles()) {
-#pragma omp task depend(inout : *span_.values_of(tile))
+#pragma omp task depend(inout : *values_of(tile))
       stage.pack(tile);
     }
   }
@@ -70,22 +70,20 @@ void TaskForms::field_after_dependent_tasks(Stage stage) {
     for (const TileId tile : stage.tiles()) {
       [[maybe_unused]] const TileId* sources = stage.local_sources(tile).data();
       [[maybe_unused]] const int count = static_cast<int>(stage.local_sources(tile).size());
-#pragma omp task depend(iterator(i = 0 : count), in : *span_.values_of(sources[i])) \
-    depend(out : *span_.ghosts_of(tile))
+#pragma omp task depend(iterator(i = 0 : count), in : *values_of(sources[i])) \
+    depend(out : *ghosts_of(tile))
       stage.copy_local_pieces(tile);
     }
   }
 #pragma omp taskwait
-  stage.reduce();
-  stage.solve_field();
+  stage.prepare();
 }
 
 void TaskForms::field_beside_copies(Stage stage) {
 #pragma omp taskwait
   run_taskloop(stage, &Stage::pack);
   hand_over_copies(stage);
-  stage.reduce();
-  stage.solve_field();
+  stage.prepare();
 }
 
 void TaskForms::field_beside_packing_and_copies(Stage stage) {
@@ -94,8 +92,7 @@ void TaskForms::field_beside_packing_and_copies(Stage stage) {
 #pragma omp taskgroup
   {
     hand_over_packing(stage);
-    stage.reduce();
-    stage.solve_field();
+    stage.prepare();
   }
 }
 
@@ -107,6 +104,8 @@ void TaskForms::field_with_send_task(Stage stage) {
 #pragma omp task depend(in : *packed_) depend(inout : *mpi_) priority(mpi_priority)
   stage.send_all();
   stage.solve_field();
+  stage.prepare_advection();
+  stage.decide();
 }
 
 void TaskForms::advect_after_all_receives(Stage stage) {
@@ -138,7 +137,7 @@ void TaskForms::advect_with_wait_tasks(Stage stage) {
   for (const TileId tile : stage.groups().by_arrival) {
     if (stage.has_remote_pieces(tile)) {
       const auto submission = stage.timed(Activity::submit);
-#pragma omp task depend(inout : *mpi_) depend(out : *span_.ghosts_of(tile)) priority(mpi_priority)
+#pragma omp task depend(inout : *mpi_) depend(out : *ghosts_of(tile)) priority(mpi_priority)
       stage.wait_for_pieces(tile);
     }
     submit_border(stage, tile);

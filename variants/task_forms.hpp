@@ -1,8 +1,9 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
-#include "solver/span.hpp"
+#include "variants/schedules.hpp"
 
 namespace vlasotile::schedules {
 
@@ -11,7 +12,7 @@ namespace vlasotile::schedules {
 /// its tasks running.
 class TaskForms {
  public:
-  explicit TaskForms(Span& span) : span_(span) {}
+  explicit TaskForms(Span& span) : span_(span), tile_tokens_(2 * span.tile_count()) {}
 
   // The field half.
 
@@ -39,8 +40,12 @@ class TaskForms {
   void hand_over_copies(Stage stage);
   void submit_interiors(Stage stage, int priority);
   void submit_border(Stage stage, TileId tile);
+  /// Dummy addresses for `depend` clauses: one for each tile, and one for each tile's ghost buffer.
+  [[nodiscard]] Token values_of(TileId tile) { return &tile_tokens_[2 * tile]; }
+  [[nodiscard]] Token ghosts_of(TileId tile) { return &tile_tokens_[2 * tile + 1]; }
 
   Span& span_;
+  std::vector<char> tile_tokens_;
   /// g++ takes no data member in a `depend` clause, only what one points to.
   char tokens_[3] = {};
   /// For all of a stage's packing, for all its copies, and for the right to call MPI.

@@ -24,10 +24,7 @@ void submit_stage(Stage stage, Token outer, Token inner) {
   stage.record_diagnostics();
 
 #pragma omp task depend(inout : *outer, *inner)
-  {
-    stage.next().reduce();
-    stage.next().solve_field();
-  }
+  stage.next().prepare();
 }
 
 }  // namespace

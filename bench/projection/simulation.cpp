@@ -92,7 +92,7 @@ StepTime simulate(const Case& setup, const Machine& machine, int steps) {
                     "of two",
                     machine.nodes, machine.ranks_per_node));
   }
-  const Layout layout = make_layout(setup, machine.ranks(), machine.threads);
+  const Layout layout = choose_layout(setup, machine.ranks(), machine.threads);
   std::vector<Job> jobs;
   jobs.reserve(machine.ranks());
   for (int rank = 0; rank < machine.ranks(); ++rank) {

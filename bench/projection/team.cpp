@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "grid/even_share.hpp"
+#include "base/interval.hpp"
 
 namespace vlasotile::projection {
 

@@ -4,11 +4,12 @@
 #include <array>
 
 #include "case/load.hpp"
-#include "solver/field_bound.hpp"
-#include "solver/halo_plans.hpp"
-#include "solver/scale_election.hpp"
-#include "solver/tile_groups.hpp"
-#include "solver/tile_sums.hpp"
+#include "grid/halo_plans.hpp"
+#include "grid/tile_groups.hpp"
+#include "moments/scale_election.hpp"
+#include "moments/tile_sums.hpp"
+#include "physics/methods.hpp"
+#include "planning/field_bound.hpp"
 #include "vlasotile/errors.hpp"
 
 namespace vlasotile::projection {
@@ -61,8 +62,8 @@ Schedule schedule_of(const Case& setup) {
 }
 
 RankWork::RankWork(const Case& setup, const Layout& layout, int rank) {
-  const StageSequence stages(setup);
-  if (stages.per_step() > 1) {
+  const std::vector<OperatorList> stages = outline_of_step(setup).stages;
+  if (stages.size() > 1) {
     throw InputError("scheme.method: the model has one stage a step; use strang or unsplit");
   }
   const HaloPlans halo(layout, FieldBound(setup, stages).reaches(layout.tiling),
@@ -101,7 +102,7 @@ ReductionWork::ReductionWork(const Case& setup, const Layout& layout, int rank)
     return groups == 1 ? x.points : x.cells(layout.owners.tiles_of(group, 0).x).size();
   };
   const bool has_current =
-      has_diagnostics || setup.scheme.method == Method::unsplit || setup.field.external;
+      has_diagnostics || outline_of_step(setup).stages.front().needs().flux || setup.field.external;
   const int moments = has_current ? 2 : 1;
   const double species = layout.tiling.species();
   // A vote to stop, and for each species its votes on the sums' scales, `row_values` and, with

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "case/case.hpp"
-#include "solver/layout.hpp"
+#include "planning/choose_layout.hpp"
 
 namespace vlasotile::projection {
 

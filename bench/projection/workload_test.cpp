@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "solver/moment_reduction.hpp"
+#include "moments/moment_reduction.hpp"
 #include "variants/table.hpp"
 
 namespace {
@@ -50,19 +50,20 @@ TEST(Workload, PresetsAreTheSolvers) {
 }
 
 void expect_real_packets(const std::string& mode, const std::string& method, int every,
-                         SumLevel level) {
+                         MomentSet wanted) {
   SCOPED_TRACE(mode + ", " + method);
   const Case setup = paper_case({"space.points=300", "species.electrons.v_points=256",
                                  "parallel.reduction=" + mode, "scheme.method=" + method,
                                  "output.diagnostics_every=" + std::to_string(every)});
   const Communicator ranks = Communicator::world();
-  Layout layout = make_layout(setup, ranks.size(), 1);
+  Layout layout = choose_layout(setup, ranks.size(), 1);
   layout.owners = OwnerMap::blocks(layout.tiling, RankGrid{2, ranks.size() / 2});
-  MomentReduction real(setup, layout, ranks);
+  const PhaseSpace axes = phase_space_of(setup);
+  MomentReduction real(axes, layout, setup.parallel.modes.reduction, ranks);
   summed_bytes.clear();
   gathered_bytes.clear();
-  ScaleElection scales(setup, std::vector<InitialMeasures>(setup.species.size()));
-  real.reduce({}, level, scales, false);
+  ScaleElection election(axes, std::vector<double>(setup.species.size()));
+  real.reduce({}, wanted, election, false);
 
   const ReductionWork model(setup, layout, ranks.rank());
   EXPECT_EQ(summed_bytes, model.summed_bytes);
@@ -71,9 +72,9 @@ void expect_real_packets(const std::string& mode, const std::string& method, int
 
 TEST(Workload, PacketsAreThoseThatTheSolverHandsToMpi) {
   for (const char* mode : {"separate", "merged", "columns"}) {
-    expect_real_packets(mode, "strang", 0, SumLevel::density);
-    expect_real_packets(mode, "unsplit", 0, SumLevel::flux);
-    expect_real_packets(mode, "unsplit", 1, SumLevel::diagnostics);
+    expect_real_packets(mode, "strang", 0, {.density = true});
+    expect_real_packets(mode, "unsplit", 0, {.density = true, .flux = true});
+    expect_real_packets(mode, "unsplit", 1, {.density = true, .flux = true, .norms = true});
   }
 }
 

@@ -80,6 +80,15 @@ def launcher(mpiexec: str, ranks: int, threads: int) -> tuple[list[str], dict[st
     return words, variables
 
 
+def end_process(process: subprocess.Popen[Any], grace_seconds: float = _GRACE_SECONDS) -> None:
+    """End a process gently first, since a launcher that is killed leaves its ranks running."""
+    process.terminate()
+    try:
+        process.wait(grace_seconds)
+    except subprocess.TimeoutExpired:
+        process.kill()
+
+
 def finish(
     command: Sequence[str | Path],
     variables: Mapping[str, str],
@@ -100,12 +109,7 @@ def finish(
         except subprocess.TimeoutExpired:
             raise TimeLimitError(f"stopped after the time-out of {timeout_seconds:g} s") from None
         finally:
-            # A launcher that is killed outright leaves its ranks running.
-            process.terminate()
-            try:
-                process.wait(_GRACE_SECONDS)
-            except subprocess.TimeoutExpired:
-                process.kill()
+            end_process(process)
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
 

@@ -1,3 +1,3 @@
-vlasotile_library(api
+vlasotile_library(api COLD
   SOURCES case_file.cpp run.cpp
-  PRIVATE OpenMP::OpenMP_CXX vlasotile_processors vlasotile_run fmt::fmt)
+  PRIVATE vlasotile_processors vlasotile_run fmt::fmt OpenMP::OpenMP_CXX)

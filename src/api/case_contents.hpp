@@ -1,7 +1,7 @@
 #pragma once
 
 #include "case/case.hpp"
-#include "model/diagnostics.hpp"
+#include "diagnostics/row.hpp"
 #include "vlasotile/vlasotile.hpp"
 
 namespace vlasotile {

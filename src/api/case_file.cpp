@@ -5,9 +5,9 @@
 #include <stdexcept>
 
 #include "api/case_contents.hpp"
+#include "base/default_floating_point.hpp"
 #include "case/load.hpp"
-#include "model/columns.hpp"
-#include "solver/default_floating_point.hpp"
+#include "diagnostics/columns.hpp"
 #include "variants/table.hpp"
 
 namespace vlasotile {

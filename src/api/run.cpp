@@ -8,9 +8,10 @@
 #include <exception>
 
 #include "api/case_contents.hpp"
+#include "base/default_floating_point.hpp"
+#include "base/errors.hpp"
+#include "base/saved_thread_count.hpp"
 #include "run/processors.hpp"
-#include "solver/default_floating_point.hpp"
-#include "solver/saved_thread_count.hpp"
 
 namespace vlasotile {
 namespace {
@@ -81,23 +82,16 @@ class StopRequest {
   explicit StopRequest(const std::function<bool()>& ask) : ask_(ask) {}
 
   bool is_made() {
-    try {
-      if (!made_ && ask_) made_ = call_back("wants_stop", ask_);
-    } catch (const RunError&) {
-      failure_ = std::current_exception();
-      made_ = true;
-    }
-    return made_;
+    error_.attempt([&] { made_ = made_ || (ask_ && call_back("wants_stop", ask_)); });
+    return made_ || error_.occurred();
   }
 
-  void rethrow_any_failure() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
+  [[nodiscard]] const DeferredError& error() const { return error_; }
 
  private:
   const std::function<bool()>& ask_;
   std::atomic<bool> made_ = false;
-  std::exception_ptr failure_;
+  DeferredError error_;
 };
 
 }  // namespace
@@ -127,7 +121,7 @@ RunResult run(const CaseFile& case_file, MPI_Comm ranks, const std::filesystem::
   choose_thread_count(grid_points(setup), own_ranks, console);
   omp_set_num_threads(std::min(callers.threads(), omp_get_max_threads()));
   const RunEnd end = run_case(setup, settings, own_ranks, console);
-  own_ranks.run_and_share_errors([&] { stop.rethrow_any_failure(); });
+  own_ranks.run_and_share_errors([&] { stop.error().rethrow_if_any(); });
   return {end.finished, end.step, setup.time.at(end.step)};
 }
 

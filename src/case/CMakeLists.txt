@@ -1,8 +1,11 @@
-vlasotile_library(case
-  SOURCES constants.cpp difference.cpp document.cpp key_names.cpp keys.cpp load.cpp refusal.cpp
+vlasotile_library(case COLD
+  SOURCES constants.cpp difference.cpp document.cpp formula/evaluator.cpp formula/operations.cpp
+    formula/parser.cpp formula/tokens.cpp key_names.cpp keys.cpp load.cpp refusal.cpp
     source_text.cpp value_types.cpp
-    formula/evaluator.cpp formula/operations.cpp formula/parser.cpp formula/tokens.cpp
   PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
+# Formulas are evaluated at every grid point.
+set_source_files_properties(formula/evaluator.cpp formula/operations.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${vlasotile_hot_flags}")
 
 # Debian's target names a compiled toml++ but leaves out the definition that makes use of it.
 get_target_property(toml_type tomlplusplus::tomlplusplus TYPE)

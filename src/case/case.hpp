@@ -2,29 +2,18 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "case/axis.hpp"
+#include "base/choices.hpp"
+#include "base/types.hpp"
 #include "case/formula/formula.hpp"
+#include "grid/axis.hpp"
 
 namespace vlasotile {
-
-using Step = std::int64_t;
-
-enum class Boundary : std::uint8_t { zero, periodic };
-enum class Method : std::uint8_t { strang, unsplit, order4, order6 };
-enum class Decomposition : std::uint8_t { blocks, strips };
-enum class Ghosts : std::uint8_t { alias, copy };
-enum class Messages : std::uint8_t { per_rank, per_piece };
-enum class Reduction : std::uint8_t { separate, merged, columns, concurrent };
-enum class Segments : std::uint8_t { balanced, halving };
-enum class Priorities : std::uint8_t { none, sends, ancestors, distance, learned };
-enum class Simd : std::uint8_t { automatic, avx512, avx2, baseline };
 
 /// An array in an HDF5 file.
 struct InitialFile {
@@ -44,6 +33,8 @@ struct Species {
   /// Unused if there is a file.
   Formula initial;
   std::optional<InitialFile> initial_file = {};
+
+  [[nodiscard]] double charge_over_mass() const { return charge / mass; }
 };
 
 struct FieldSettings {
@@ -63,21 +54,6 @@ struct TimeSettings {
 struct Scheme {
   Method method = Method::strang;
   int degree = 5;
-};
-
-/// The options that a variant presets.
-struct ParallelModes {
-  Decomposition decomposition = Decomposition::blocks;
-  Ghosts ghosts = Ghosts::alias;
-  Messages messages = Messages::per_rank;
-  Reduction reduction = Reduction::merged;
-};
-
-/// Options that only some variants have.
-struct VariantOptions {
-  std::optional<int> chunk = {};
-  std::optional<Segments> segments = {};
-  std::optional<Priorities> priorities = {};
 };
 
 struct ParallelSettings {
@@ -157,7 +133,13 @@ struct Case {
   std::map<std::string, std::string> values;
 };
 
-/// Of all species.
+[[nodiscard]] inline PhaseSpace phase_space_of(const Case& setup) {
+  PhaseSpace axes{setup.x, {}};
+  for (const Species& species : setup.species) axes.v.push_back(species.v);
+  return axes;
+}
+
+/// The number of grid points of all species together.
 [[nodiscard]] inline double grid_points(const Case& setup) {
   double rows = 0;
   for (const Species& species : setup.species) rows += species.v.points;

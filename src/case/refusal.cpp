@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "vlasotile/errors.hpp"
+#include "base/errors.hpp"
 
 namespace vlasotile::case_file {
 namespace {

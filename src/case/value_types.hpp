@@ -10,10 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/choices.hpp"
 #include "case/document.hpp"
 #include "case/formula/expression.hpp"
 #include "case/load.hpp"
-#include "case/names.hpp"
 
 /// The types that a key may have. Each checks a value, converts it, and spells it.
 namespace vlasotile::case_file {

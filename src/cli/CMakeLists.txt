@@ -1,7 +1,7 @@
 # All of the program that bench/emulate shares.
 add_library(vlasotile_main OBJECT EXCLUDE_FROM_ALL
   arguments.cpp listings.cpp main.cpp stop_signals.cpp)
-vlasotile_configure(vlasotile_main)
+vlasotile_configure(vlasotile_main COLD)
 target_link_libraries(vlasotile_main
   PUBLIC OpenMP::OpenMP_CXX vlasotile_run vlasotile_selftest CLI11::CLI11 fmt::fmt)
 
@@ -18,5 +18,5 @@ target_link_libraries(vlasotile_program PRIVATE vlasotile_main vlasotile_process
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" flags)
 string(REGEX REPLACE "[\"\;]" "" flags "${flags}")
-set_source_files_properties(listings.cpp PROPERTIES COMPILE_DEFINITIONS
-  "VLASOTILE_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\";VLASOTILE_FLAGS=\"${flags}\"")
+target_compile_definitions(vlasotile_main PRIVATE
+  "VLASOTILE_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"" "VLASOTILE_FLAGS=\"${flags}\"")

@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "vlasotile/errors.hpp"
+#include "base/errors.hpp"
 
 namespace vlasotile {
 namespace {

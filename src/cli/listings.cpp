@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "case/names.hpp"
+#include "base/choices.hpp"
 #include "io/hdf5.hpp"
 #include "kernels/dispatch.hpp"
 #include "run/summary.hpp"

@@ -7,6 +7,8 @@
 #include <iostream>
 #include <limits>
 
+#include "base/default_floating_point.hpp"
+#include "base/errors.hpp"
 #include "case/load.hpp"
 #include "cli/arguments.hpp"
 #include "cli/listings.hpp"
@@ -17,9 +19,8 @@
 #include "run/processors.hpp"
 #include "run/summary.hpp"
 #include "selftest/self_test.hpp"
-#include "solver/default_floating_point.hpp"
+#include "solver/tiled_solver.hpp"
 #include "variants/requirements.hpp"
-#include "vlasotile/errors.hpp"
 
 namespace vlasotile {
 namespace {
@@ -33,7 +34,7 @@ const auto program_start = std::chrono::steady_clock::now();
 struct Needs {
   ThreadLevel thread_level = ThreadLevel::serialized;
   bool priorities = false;
-  /// A run stops at a step; anything else may end where a signal finds it.
+  /// True for a run, unless it may have to wait for its case on a pipe.
   bool stops_cleanly = false;
 };
 
@@ -163,7 +164,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   const Needs needs = foresee_needs(argc, argv);
   if (!configure_task_runtime() && needs.priorities) restart_with_priorities(argv);
-  if (needs.stops_cleanly) catch_stop_signals();
+  if (needs.stops_cleanly) hold_stop_signals();
   hdf5::skip_clean_up_at_exit();
   const MpiSession session(needs.thread_level);
   return run_program(argc, argv);

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "vlasotile/errors.hpp"
+#include "base/errors.hpp"
 
 namespace vlasotile {
 namespace {

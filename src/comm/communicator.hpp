@@ -10,9 +10,6 @@
 
 namespace vlasotile {
 
-/// What to tell a user of a std::bad_alloc.
-inline constexpr const char* out_of_memory = "out of memory; use fewer points or more nodes";
-
 /// A private duplicate of an MPI communicator, on which an MPI error aborts the job. Everything
 /// but the accessors is collective.
 class Communicator {

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "vlasotile/errors.hpp"
+#include "base/errors.hpp"
 
 namespace vlasotile {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "case/case.hpp"
+#include "base/choices.hpp"
 #include "comm/communicator.hpp"
 
 namespace vlasotile {

@@ -1,1 +1,2 @@
-vlasotile_library(grid SOURCES owners.cpp plan.cpp reach.cpp tiling.cpp)
+vlasotile_library(grid
+  SOURCES halo_plans.cpp owners.cpp plan.cpp reach.cpp tile_groups.cpp tiling.cpp)

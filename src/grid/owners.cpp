@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "grid/even_share.hpp"
+#include "base/interval.hpp"
 
 namespace vlasotile {
 namespace {

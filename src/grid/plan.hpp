@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "case/case.hpp"
+#include "base/choices.hpp"
 #include "grid/owners.hpp"
 #include "grid/reach.hpp"
 #include "grid/tiling.hpp"

@@ -17,6 +17,13 @@ struct AxisPart {
   Interval source;
 };
 
+/// The size of a window, and the most parts into which tile edges cut it along x.
+struct WindowExtent {
+  int columns = 0;
+  int rows = 0;
+  int x_parts = 0;
+};
+
 /// An axis cut into tiles of equal size, but for the last.
 struct AxisTiling {
   int points = 1;

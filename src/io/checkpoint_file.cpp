@@ -4,11 +4,10 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
 #include "io/hdf5_read.hpp"
 #include "io/seal.hpp"
 #include "io/shared_file.hpp"
-#include "model/checksum.hpp"
-#include "vlasotile/errors.hpp"
 
 namespace vlasotile {
 namespace {
@@ -61,16 +60,14 @@ void lay_out(const Handle& file, const Case& setup, const Checkpoint& checkpoint
 std::uint64_t checksum_of_words(const Case& setup, std::span<const std::int64_t> offsets,
                                 std::int64_t words_offset, std::span<const double> words) {
   std::uint64_t sum = 0;
-  std::int64_t points_before = 0;
-  for (std::size_t species = 0; species < offsets.size(); ++species) {
+  for (int species = 0; species < std::ssize(offsets); ++species) {
     const std::int64_t points = std::int64_t{setup.x.points} * setup.species[species].v.points;
     const std::int64_t point_of_first_word = (words_offset - offsets[species]) / 8;
+    const std::int64_t first = std::max<std::int64_t>(point_of_first_word, 0);
     const std::int64_t end = std::min(points, point_of_first_word + std::ssize(words));
-    for (std::int64_t point = std::max<std::int64_t>(point_of_first_word, 0); point < end;
-         ++point) {
-      sum += point_hash(points_before + point, words[point - point_of_first_word]);
-    }
-    points_before += points;
+    if (first >= end) continue;
+    sum +=
+        checksum_of(setup, species, first, words.subspan(first - point_of_first_word, end - first));
   }
   return sum;
 }

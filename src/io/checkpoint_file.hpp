@@ -5,7 +5,7 @@
 #include <string>
 
 #include "comm/communicator.hpp"
-#include "model/saved_state.hpp"
+#include "stepper/states.hpp"
 
 namespace vlasotile {
 

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cstddef>
 
-#include "model/columns.hpp"
+#include "diagnostics/columns.hpp"
 
 namespace vlasotile {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "case/case.hpp"
+#include "diagnostics/row.hpp"
 #include "io/file.hpp"
 #include "io/resume_csv.hpp"
-#include "model/diagnostics.hpp"
 
 namespace vlasotile {
 

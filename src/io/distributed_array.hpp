@@ -4,7 +4,7 @@
 
 #include "comm/communicator.hpp"
 #include "io/file.hpp"
-#include "model/snapshot.hpp"
+#include "stepper/states.hpp"
 
 namespace vlasotile {
 

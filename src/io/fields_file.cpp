@@ -9,11 +9,11 @@
 #include <limits>
 #include <utility>
 
+#include "base/hash.hpp"
 #include "grid/bands.hpp"
 #include "io/hdf5_copy.hpp"
 #include "io/hdf5_read.hpp"
 #include "io/shared_file.hpp"
-#include "model/checksum.hpp"
 
 namespace vlasotile {
 namespace {
@@ -43,12 +43,6 @@ std::vector<FieldsFile::Series> series_of(const Case& setup) {
     series.push_back({species.name + "_mean_f", species.v.points});
   }
   return series;
-}
-
-std::uint64_t hash_of(std::span<const double> values, std::int64_t first_index) {
-  std::uint64_t hash = 0;
-  for (const double value : values) hash += point_hash(first_index++, value);
-  return hash;
 }
 
 Handle open_own_array(const Handle& file, const std::string& name) {

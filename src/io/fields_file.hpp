@@ -8,7 +8,7 @@
 
 #include "io/hdf5.hpp"
 #include "io/set_aside.hpp"
-#include "model/profiles.hpp"
+#include "stepper/states.hpp"
 
 namespace vlasotile {
 
@@ -67,7 +67,7 @@ class FieldsFile {
   /// The rows that the file has room for; 0 if there is no file.
   std::int64_t capacity_ = 0;
   std::int64_t file_bytes_ = 0;
-  /// The sum of `point_hash` over the rows, once any have been read or written.
+  /// The hash of the rows, once any have been read or written.
   std::optional<std::uint64_t> hash_;
   std::optional<File> file_;
 };

@@ -17,7 +17,7 @@
 namespace vlasotile {
 namespace {
 
-constexpr std::int64_t buffer_bytes = std::int64_t{1} << 20;
+constexpr std::int64_t transfer_bytes = std::int64_t{1} << 20;
 
 std::string_view remedy_for(int error) {
   switch (error) {
@@ -98,15 +98,15 @@ bool File::reserve(std::int64_t bytes) {
 }
 
 void File::fill_with_zeros(std::int64_t bytes) {
-  const std::vector<std::byte> zeros(std::min(bytes, buffer_bytes));
-  for (std::int64_t done = 0; done < bytes; done += buffer_bytes) {
-    write_at(done, std::span(zeros).first(std::min(bytes - done, buffer_bytes)));
+  const std::vector<std::byte> zeros(std::min(bytes, transfer_bytes));
+  for (std::int64_t done = 0; done < bytes; done += transfer_bytes) {
+    write_at(done, std::span(zeros).first(std::min(bytes - done, transfer_bytes)));
   }
   sync();
 }
 
 void File::read_in_parts(const std::function<void(std::string_view)>& take) const {
-  std::string part(buffer_bytes, '\0');
+  std::string part(transfer_bytes, '\0');
   for (off_t offset = 0;;) {
     const ssize_t count = ::pread(descriptor_, part.data(), part.size(), offset);
     if (count == 0) return;
@@ -170,8 +170,8 @@ bool have_same_bytes(const std::filesystem::path& one, const std::filesystem::pa
   std::array<std::string, 2> parts;
   while (files[0] && parts[0] == parts[1]) {
     for (std::size_t index = 0; index < files.size(); ++index) {
-      parts[index].resize(buffer_bytes);
-      parts[index].resize(files[index].read(parts[index].data(), buffer_bytes).gcount());
+      parts[index].resize(transfer_bytes);
+      parts[index].resize(files[index].read(parts[index].data(), transfer_bytes).gcount());
     }
   }
   return parts[0] == parts[1] && files[0].eof() && files[1].eof();

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "vlasotile/errors.hpp"
+#include "base/errors.hpp"
 
 namespace vlasotile {
 

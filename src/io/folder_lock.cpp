@@ -7,8 +7,8 @@
 
 #include <cerrno>
 
+#include "base/errors.hpp"
 #include "io/file.hpp"
-#include "vlasotile/errors.hpp"
 
 namespace vlasotile {
 

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <utility>
 
-#include "vlasotile/errors.hpp"
+#include "base/errors.hpp"
 
 namespace vlasotile::hdf5 {
 namespace {

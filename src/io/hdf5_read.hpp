@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "io/hdf5.hpp"
-#include "model/saved_state.hpp"
+#include "stepper/states.hpp"
 
 // Reading HDF5 files, which each process does on its own. Numbers are converted from whatever type
 // the file holds. Failures are thrown as hdf5::Error.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/saved_state.hpp"
+#include "stepper/states.hpp"
 
 namespace vlasotile {
 

@@ -7,9 +7,9 @@
 #include <system_error>
 #include <utility>
 
+#include "base/errors.hpp"
 #include "io/file.hpp"
 #include "io/result_files.hpp"
-#include "vlasotile/errors.hpp"
 
 namespace vlasotile {
 namespace {

@@ -10,8 +10,8 @@
 #include <optional>
 #include <utility>
 
+#include "diagnostics/columns.hpp"
 #include "io/csv_reader.hpp"
-#include "model/columns.hpp"
 
 namespace vlasotile {
 namespace {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <charconv>
 #include <fstream>
@@ -10,15 +11,15 @@
 #include <string>
 #include <vector>
 
+#include "base/hash.hpp"
 #include "io/file.hpp"
-#include "model/checksum.hpp"
 
 namespace vlasotile {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view opening = "vlasotile checkpoint\nformat ";
+constexpr std::string_view header_opening = "vlasotile checkpoint\nformat ";
 constexpr std::int64_t block_words = 1 << 17;
 
 std::string header_of(const fs::path& path) {
@@ -39,7 +40,7 @@ std::uint64_t hash_of_share(const fs::path& path, std::int64_t bytes, const Comm
     block.assign(std::min(block_words, words - first), 0);
     file.seekg(seal_bytes + 8 * first);
     file.read(reinterpret_cast<char*>(block.data()), 8 * std::ssize(block));
-    for (std::int64_t i = 0; i < std::ssize(block); ++i) sum += point_hash(first + i, block[i]);
+    sum += hash_of(block, first);
     if (inspect) inspect(seal_bytes + 8 * first, block);
   }
   return sum;
@@ -52,10 +53,10 @@ std::string header_for(const fs::path& path, int format, const Communicator& ran
   const std::uint64_t size = fs::file_size(path, unreadable);
   const auto bytes =
       static_cast<std::int64_t>(ranks.sum(ranks.is_root() && !unreadable ? size : 0));
-  const std::uint64_t seal = ranks.sum(hash_of_share(path, bytes, ranks, inspect)) +
-                             point_hash(~std::uint64_t{0}, format) +
-                             point_hash(~std::uint64_t{1}, static_cast<double>(bytes));
-  std::string header = fmt::format("{}{}\nseal {:016x}\n", opening, format, seal);
+  const std::uint64_t seal =
+      ranks.sum(hash_of_share(path, bytes, ranks, inspect)) +
+      hash_of(std::array<double, 2>{static_cast<double>(bytes), 1.0 * format}, -2);
+  std::string header = fmt::format("{}{}\nseal {:016x}\n", header_opening, format, seal);
   header.resize(seal_bytes);
   return header;
 }
@@ -78,11 +79,11 @@ std::optional<int> sealed_format(const fs::path& path, const Communicator& ranks
   });
   const std::string header = ranks.broadcast(ranks.is_root() ? header_of(path) : "");
   int format = 0;
-  std::from_chars(header.data() + opening.size(), header.data() + header.size(), format);
+  std::from_chars(header.data() + header_opening.size(), header.data() + header.size(), format);
   if (format < 1 || header != header_for(path, format, ranks)) return std::nullopt;
   return format;
 }
 
-bool has_seal(const fs::path& path) { return header_of(path).starts_with(opening); }
+bool has_seal(const fs::path& path) { return header_of(path).starts_with(header_opening); }
 
 }  // namespace vlasotile

@@ -5,9 +5,9 @@
 #include <optional>
 #include <system_error>
 
+#include "base/errors.hpp"
 #include "io/distributed_array.hpp"
 #include "io/file.hpp"
-#include "vlasotile/errors.hpp"
 
 // A file that HDF5 fails to close stays open, and can crash a host program at its exit. So the disk
 // is asked for its space by plain system calls before HDF5 needs it. One process then writes all

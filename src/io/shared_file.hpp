@@ -9,7 +9,7 @@
 
 #include "comm/communicator.hpp"
 #include "io/hdf5.hpp"
-#include "model/snapshot.hpp"
+#include "stepper/states.hpp"
 
 namespace vlasotile {
 

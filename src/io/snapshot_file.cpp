@@ -10,7 +10,7 @@
 #include "io/hdf5.hpp"
 #include "io/result_files.hpp"
 #include "io/shared_file.hpp"
-#include "model/stride.hpp"
+#include "io/stride.hpp"
 
 namespace vlasotile {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "case/case.hpp"
 #include "comm/communicator.hpp"
-#include "model/snapshot.hpp"
+#include "stepper/states.hpp"
 
 namespace vlasotile {
 

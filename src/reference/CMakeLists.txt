@@ -1,3 +1,3 @@
 vlasotile_library(reference
   SOURCES advection.cpp poisson.cpp reference_solver.cpp
-  PRIVATE vlasotile_case vlasotile_model)
+  PUBLIC vlasotile_base vlasotile_diagnostics)

@@ -5,9 +5,8 @@
 #include <numeric>
 #include <vector>
 
-#include "model/profiles.hpp"
-#include "model/saved_state.hpp"
 #include "reference/advection.hpp"
+#include "stepper/states.hpp"
 
 namespace vlasotile::reference {
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "case/axis.hpp"
+#include "grid/axis.hpp"
 
 namespace vlasotile::reference {
 

@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "model/checksum.hpp"
-#include "model/failures.hpp"
-#include "model/moments.hpp"
-#include "model/splitting.hpp"
+#include "diagnostics/builder.hpp"
+#include "physics/failures.hpp"
+#include "physics/field_model.hpp"
+#include "physics/methods.hpp"
 #include "reference/advection.hpp"
 #include "reference/integrals.hpp"
 #include "reference/poisson.hpp"
@@ -81,7 +81,7 @@ class ReferenceSolver final : public Stepper {
       external_work_ = start.saved->external_work;
       measures_ = start.saved->species;
     }
-    splitting_ = splitting_of(setup_, measures_.front().mean_density);
+    time_step_ = time_step_of(setup_, measures_.front().mean_density);
     if (setup_.field.external) drive_.emplace(*setup_.field.external, setup_.x);
     try {
       solve_fields(setup_.time.at(step_));
@@ -127,9 +127,8 @@ class ReferenceSolver final : public Stepper {
 
   [[nodiscard]] std::uint64_t checksum() const override {
     std::uint64_t total = 0;
-    std::uint64_t index = 0;
-    for (const Population& population : populations_) {
-      for (const double value : population.f.values) total += point_hash(index++, value);
+    for (int species = 0; const Population& population : populations_) {
+      total += checksum_of(setup_, species++, 0, population.f.values);
     }
     return total;
   }
@@ -138,11 +137,7 @@ class ReferenceSolver final : public Stepper {
   void advance(Step last, const StepListener& listener, const PauseRequest& wants_pause) override {
     if (reported_ != step_) report(listener);
     while (step_ < last) {
-      if (splitting_) {
-        take_split_step(*splitting_);
-      } else {
-        take_unsplit_step();
-      }
+      setup_.scheme.method == Method::unsplit ? take_unsplit_step() : take_split_step();
       ++step_;
       report(listener);
       if (wants_pause && wants_pause()) return;
@@ -150,20 +145,20 @@ class ReferenceSolver final : public Stepper {
   }
 
   /// The last kick is left owed, and merges with the first kick of the next step.
-  void take_split_step(const Splitting& splitting) {
-    const double dt = setup_.time.dt;
+  void take_split_step() {
     double drifted = 0;
-    for (const Splitting::Stage& stage : splitting.stages) {
-      const double kick_time = std::exchange(kick_time_owed_, 0) + stage.kick * dt;
+    for (const OperatorList& stage : time_step_.stages) {
+      const double kick_time = std::exchange(kick_time_owed_, 0) + stage.time_in_v();
       external_work_ += external_work_of_kick(kick_time);
       for (Population& population : populations_) {
-        population.f = drift(kicked(population, kick_time), stage.drift * dt, setup_.scheme.degree);
+        population.f =
+            drift(kicked(population, kick_time), stage.time_in_x(), setup_.scheme.degree);
       }
-      drifted += stage.drift * dt;
-      const bool ends_step = &stage == &splitting.stages.back();
+      drifted += stage.time_in_x();
+      const bool ends_step = &stage == &time_step_.stages.back();
       solve_fields(ends_step ? setup_.time.at(step_ + 1) : setup_.time.at(step_) + drifted);
     }
-    kick_time_owed_ = splitting.last_kick * dt;
+    kick_time_owed_ = time_step_.closing.time_in_v();
   }
 
   /// Ampere's law predicts the field at the end of the step: E1 = E0 - dt coupling (J - mean J).
@@ -255,7 +250,7 @@ class ReferenceSolver final : public Stepper {
 
   const Diagnostics& diagnostics() {
     std::vector<SpeciesMoments> moments;
-    moments.reserve(populations_.size());
+    std::vector<Profile> accelerations;
     for (const Population& population : populations_) {
       const Distribution& stored = population.f;
       moments.push_back({.density = population.density,
@@ -263,12 +258,13 @@ class ReferenceSolver final : public Stepper {
                          .second = integrate(stored, [](double v, double f) { return v * v * f; }),
                          .l1 = integrate(stored, [](double, double f) { return std::abs(f); }),
                          .l2_squared = integrate(stored, [](double, double f) { return f * f; }),
-                         .min = std::ranges::min(stored.values),
-                         .acceleration = population.acceleration});
+                         .min = std::ranges::min(stored.values)});
+      accelerations.push_back(population.acceleration);
       if (setup_.output.entropy) moments.back().entropy = entropy_of(stored);
     }
-    return builder_.build(step_, fields_.field, moments, kick_time_owed_,
-                          external_work_ + external_work_of_kick(kick_time_owed_));
+    return builder_.build({step_, fields_.field, electric_energy(fields_.field, setup_.x), moments,
+                           accelerations, kick_time_owed_,
+                           external_work_ + external_work_of_kick(kick_time_owed_)});
   }
 
   void report(const StepListener& listener) {
@@ -288,7 +284,7 @@ class ReferenceSolver final : public Stepper {
   }
 
   Case setup_;
-  std::optional<Splitting> splitting_;
+  TimeStep time_step_;
   DiagnosticsBuilder builder_;
   std::optional<FormulaEvaluator> drive_;
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "case/case.hpp"
-#include "model/stepper.hpp"
+#include "stepper/stepper.hpp"
 
 namespace vlasotile {
 

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <set>
 
-#include "model/stepper.hpp"
 #include "run/recorder.hpp"
 #include "run/run.hpp"
+#include "stepper/stepper.hpp"
 
 namespace vlasotile {
 

@@ -5,26 +5,27 @@
 #include <algorithm>
 #include <cmath>
 
-#include "case/names.hpp"
+#include "base/choices.hpp"
+#include "base/errors.hpp"
+#include "base/memory_limit.hpp"
+#include "comm/require_memory.hpp"
+#include "diagnostics/columns.hpp"
+#include "diagnostics/physics_warnings.hpp"
+#include "diagnostics/plasma_scales.hpp"
+#include "halo/halo.hpp"
 #include "io/initial_file.hpp"
 #include "io/result_files.hpp"
-#include "model/columns.hpp"
-#include "model/failures.hpp"
-#include "model/physics_warnings.hpp"
-#include "model/scales.hpp"
-#include "model/stride.hpp"
+#include "io/stride.hpp"
+#include "moments/moment_reduction.hpp"
+#include "physics/failures.hpp"
+#include "physics/kicks.hpp"
+#include "planning/choose_layout.hpp"
+#include "planning/field_bound.hpp"
 #include "run/memory_estimate.hpp"
 #include "run/report.hpp"
 #include "run/restart_decision.hpp"
 #include "run/summary.hpp"
-#include "solver/field_bound.hpp"
-#include "solver/forces.hpp"
-#include "solver/halo_plans.hpp"
 #include "solver/initial_state.hpp"
-#include "solver/memory_limit.hpp"
-#include "solver/moment_reduction.hpp"
-#include "solver/require_memory.hpp"
-#include "vlasotile/errors.hpp"
 
 namespace vlasotile {
 namespace {
@@ -39,23 +40,27 @@ struct Load {
 };
 
 std::vector<Reach> first_reaches(const Case& setup, const Layout& layout, Step step,
-                                 std::span<const SpeciesMoments> moments) {
-  const StageSequence stages(setup);
-  Forces forces(setup, stages);
+                                 const InitialMoments& initial) {
+  const StageSequence stages(time_step_of(setup, initial.health.front().initial.mean_density),
+                             setup.time);
+  const OperatorList& operators = stages.operators_of(stages.first_of(step));
+  const std::vector<SpeciesMoments> moments = initial.view(setup.x);
+  Kicks kicks(setup, operators);
   try {
-    forces.solve(stages.first_of(step), moments);
-    forces.prepare_stage();
+    Forces forces(setup, stages, moments, stages.first_of(step));
+    kicks.find(operators, forces);
   } catch (const RunError& error) {
     throw InputError(error.what());
   }
-  FieldBound bound(setup, stages);
-  bound.raise_to(forces.peak_accelerations());
+  FieldBound bound(setup, stages.cycle());
+  bound.raise_to(kicks.peak_accelerations());
   return bound.reaches(layout.tiling);
 }
 
 Load heaviest_load(const Case& setup, const Layout& layout, const std::vector<Reach>& reaches,
                    int threads, double process_bytes) {
   const double available = available_memory_bytes();
+  const AdvectionKernel kernel = outline_of_step(setup).stages.front().kernel();
   Load load;
   for (int rank = 0; rank < layout.owners.ranks(); ++rank) {
     const double bookkeeping = bookkeeping_bytes(layout, reaches, rank);
@@ -71,7 +76,7 @@ Load heaviest_load(const Case& setup, const Layout& layout, const std::vector<Re
           layout.tiling.box(species, layout.owners.tiles_of(rank, species)).points());
     }
     const double memory = process_bytes + tiled_solver_bytes(setup, layout, rank, threads) +
-                          bookkeeping + plans.bytes(setup.scheme.method, threads);
+                          bookkeeping + Halo::bytes_for(plans, kernel, threads);
     load = {std::max(load.points, points), std::max(load.memory_bytes, memory),
             std::max(load.messages, plans.messages_per_step()),
             std::max(load.bytes_sent, plans.bytes_sent_per_step()),
@@ -179,8 +184,8 @@ std::string describe_run(const Case& given, const RunSettings& settings,
   }
   const Case& setup = restart.setup;
   const std::optional<SavedState>& saved = restart.start.saved;
-  const Step first_step = saved ? saved->step : 0;
-  const Layout layout = make_layout(setup, options.ranks, options.threads);
+  const Step first_step = restart.start.step();
+  const Layout layout = choose_layout(setup, options.ranks, options.threads);
   require_grid_within_reach(setup, layout, options.threads);
   const Communicator alone = Communicator::self();
   require_memory(dry_run_bytes(setup), "the dry run", "use fewer space.points", alone, alone);
@@ -191,9 +196,8 @@ std::string describe_run(const Case& given, const RunSettings& settings,
     if (saved) measures = saved->species[species];
     if (!saved) require_squarable(setup, species, measures.largest_value);
   }
-  const std::vector<SpeciesMoments> moments = initial.view(setup.x);
-  const PlasmaScales scales = plasma_scales(setup, moments);
-  const Load load = heaviest_load(setup, layout, first_reaches(setup, layout, first_step, moments),
+  const PlasmaScales scales = plasma_scales(setup, initial.view(setup.x));
+  const Load load = heaviest_load(setup, layout, first_reaches(setup, layout, first_step, initial),
                                   options.threads, process_bytes);
   PhysicsWarnings warnings(setup, [&](const std::string& warning) { console.warn(warning); });
   warnings.check_case(scales.mean_densities);
@@ -204,7 +208,7 @@ std::string describe_run(const Case& given, const RunSettings& settings,
   }
 
   ParallelModes modes = setup.parallel.modes;
-  modes.reduction = effective_reduction(setup, layout);
+  modes.reduction = effective_reduction(layout, modes.reduction);
   const Summary summary{
       setup.time.steps,
       options.ranks,

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/timeline.hpp"
+#include "halo/tile_store.hpp"
 #include "io/distributed_array.hpp"
-#include "solver/moment_reduction.hpp"
-#include "solver/stages.hpp"
-#include "solver/tile_store.hpp"
-#include "solver/timeline.hpp"
+#include "moments/moment_reduction.hpp"
+#include "physics/methods.hpp"
 
 namespace vlasotile {
 namespace {
@@ -26,12 +26,14 @@ int largest_prime_factor(int number) {
   return number;
 }
 
-/// The fields, each species' acceleration and kicks, and the FFT's arrays and tables. FFTW turns a
+/// The charge, the field and the drive, three more for a predicted field, each species'
+/// acceleration and two kicks, and the FFT's arrays and tables. FFTW turns a
 /// large prime factor into a convolution, which has tables of its own.
 double force_values(const Case& setup) {
   constexpr double of_fft = 4;
   constexpr double of_convolution = 7;
-  return (4 + 3 * species_count(setup) + of_fft) * setup.x.points +
+  const double of_fields = outline_of_step(setup).stages.front().needs().flux ? 6 : 3;
+  return (of_fields + 3 * species_count(setup) + of_fft) * setup.x.points +
          of_convolution * largest_prime_factor(setup.x.points);
 }
 
@@ -60,7 +62,7 @@ double trace_bytes(const Case& setup, const Layout& layout, int rank) {
     tiles += static_cast<double>(layout.owners.tiles_of(rank, species).points());
   }
   const auto steps = static_cast<double>(traced->last - traced->first + 1);
-  return events_per_stage(tiles) * StageSequence(setup).per_step() * steps * sizeof(TraceEvent);
+  return events_per_stage(tiles) * stages_per_step(setup) * steps * sizeof(TraceEvent);
 }
 
 }  // namespace
@@ -74,8 +76,9 @@ double tiled_solver_bytes(const Case& setup, const Layout& layout, int rank, int
   const double thread_sums =
       threads * (4 * species_count(setup) * own_columns.size() + 7.0 * layout.tile[0]);
   // Each row has its velocity, and a drift for each kind of stage and for the owed kick.
-  const double of_rows = (2.0 + StageSequence(setup).per_step()) * row_count(setup);
-  const double values = force_values(setup) + MomentReduction::values_for(setup, layout) +
+  const double of_rows = (2.0 + stages_per_step(setup)) * row_count(setup);
+  const double values = force_values(setup) +
+                        MomentReduction::values_for(layout, setup.parallel.modes.reduction) +
                         thread_sums + of_rows + output_values(setup, threads);
   return TileStore::bytes_for(layout, rank) + values * sizeof(double) +
          trace_bytes(setup, layout, rank);

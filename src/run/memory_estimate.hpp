@@ -1,7 +1,7 @@
 #pragma once
 
 #include "case/case.hpp"
-#include "solver/layout.hpp"
+#include "grid/layout.hpp"
 
 // The memory of a run, in bytes. tests/cli/test_memory.py compares it with measured peaks.
 

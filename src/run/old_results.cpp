@@ -5,14 +5,14 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
 #include "case/limits.hpp"
+#include "diagnostics/columns.hpp"
 #include "io/fields_file.hpp"
 #include "io/result_files.hpp"
 #include "io/resume_csv.hpp"
 #include "io/xdmf_index.hpp"
-#include "model/columns.hpp"
 #include "variants/table.hpp"
-#include "vlasotile/errors.hpp"
 
 namespace vlasotile {
 namespace {

@@ -9,9 +9,9 @@
 #include <limits>
 #include <vector>
 
+#include "base/control_groups.hpp"
 #include "run/affinity.hpp"
 #include "run/blank_variables.hpp"
-#include "solver/control_groups.hpp"
 
 namespace vlasotile {
 namespace {

@@ -9,8 +9,8 @@
 #include "io/fields_file.hpp"
 #include "io/output_folder.hpp"
 #include "io/xdmf_index.hpp"
-#include "model/stepper.hpp"
 #include "run/restart_decision.hpp"
+#include "stepper/stepper.hpp"
 
 namespace vlasotile {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "case/names.hpp"
+#include "base/choices.hpp"
 #include "run/progress.hpp"
 
 namespace vlasotile {
@@ -21,7 +21,7 @@ std::string phase_table(const Outcome& outcome) {
 
 }  // namespace
 
-std::string opening_report(const Case& setup, const std::string& engine, Step first_step) {
+std::string opening_report(const Case& setup, const std::string& solver, Step first_step) {
   std::string grids;
   for (const Species& species : setup.species) {
     grids += fmt::format("{} {} x {}, ", species.name, setup.x.points, species.v.points);
@@ -29,7 +29,7 @@ std::string opening_report(const Case& setup, const std::string& engine, Step fi
   return fmt::format("{}{} steps of {:g} by {}{}\non {}", grids, setup.time.steps, setup.time.dt,
                      name_of(setup.scheme.method),
                      first_step > 0 ? fmt::format(", restarted at step {}", first_step) : "",
-                     engine);
+                     solver);
 }
 
 std::string nothing_to_do_report(const Case& setup, Step step,

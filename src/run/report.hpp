@@ -7,8 +7,8 @@
 
 namespace vlasotile {
 
-/// What a run prints as it starts: the grid, the steps and `engine`.
-[[nodiscard]] std::string opening_report(const Case& setup, const std::string& engine,
+/// What a run prints as it starts: the grid, the steps and `solver`.
+[[nodiscard]] std::string opening_report(const Case& setup, const std::string& solver,
                                          Step first_step);
 
 /// What it prints instead if the folder's run is already at `step`, as far as is asked.

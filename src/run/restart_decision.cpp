@@ -9,14 +9,14 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "base/errors.hpp"
 #include "case/difference.hpp"
 #include "io/checkpoint_file.hpp"
 #include "io/initial_file.hpp"
 #include "io/result_files.hpp"
-#include "model/failures.hpp"
+#include "physics/failures.hpp"
 #include "run/old_results.hpp"
 #include "variants/table.hpp"
-#include "vlasotile/errors.hpp"
 
 namespace vlasotile {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "model/saved_state.hpp"
 #include "run/run.hpp"
+#include "stepper/states.hpp"
 
 namespace vlasotile {
 

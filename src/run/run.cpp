@@ -7,15 +7,15 @@
 #include <new>
 #include <optional>
 
+#include "base/errors.hpp"
+#include "diagnostics/physics_warnings.hpp"
 #include "io/result_files.hpp"
-#include "model/failures.hpp"
 #include "run/checkpoints.hpp"
-#include "run/engine.hpp"
+#include "run/make_solver.hpp"
 #include "run/progress.hpp"
 #include "run/recorder.hpp"
 #include "run/report.hpp"
 #include "run/trace.hpp"
-#include "vlasotile/errors.hpp"
 
 namespace vlasotile {
 namespace {
@@ -39,8 +39,8 @@ class Run {
         settings_(settings),
         ranks_(ranks),
         console_(console),
-        engine_(setup_, restart.start, settings.use_reference, ranks, console),
-        stepper_(engine_.stepper()),
+        solver_(make_solver(setup_, restart.start, settings.use_reference, ranks, console)),
+        stepper_(*solver_.stepper),
         first_step_(stepper_.step()),
         recorder_(restart, settings.folder, folder, ranks, console),
         checkpoints_(setup_, settings,
@@ -52,7 +52,8 @@ class Run {
   }
 
   RunEnd execute() {
-    console_.say(opening_report(setup_, engine_.description(), first_step_));
+    console_.say(
+        opening_report(setup_, describe_solver(solver_, setup_, ranks_.size()), first_step_));
     try {
       step_until_end_or_stop();
       recorder_.end_at(stepper_.step());
@@ -141,7 +142,7 @@ class Run {
     steps.last = std::min(steps.last, stepper_.step());
     if (steps.first > steps.last) return;
     recorder_.write_whole_file(result_name::trace, [&](const std::filesystem::path& path) {
-      write_trace(path, engine_.timeline(), setup_, steps, ranks_);
+      write_trace(path, solver_.tiled->timeline(), setup_, steps, ranks_);
     });
   }
 
@@ -162,7 +163,8 @@ class Run {
   }
 
   Summary write_summary(const std::string& status) {
-    Summary summary = engine_.summarise({status, stepper_.step() - first_step_, loop_seconds_});
+    Summary summary =
+        summarise(solver_, {status, stepper_.step() - first_step_, loop_seconds_}, setup_, ranks_);
     recorder_.in_own_folder([&] {
       write_file_atomically(settings_.folder / result_name::summary, to_json(summary, setup_));
     });
@@ -173,7 +175,7 @@ class Run {
   const RunSettings& settings_;
   const Communicator& ranks_;
   Console& console_;
-  Engine engine_;
+  RunSolver solver_;
   Stepper& stepper_;
   Step first_step_;
   Recorder recorder_;

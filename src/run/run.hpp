@@ -6,7 +6,7 @@
 
 #include "case/case.hpp"
 #include "comm/communicator.hpp"
-#include "model/diagnostics.hpp"
+#include "diagnostics/row.hpp"
 #include "run/console.hpp"
 
 namespace vlasotile {

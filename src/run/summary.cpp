@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "case/names.hpp"
+#include "base/choices.hpp"
 
 namespace vlasotile {
 namespace {

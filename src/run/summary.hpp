@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/timeline.hpp"
 #include "case/case.hpp"
-#include "solver/timeline.hpp"
 
 namespace vlasotile {
 

@@ -9,6 +9,7 @@
 
 #include "comm/clock_offset.hpp"
 #include "io/file.hpp"
+#include "physics/methods.hpp"
 
 namespace vlasotile {
 namespace {
@@ -32,8 +33,7 @@ std::string microseconds(Nanoseconds time) {
 }
 
 /// An event a line, each after the first led by a comma.
-std::string events_of_rank(const Timeline& timeline, const StageSequence& stages, int rank,
-                           Nanoseconds origin) {
+std::string events_of_rank(const Timeline& timeline, int per_step, int rank, Nanoseconds origin) {
   std::string text = fmt::format(
       R"({{"ph":"M","name":"process_name","pid":{0},"tid":0,"args":{{"name":"rank {0}"}}}})", rank);
   const auto out = std::back_inserter(text);
@@ -57,7 +57,7 @@ std::string events_of_rank(const Timeline& timeline, const StageSequence& stages
           R"("args":{{"step":{},"stage":{}{}}}}})",
           name_of(event.activity), name_of(phase_of(event.activity)), rank, tid,
           microseconds(event.begin - origin), microseconds(event.end - event.begin),
-          stages.step_before(event.stage) + 1, stages.place_in_step(event.stage),
+          event.stage / per_step + 1, event.stage % per_step,
           event.tile == TraceEvent::no_tile ? "" : fmt::format(R"(,"tile":{})", event.tile));
     }
   }
@@ -70,7 +70,7 @@ void write_trace(const std::filesystem::path& path, const Timeline& timeline, co
                  StepRange steps, const Communicator& ranks) {
   const Nanoseconds origin = local_origin(timeline, ranks);
   std::vector<std::string> of_ranks =
-      ranks.gather(events_of_rank(timeline, StageSequence(setup), ranks.rank(), origin));
+      ranks.gather(events_of_rank(timeline, stages_per_step(setup), ranks.rank(), origin));
   ranks.on_root([&] {
     std::string text = fmt::format(
         R"({{"displayTimeUnit":"ms","otherData":{{"variant":"{}","first_step":{},"last_step":{}}},)"

@@ -2,8 +2,9 @@
 
 #include <filesystem>
 
+#include "base/timeline.hpp"
+#include "case/case.hpp"
 #include "comm/communicator.hpp"
-#include "solver/timeline.hpp"
 
 namespace vlasotile {
 

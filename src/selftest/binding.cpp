@@ -10,7 +10,7 @@
 #include <array>
 #include <vector>
 
-#include "solver/parallel_for.hpp"
+#include "base/parallel_for.hpp"
 
 namespace vlasotile::self_test {
 namespace {

@@ -10,10 +10,11 @@
 #include <memory>
 #include <numbers>
 
-#include "case/names.hpp"
-#include "model/columns.hpp"
+#include "base/choices.hpp"
+#include "base/errors.hpp"
+#include "diagnostics/columns.hpp"
+#include "kernels/dispatch.hpp"
 #include "selftest/small_runs.hpp"
-#include "vlasotile/errors.hpp"
 
 namespace vlasotile::self_test {
 namespace {
@@ -68,11 +69,11 @@ class Checker {
   /// Each pair 1 + 2^-20, -1 leaves 2^-20, and 2^-70 is lost beside it unless the sum is split.
   void exact_sums(Simd level) const {
     constexpr int triples = 37;
-    constexpr ExactSumScale grid{0x1.8p30, 0x1.8p-19};
+    constexpr ExactSumScale scale{0x1.8p30, 0x1.8p-19};
     std::vector<double> terms;
     for (int n = 0; n < triples; ++n) terms.insert(terms.end(), {1 + 0x1p-20, 0x1p-70, -1});
     std::array<double, 2> total{};
-    kernels_for(level).add_parts_to_total(terms.data(), 3 * triples, grid, &total[0], &total[1]);
+    kernels_for(level).add_parts_to_total(terms.data(), 3 * triples, scale, &total[0], &total[1]);
     ranks_.sum_in_place(total);
     const double count = triples * ranks_.size();
     require_near(total[0], count * 0x1p-20, 0, "the high part of a sum");

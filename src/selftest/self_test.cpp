@@ -8,10 +8,12 @@
 #include <iostream>
 #include <thread>
 
+#include "base/errors.hpp"
+#include "kernels/dispatch.hpp"
 #include "selftest/binding.hpp"
 #include "selftest/checks.hpp"
+#include "solver/tiled_solver.hpp"
 #include "variants/requirements.hpp"
-#include "vlasotile/errors.hpp"
 
 namespace vlasotile {
 namespace {

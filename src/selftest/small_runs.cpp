@@ -7,8 +7,10 @@
 #include <cmath>
 #include <utility>
 
+#include "base/saved_thread_count.hpp"
+#include "kernels/dispatch.hpp"
 #include "reference/reference_solver.hpp"
-#include "solver/saved_thread_count.hpp"
+#include "solver/tiled_solver.hpp"
 #include "variants/table.hpp"
 
 namespace vlasotile::self_test {

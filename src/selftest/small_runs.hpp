@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "comm/communicator.hpp"
-#include "model/stepper.hpp"
+#include "stepper/stepper.hpp"
 
 // Short runs in memory, for the checks of --self-test to compare.
 

@@ -1,68 +1,77 @@
 #pragma once
 
-#include <span>
+#include <memory>
 #include <vector>
 
-#include "solver/forces.hpp"
-#include "solver/halo_plans.hpp"
-#include "solver/stage_halo.hpp"
-#include "solver/tile_sums.hpp"
+#include "halo/halo.hpp"
+#include "moments/moment_sums.hpp"
+#include "physics/kicks.hpp"
+#include "planning/field_bound.hpp"
 
 namespace vlasotile {
 
-/// Runs the kernels on a rank's tiles, with scratch and exact sums for each thread. Every call that
-/// takes a `thread` may be made by all threads at once, on different tiles.
+/// The halo sends of one rank in a step.
+struct Traffic {
+  std::int64_t messages = 0;
+  std::int64_t bytes = 0;
+};
+
+/// Applies lists of operators to a rank's tiles, and keeps the plans for them. A pass is `prepare`,
+/// then `fit_halo` unless the halo is known to cover the kicks, then the exchange, then the tiles.
 class Advector {
  public:
+  /// Stage n has the drifts of lists[n mod their number], and no longer kicks. The arguments that
+  /// are references must outlive it.
+  Advector(const Case& setup, const std::vector<OperatorList>& lists, ParallelModes modes,
+           const TileStore& tiles, MomentSums& sums, const Resources& resources);
+
   /// What is the same for every tile of a pass.
   struct Pass {
-    const StageHalo& route;
-    const Forces& forces;
-    /// The stage's place in its step, or `kick_only`.
-    int kind;
-    SumLevel sums;
+    StageIndex stage = 0;
+    /// The moments to sum of the new f.
+    MomentSet sums = {};
     MemoryAccess access = MemoryAccess::prefetched;
   };
-  static constexpr int kick_only = -1;
 
-  Advector(const Case& setup, const StageSequence& stages, const TileStore& tiles,
-           const Kernels& kernels, std::span<const ExactSumScales> grids, int threads);
+  /// Finds the kicks of the pass. Allocates nothing. Throws RunError alike on every rank.
+  void prepare(const Pass& pass, const OperatorList& operators, Forces& forces);
+  [[nodiscard]] bool halo_covers_kicks() const;
+  /// Collective. The halo, which is built anew if it does not cover the kicks. If memory is short
+  /// every rank throws: a ResumableError at the start of a step, and otherwise a RunError.
+  Halo& fit_halo();
 
-  /// Makes the scratch large enough for these plans' windows.
-  void make_room(const HaloPlans& plans);
-
-  void advect_tile(const Pass& pass, TileId tile, int thread);
-  void advect_interior(const Pass& pass, TileId tile, int thread);
+  // All threads may call these at once, on different tiles.
+  void advect_tile(TileId tile, int thread);
+  void advect_interior(TileId tile, int thread);
   /// Also sums the tile, so its interior must be done.
-  void advect_border(const Pass& pass, TileId tile, int thread);
-  void sum_tile(TileId tile, int buffer, SumLevel level, int thread);
+  void advect_border(TileId tile, int thread);
 
-  /// The largest |f| in the first and last rows of any tile that was summed. No thread may be at
-  /// work.
-  [[nodiscard]] double largest_at_edge(int species) const;
-  [[nodiscard]] const Kernels& kernels() const { return kernels_; }
-  /// The v of each row.
-  [[nodiscard]] const double* velocities(int species) const { return velocities_[species].data(); }
-  [[nodiscard]] std::span<TileSums> sums() { return sums_; }
+  /// Those of the halo that `fit_halo` last returned.
+  [[nodiscard]] const HaloPlans& plans() const { return halo_->plans(); }
+  /// Under the last plans that could be built.
+  [[nodiscard]] Traffic traffic() const { return traffic_; }
+  /// How often the field has outgrown the halo.
+  [[nodiscard]] int rebuilds() const { return rebuilds_; }
 
  private:
-  void advect_box(const Pass& pass, TileId tile, const Box& box, const ColumnSums& sums,
-                  int thread);
-  void finish_tile(TileId tile, int buffer, const ColumnSums& sums, int thread);
-  [[nodiscard]] Box interior_of(const StageHalo& route, TileId tile) const;
+  void advect_box(TileId tile, const Box& box, const ColumnSums& sums, int thread);
+  [[nodiscard]] Box interior_of(TileId tile) const;
+  [[nodiscard]] int target_buffer() const { return source_buffer_of(pass_.stage + 1); }
 
   const Case& setup_;
+  ParallelModes modes_;
   const TileStore& tiles_;
-  const Kernels& kernels_;
-  /// [species][row]
-  std::vector<std::vector<double>> velocities_;
-  /// [kind - kick_only][species][row]
+  MomentSums& sums_;
+  const Resources& resources_;
+  AdvectionKernel kernel_;
+  /// [list][species][row]
   std::vector<std::vector<std::vector<double>>> drifts_;
-  std::vector<TileSums> sums_;
-  /// Per tile.
-  std::vector<double> largest_at_edge_;
-  std::vector<Buffer> scratch_;
-  std::size_t scratch_bytes_ = 0;
+  Pass pass_;
+  Kicks kicks_;
+  FieldBound bound_;
+  std::unique_ptr<Halo> halo_;
+  Traffic traffic_;
+  int rebuilds_ = 0;
 };
 
 }  // namespace vlasotile

@@ -3,21 +3,19 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <exception>
 #include <numeric>
 #include <span>
 
+#include "base/array_reductions.hpp"
+#include "base/parallel_for.hpp"
 #include "grid/bands.hpp"
-#include "model/failures.hpp"
-#include "model/largest_magnitude.hpp"
-#include "model/scales.hpp"
-#include "solver/parallel_for.hpp"
+#include "physics/failures.hpp"
 
 namespace vlasotile {
 namespace {
 
-/// One thread's way to the starting f, which remembers what it has seen.
-class alignas(64) InitialValues {
+/// Evaluates or reads the starting f on one thread, and keeps the largest |f| and the first error.
+class alignas(cache_line_bytes) InitialValues {
  public:
   InitialValues(const Case& setup, const InitialCondition& start)
       : setup_(setup), start_(start), largest_(setup.species.size()) {
@@ -26,19 +24,13 @@ class alignas(64) InitialValues {
 
   /// Does nothing after a failure.
   void fill(int species, const TargetBlock& block) noexcept {
-    if (failure_) return;
-    try {
+    error_.attempt([&] {
       if (start_.reads(species)) read(species, block);
       for (int row = block.box.v.lo; row < block.box.v.hi; ++row) finish_row(species, block, row);
-    } catch (...) {
-      failure_ = std::current_exception();
-    }
+    });
   }
 
-  void rethrow_any_failure() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
+  [[nodiscard]] const DeferredError& error() const { return error_; }
   [[nodiscard]] double largest(int species) const { return largest_[species]; }
 
  private:
@@ -70,7 +62,7 @@ class alignas(64) InitialValues {
   const InitialCondition& start_;
   std::vector<FormulaEvaluator> evaluators_;
   std::vector<double> largest_;
-  std::exception_ptr failure_;
+  DeferredError error_;
 };
 
 std::vector<InitialValues> one_per_thread(const Case& setup, const InitialCondition& start,
@@ -85,7 +77,7 @@ std::vector<InitialValues> one_per_thread(const Case& setup, const InitialCondit
 std::vector<double> largest_values(const Case& setup, const std::vector<InitialValues>& sources) {
   std::vector<double> largest(setup.species.size());
   for (const InitialValues& source : sources) {
-    source.rethrow_any_failure();
+    source.error().rethrow_if_any();
     for (int species = 0; species < std::ssize(largest); ++species) {
       largest[species] = std::max(largest[species], source.largest(species));
     }

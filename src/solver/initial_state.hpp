@@ -2,10 +2,8 @@
 
 #include <vector>
 
-#include "model/moments.hpp"
-#include "model/physics_warnings.hpp"
-#include "model/saved_state.hpp"
-#include "solver/tile_store.hpp"
+#include "halo/tile_store.hpp"
+#include "stepper/states.hpp"
 
 namespace vlasotile {
 

@@ -19,8 +19,9 @@ MemoryAccessTuner::MemoryAccessTuner(double points_per_thread)
     : candidates_(points_per_thread <= most_resident_points ? access_count : access_count - 1),
       access_(order.front()) {}
 
-void MemoryAccessTuner::enter_stage(Nanoseconds advecting) {
+MemoryAccess MemoryAccessTuner::next_access(Nanoseconds advecting) {
   const Nanoseconds length = advecting - std::exchange(advecting_before_, advecting);
+  if (length == 0) return access_;
   // The first stage of each finds the caches as the one before left them, and does not count.
   if (const int tried = place_ / stages_each; tried < candidates_ && place_ % stages_each > 0) {
     shortest_[tried] = place_ % stages_each == 1 ? length : std::min(shortest_[tried], length);
@@ -32,6 +33,7 @@ void MemoryAccessTuner::enter_stage(Nanoseconds advecting) {
   const auto fastest =
       std::min_element(shortest_.begin(), shortest_.begin() + candidates_) - shortest_.begin();
   access_ = order[place_ < candidates_ * stages_each ? place_ / stages_each : fastest];
+  return access_;
 }
 
 }  // namespace vlasotile

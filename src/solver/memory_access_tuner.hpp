@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "base/timeline.hpp"
 #include "kernels/kernels.hpp"
-#include "solver/timeline.hpp"
 
 namespace vlasotile {
 
@@ -14,9 +14,9 @@ class MemoryAccessTuner {
  public:
   explicit MemoryAccessTuner(double points_per_thread);
 
-  /// Starts a stage. `advecting` is the time that all earlier ones spent in the kernels.
-  void enter_stage(Nanoseconds advecting);
-  [[nodiscard]] MemoryAccess access() const { return access_; }
+  /// The access for the next stage. `advecting` is the time that all earlier stages spent in the
+  /// kernels; while it stays the same, so does the answer.
+  [[nodiscard]] MemoryAccess next_access(Nanoseconds advecting);
 
  private:
   int candidates_;

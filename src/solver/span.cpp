@@ -4,48 +4,31 @@
 
 #include <algorithm>
 
-#include "solver/flush_denormals.hpp"
-#include "solver/solver_state.hpp"
+#include "solver/integrator.hpp"
 
 namespace vlasotile {
-namespace {
 
-Advector::Pass pass_of(SolverState& state, StageIndex stage) {
-  return {state.halo->route(stage), state.forces, state.stages.place_in_step(stage),
-          state.sums_before(stage + 1), state.access_trial.access()};
+Span::Span(const Request& request, Integrator& integrator, Halo& halo, Timeline& timeline)
+    : request_(request),
+      integrator_(integrator),
+      halo_(halo),
+      timeline_(timeline),
+      end_(request.last) {
+  timeline.enter_stage(request.first);
 }
 
-}  // namespace
+int Span::tile_count() const { return integrator_.f().tiles().count(); }
+std::vector<TileKey> Span::tile_keys() const { return integrator_.f().tiles().keys(); }
+int Span::stages_per_step() const { return integrator_.stages().per_step(); }
+std::any& Span::derived_from_plans() { return halo_.derived(); }
 
-Span::Span(SolverState& state, StageIndex last, const StepListener& listener,
-           const PauseRequest& wants_pause)
-    : state_(state),
-      listener_(listener),
-      wants_pause_(wants_pause),
-      first_(state.stage),
-      last_(last),
-      end_(last),
-      value_tokens_(state.tiles.count()),
-      ghost_tokens_(state.tiles.count()) {
-  state.timeline.enter_stage(first_);
-}
+bool Stage::is_first() const { return index_ == span_->request_.first; }
+bool Stage::needs_pieces() const { return index_ < span_->request_.last; }
+bool Stage::runs() const { return index_ < span_->end(); }
 
-int Span::threads() const { return state_.threads; }
-int Span::tile_count() const { return state_.tiles.count(); }
-std::vector<TileKey> Span::places() const {
-  return state_.layout.owners.tiles_of(state_.ranks.rank());
-}
-int Span::stages_per_step() const { return state_.stages.per_step(); }
-const VariantOptions& Span::options() const { return state_.setup.parallel.options; }
-
-bool Stage::runs() const { return index_ < span_->end_.load(std::memory_order_relaxed); }
-
-const TileGroups& Stage::groups() const { return span_->state_.halo->groups(index_); }
-StageHalo& Stage::route() const { return span_->state_.halo->route(index_); }
-std::span<char> Stage::sends_seen() const { return span_->state_.halo->sends_seen(index_); }
-const Plan& Stage::plan() const { return route().plan(); }
-
-bool Stage::needs_pieces() const { return index_ < span_->last_; }
+const TileGroups& Stage::groups() const { return span_->halo_.groups(index_); }
+StageHalo& Stage::halo() const { return span_->halo_.of(index_); }
+const Plan& Stage::plan() const { return halo().plan(); }
 
 std::span<const TileId> Stage::local_sources(TileId tile) const {
   return plan().windows[tile].local_sources;
@@ -56,124 +39,128 @@ bool Stage::has_remote_pieces(TileId tile) const { return !plan().windows[tile].
 bool Stage::supplies_pieces(TileId tile) const { return !plan().supplies[tile].empty(); }
 
 Timeline::Scope Stage::timed(Activity activity, TileId tile) const {
-  return {span_->state_.timeline, activity, index_, tile};
+  return {span_->timeline_, activity, index_, tile};
+}
+
+void Stage::prepare() const {
+  reduce();
+  solve_field();
+  prepare_advection();
+  decide();
 }
 
 void Stage::reduce() const {
-  SolverState& state = span_->state_;
-  if (index_ == span_->first_) return;
-  state.timeline.enter_stage(index_);
+  if (is_first()) return;
   const auto scope = timed(Activity::reduce);
-  const FlushDenormals mode;
-  // A pause falls between two steps.
-  const bool wants_pause =
-      state.stages.place_in_step(index_) == 0 && span_->wants_pause_ && span_->wants_pause_();
-  const MomentReduction::Agreement agreed =
-      state.reduction.reduce(state.advector.sums(), state.sums_before(index_), state.sum_scales,
-                             state.failure != nullptr || wants_pause);
-  state.stop_agreed = agreed.stop;
-  state.needs_rescaling = !agreed.scales_were_right;
+  Span::Outcome& outcome = span_->outcome_;
+  const auto& wants_pause = span_->request_.wants_pause;
+  const bool is_between_steps = index_ % span_->stages_per_step() == 0;
+  const bool wants_to_stop =
+      (is_between_steps && wants_pause && wants_pause()) || outcome.error.occurred();
+  const Agreement agreed = span_->integrator_.reduce(index_, wants_to_stop);
+  outcome.stop_agreed = agreed.stop;
+  outcome.scales_missed = agreed.scales_missed;
 }
 
 void Stage::solve_field() const {
-  if (index_ == span_->first_) return;
-  SolverState& state = span_->state_;
+  if (is_first() || span_->outcome_.scales_missed) return;
   const auto scope = timed(Activity::solve_field);
-  const FlushDenormals mode;
-  state.stage = index_;
-  state.access_trial.enter_stage(state.timeline.spent_in(Phase::advection));
-  if (state.needs_rescaling) return span_->end_.store(index_, std::memory_order_relaxed);
-  bool is_solved = false;
-  bool goes_on = false;
-  // Every rank has the same moments, and so comes to the same decision.
-  try {
-    state.forces.solve(index_, state.reduction.moments());
-    is_solved = true;
-    if (index_ < span_->last_ && !state.stop_agreed) {
-      state.forces.prepare_stage();
-      goes_on = state.bound.holds(state.forces.peak_accelerations());
-    }
-  } catch (...) {
-    // A step that is solved is still reported. Preparing the next span meets the error again.
-    if (!is_solved && !state.failure) state.failure = std::current_exception();
-  }
-  if (!goes_on) span_->end_.store(index_, std::memory_order_relaxed);
+  span_->outcome_.error.attempt([&] { span_->integrator_.solve_field(index_); });
+}
+
+bool Stage::may_run() const {
+  const Span::Outcome& outcome = span_->outcome_;
+  return index_ < span_->request_.last && !outcome.stop_agreed && !outcome.scales_missed &&
+         !outcome.error.occurred() && !outcome.kick_error.occurred();
+}
+
+void Stage::prepare_advection() const {
+  if (is_first() || !may_run()) return;
+  const auto scope = timed(Activity::prepare_advection);
+  span_->outcome_.kick_error.attempt([&] {
+    span_->integrator_.prepare_advection(index_, span_->timeline_.spent_in(Phase::advection));
+  });
+}
+
+void Stage::decide() const {
+  if (may_run() && span_->integrator_.advector().halo_covers_kicks()) return;
+  span_->end_.store(index_, std::memory_order_relaxed);
 }
 
 void Stage::record_diagnostics() const {
   const auto scope = timed(Activity::diagnostics);
-  span_->state_.report_step(span_->listener_);
+  span_->outcome_.error.attempt([&] { span_->request_.report(index_); });
 }
 
 void Stage::pack(TileId tile) const {
   if (!needs_pieces() || !supplies_pieces(tile)) return;
   const auto scope = timed(Activity::pack, tile);
-  route().pack(tile);
+  halo().pack(tile);
 }
 
 void Stage::copy_local_pieces(TileId tile) const {
-  if (!needs_pieces() || !route().copies_local_pieces(tile)) return;
+  if (!needs_pieces() || !halo().copies_local_pieces(tile)) return;
   const auto scope = timed(Activity::copy, tile);
-  route().copy_local_pieces(tile);
+  halo().copy_local_pieces(tile);
 }
 
 void Stage::post_receives() const {
   if (!needs_pieces()) return;
   const auto scope = timed(Activity::post_receives);
-  route().exchange().post_receives();
+  halo().exchange().post_receives();
 }
 
 bool Stage::send(int message) const {
   if (!needs_pieces()) return false;
   const auto scope = timed(Activity::send);
-  route().exchange().send(message);
+  halo().exchange().send(message);
   return true;
 }
 
-bool Stage::has_left(int message) const { return route().exchange().has_left(message); }
+bool Stage::has_left(int message) const { return halo().exchange().has_left(message); }
 
 void Stage::send_packed() const {
-  if (!needs_pieces() || !route().exchange().has_packed_message()) return;
+  if (!needs_pieces() || !halo().exchange().has_packed_message()) return;
   const auto scope = timed(Activity::send);
-  route().exchange().send_packed();
+  halo().exchange().send_packed();
 }
 
 void Stage::send_all() const {
   if (!needs_pieces()) return;
   const auto scope = timed(Activity::send);
-  route().exchange().send_rest();
+  halo().exchange().send_rest();
 }
 
-bool Stage::poll() const { return route().exchange().poll(); }
+bool Stage::poll() const { return halo().exchange().poll(); }
 
 void Stage::advance_messages() const {
-  if (!route().exchange().is_in_flight()) return;
+  if (!halo().exchange().is_in_flight()) return;
   const auto scope = timed(Activity::poll);
   poll();
 }
 
 bool Stage::pieces_arrived(TileId tile) const {
-  StageHalo& of = route();
+  StageHalo& of = halo();
   return std::ranges::all_of(of.plan().windows[tile].receives,
                              [&](int message) { return of.exchange().has_arrived(message); });
 }
 
-bool Stage::has_arrived(int message) const { return route().exchange().has_arrived(message); }
+bool Stage::has_arrived(int message) const { return halo().exchange().has_arrived(message); }
 
 void Stage::wait_for_pieces(TileId tile) const {
   if (pieces_arrived(tile)) return;
   const auto scope = timed(Activity::wait_receives, tile);
-  for (const int message : plan().windows[tile].receives) route().exchange().wait_for(message);
+  for (const int message : plan().windows[tile].receives) halo().exchange().wait_for(message);
 }
 
 void Stage::wait_for_receives() const {
   const auto scope = timed(Activity::wait_receives);
-  route().exchange().wait_for_receives();
+  halo().exchange().wait_for_receives();
 }
 
 void Stage::wait_for_sends() const {
   const auto scope = timed(Activity::wait_sends);
-  route().exchange().wait_for_sends();
+  halo().exchange().wait_for_sends();
 }
 
 void Stage::exchange() const {
@@ -185,8 +172,7 @@ void Stage::exchange() const {
 
 void Stage::advect(TileId tile) const {
   const auto scope = timed(Activity::advect, tile);
-  const FlushDenormals mode;
-  span_->state_.advector.advect_tile(pass_of(span_->state_, index_), tile, omp_get_thread_num());
+  span_->integrator_.advector().advect_tile(tile, omp_get_thread_num());
 }
 
 void Stage::advance(TileId tile) const {
@@ -197,15 +183,12 @@ void Stage::advance(TileId tile) const {
 
 void Stage::advect_interior(TileId tile) const {
   const auto scope = timed(Activity::interior, tile);
-  const FlushDenormals mode;
-  span_->state_.advector.advect_interior(pass_of(span_->state_, index_), tile,
-                                         omp_get_thread_num());
+  span_->integrator_.advector().advect_interior(tile, omp_get_thread_num());
 }
 
 void Stage::advect_border(TileId tile) const {
   const auto scope = timed(Activity::border, tile);
-  const FlushDenormals mode;
-  span_->state_.advector.advect_border(pass_of(span_->state_, index_), tile, omp_get_thread_num());
+  span_->integrator_.advector().advect_border(tile, omp_get_thread_num());
 }
 
 }  // namespace vlasotile

@@ -1,29 +1,29 @@
 #pragma once
 
+#include <any>
 #include <atomic>
+#include <functional>
 #include <span>
 #include <vector>
 
-#include "model/stepper.hpp"
-#include "solver/tile_groups.hpp"
-#include "solver/timeline.hpp"
+#include "base/errors.hpp"
+#include "base/timeline.hpp"
+#include "grid/tile_groups.hpp"
 
 namespace vlasotile {
 
-class StageHalo;
+class Halo;
+class Integrator;
 class Span;
-struct SolverState;
-
-/// An address for a `depend` clause. Nothing is stored there.
-using Token = char*;
+class StageHalo;
 
 /// The verbs of one stage: serial operations that a variant orders and shares among threads. A
 /// stage begins with the field that it needs, and may then turn out not to run:
 ///
-///     reduce, solve_field, record_diagnostics          once all tiles of the stage before are done
+///     prepare -> record_diagnostics                    once all tiles of the stage before are done
 ///     pack -> send        post_receives                for each tile, once it is done itself
 ///     copy_local_pieces                                once the tiles that it reads are done
-///     advect, or advect_interior -> advect_border      after solve_field, with its pieces in place
+///     advect, or advect_interior -> advect_border      after prepare, with its pieces in place
 ///     wait_for_sends                                   before the stage after next is packed
 ///
 /// Verbs marked MPI must be called by one thread at a time. None throws.
@@ -31,7 +31,7 @@ class Stage {
  public:
   [[nodiscard]] Stage next() const { return {*span_, index_ + 1}; }
   [[nodiscard]] StageIndex index() const { return index_; }
-  /// False for the stage that ends the span. Known once its field is solved.
+  /// False for the stage that ends the span. Known once `decide` has been called.
   [[nodiscard]] bool runs() const;
 
   [[nodiscard]] const TileGroups& groups() const;
@@ -40,15 +40,18 @@ class Stage {
   [[nodiscard]] std::span<const TileId> local_sources(TileId tile) const;
   [[nodiscard]] bool has_remote_pieces(TileId tile) const;
   [[nodiscard]] bool supplies_pieces(TileId tile) const;
-  /// For a schedule to note which of the next stage's messages it has seen sent. The notes last as
-  /// long as the plans.
-  [[nodiscard]] std::span<char> sends_seen() const;
   /// Its messages, and which tiles read and supply them.
   [[nodiscard]] const Plan& plan() const;
 
-  /// MPI. This and `solve_field` find nothing left to do in a span's first stage.
+  /// MPI. The next four verbs in turn. They find nothing left to do in a span's first stage.
+  void prepare() const;
+  /// MPI. Sums the moments of f, and any rank's wish to stop, over all ranks.
   void reduce() const;
   void solve_field() const;
+  /// Finds the kicks, and whatever else the kernels need for this stage.
+  void prepare_advection() const;
+  /// Ends the span at this stage, unless it can run. All ranks come to the same decision.
+  void decide() const;
   /// May run beside the advection, but not beside the next `reduce`.
   void record_diagnostics() const;
 
@@ -97,7 +100,10 @@ class Stage {
   friend class Span;
   Stage(Span& span, StageIndex index) : span_(&span), index_(index) {}
 
-  [[nodiscard]] StageHalo& route() const;
+  [[nodiscard]] StageHalo& halo() const;
+  [[nodiscard]] bool is_first() const;
+  /// Whether nothing that the reduction and the field have shown keeps the stage from running.
+  [[nodiscard]] bool may_run() const;
   /// False if it is known beforehand not to run.
   [[nodiscard]] bool needs_pieces() const;
 
@@ -109,35 +115,64 @@ class Stage {
 /// learns why. On return no task is alive; messages of that last stage may still be in flight.
 class Span {
  public:
-  /// Runs up to the stage before `last`, at most.
-  Span(SolverState& state, StageIndex last, const StepListener& listener,
-       const PauseRequest& wants_pause);
+  /// What the solver asks of a span.
+  struct Request {
+    /// The first stage has been prepared. The last one is only reduced and solved.
+    StageIndex first;
+    StageIndex last;
+    const VariantOptions& options;
+    /// Reports the whole step before a stage. It may throw.
+    const std::function<void(StageIndex)>& report;
+    /// If given, it is asked between two steps.
+    const std::function<bool()>& wants_pause;
+  };
 
-  [[nodiscard]] Stage first() { return {*this, first_}; }
-  [[nodiscard]] int threads() const;
+  /// What the verbs have met in the stage that ends the span.
+  struct Outcome {
+    bool stop_agreed = false;
+    /// If so, the field is not solved.
+    bool scales_missed = false;
+    /// From a report on the root rank, or from the field on every rank.
+    DeferredError error;
+    /// From the kicks, on every rank. The field before them is sound.
+    DeferredError kick_error;
+  };
+
+  Span(const Request& request, Integrator& integrator, Halo& halo, Timeline& timeline);
+
+  [[nodiscard]] Stage first() { return {*this, request_.first}; }
+  [[nodiscard]] int threads() const { return timeline_.threads(); }
   [[nodiscard]] int tile_count() const;
-  /// Per tile.
-  [[nodiscard]] std::vector<TileKey> places() const;
+  /// Where each of this rank's tiles lies.
+  [[nodiscard]] std::vector<TileKey> tile_keys() const;
   /// Stages that many apart have the same plan.
   [[nodiscard]] int stages_per_step() const;
-  [[nodiscard]] const VariantOptions& options() const;
+  [[nodiscard]] const VariantOptions& options() const { return request_.options; }
 
-  /// They stand for a tile's values and for its ghosts.
-  [[nodiscard]] Token values_of(TileId tile) { return &value_tokens_[tile]; }
-  [[nodiscard]] Token ghosts_of(TileId tile) { return &ghost_tokens_[tile]; }
+  /// What make() returns, which is kept from span to span until the plans are rebuilt. A variant
+  /// may keep one such object.
+  template <typename Make>
+  [[nodiscard]] auto& kept_with_plans(Make make) {
+    std::any& kept = derived_from_plans();
+    if (!kept.has_value()) kept = make();
+    return std::any_cast<decltype(make())&>(kept);
+  }
+
+  /// For the solver, once the variant has returned: the stage that did not run, and why.
+  [[nodiscard]] StageIndex end() const { return end_.load(std::memory_order_relaxed); }
+  [[nodiscard]] const Outcome& outcome() const { return outcome_; }
 
  private:
   friend class Stage;
 
-  SolverState& state_;
-  const StepListener& listener_;
-  const PauseRequest& wants_pause_;
-  const StageIndex first_;
-  const StageIndex last_;
-  /// The stage that does not run: `last_`, or an earlier one if the span is cut short.
+  [[nodiscard]] std::any& derived_from_plans();
+
+  const Request request_;
+  Integrator& integrator_;
+  Halo& halo_;
+  Timeline& timeline_;
   std::atomic<StageIndex> end_;
-  std::vector<char> value_tokens_;
-  std::vector<char> ghost_tokens_;
+  Outcome outcome_;
 };
 
 }  // namespace vlasotile

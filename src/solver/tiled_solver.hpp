@@ -1,13 +1,8 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-
-#include "comm/communicator.hpp"
-#include "kernels/kernels.hpp"
-#include "model/stepper.hpp"
-#include "solver/halo_plans.hpp"
+#include "solver/integrator.hpp"
 #include "solver/span.hpp"
+#include "stepper/stepper.hpp"
 
 namespace vlasotile {
 
@@ -15,50 +10,44 @@ namespace vlasotile {
 using Schedule = void (*)(Span&);
 
 /// The fast solver. It cuts a run into spans for its schedule, and does between them all that
-/// allocates or throws. It uses as many threads as OpenMP offers when it is made.
+/// allocates or throws. It uses as many threads as OpenMP gives when it is made.
 class TiledSolver final : public Stepper {
  public:
-  /// Collective; `ranks` and `kernels` must outlive it. Throws InputError on every rank.
-  TiledSolver(const Case& setup, const Communicator& ranks, Schedule schedule,
-              const Kernels& kernels, const InitialCondition& start = {});
-  ~TiledSolver() override;
+  /// Collective; `ranks` and `kernels` must outlive it. Throws on every rank.
+  TiledSolver(Case setup, const Communicator& ranks, Schedule schedule, const Kernels& kernels,
+              const InitialCondition& start = {});
 
-  [[nodiscard]] Step step() const override;
-  [[nodiscard]] Snapshot snapshot() override;
-  [[nodiscard]] Profiles profiles() override;
-  [[nodiscard]] Checkpoint checkpoint() const override;
-  [[nodiscard]] std::vector<SpeciesHealth> health() const override;
-  [[nodiscard]] std::uint64_t checksum() const override;
+  [[nodiscard]] Step step() const override { return integrator_.stages().step_before(stage_); }
+  [[nodiscard]] Snapshot snapshot() override { return integrator_.snapshot(step()); }
+  [[nodiscard]] Profiles profiles() override { return integrator_.profiles(step()); }
+  [[nodiscard]] Checkpoint checkpoint() const override { return integrator_.checkpoint(step()); }
+  [[nodiscard]] std::vector<SpeciesHealth> health() const override {
+    return integrator_.f().health();
+  }
+  [[nodiscard]] std::uint64_t checksum() const override {
+    return integrator_.f().checksum(source_buffer_of(stage_));
+  }
 
-  [[nodiscard]] const Layout& layout() const;
-  /// Those for the present field bound.
-  [[nodiscard]] const HaloPlans& plans() const;
-  /// The halo sends of this rank in a step, under the last plans that could be built.
-  struct Traffic {
-    std::int64_t messages = 0;
-    std::int64_t bytes = 0;
-  };
-  [[nodiscard]] Traffic traffic() const { return traffic_; }
-  /// How often the field has passed its bound.
-  [[nodiscard]] int rebuilds() const { return rebuilds_; }
-  [[nodiscard]] const Timeline& timeline() const;
-  [[nodiscard]] Timeline& timeline();
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] const Advector& advector() const { return integrator_.advector(); }
+  [[nodiscard]] Timeline& timeline() { return timeline_; }
 
  private:
   void advance(Step last, const StepListener& listener, const PauseRequest& wants_pause) override;
-  /// Prepares the next stage's kicks, and plans that reach as far.
-  void prepare_span();
-  void rethrow_any_failure() const;
-  /// The buffer that holds f with no kick owed, after that has been applied if need be.
-  [[nodiscard]] int whole_step_buffer();
-  void apply_owed_kick();
+  /// Collective. Prepares the next stage, and returns a halo that covers its kicks.
+  Halo& prepare_first_stage();
+  /// Tells the listener of the whole step before a stage, unless it has been told.
+  void report_step(StageIndex stage, const StepListener& listener);
 
-  std::unique_ptr<SolverState> state_;
+  const Case setup_;
+  const Resources resources_;
+  const Layout layout_;
   Schedule schedule_;
-  int rebuilds_ = 0;
-  Traffic traffic_;
-  /// The step whose kicked f is in the spare buffer.
-  std::optional<Step> kicked_step_;
+  Timeline timeline_;
+  Integrator integrator_;
+  /// The next stage to run. Its field is solved.
+  StageIndex stage_;
+  Step reported_step_ = -1;
 };
 
 /// Collective. The layout that a solver made now would have. Throws InputError on every rank.

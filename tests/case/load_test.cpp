@@ -5,8 +5,8 @@
 #include <locale>
 #include <numbers>
 
+#include "base/choices.hpp"
 #include "case/keys.hpp"
-#include "case/names.hpp"
 #include "tests/case/sample_case.hpp"
 
 namespace vlasotile {

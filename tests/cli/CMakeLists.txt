@@ -1,2 +1,2 @@
 include(Pytest.cmake)
-vlasotile_pytest(cli IMPORTS h5py pytest)
+vlasotile_pytest(cli IMPORTS h5py matplotlib pytest)

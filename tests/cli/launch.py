@@ -11,6 +11,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from vlasotile._launch import end_process
+
 CONFIGS = Path(__file__).resolve().parents[2] / "configs"
 LANDAU = CONFIGS / "landau.toml"
 PROGRAM = Path(os.environ.get("VLASOTILE_PROGRAM", CONFIGS.parent / "build/vlasotile")).resolve()
@@ -41,12 +43,7 @@ def started(*arguments, ranks=1, environment=None, wrapper=(), **options):
         try:
             yield process
         finally:
-            # A launcher that is killed outright leaves its ranks running.
-            process.terminate()
-            try:
-                process.wait(TIMEOUT_SECONDS)
-            except subprocess.TimeoutExpired:
-                process.kill()
+            end_process(process, TIMEOUT_SECONDS)
 
 
 def run(*arguments, status=0, **options):

@@ -3,7 +3,7 @@
 #include <set>
 #include <vector>
 
-#include "grid/even_share.hpp"
+#include "base/interval.hpp"
 #include "tests/grid/generators.hpp"
 
 namespace vlasotile {

@@ -5,9 +5,9 @@
 #include <numeric>
 #include <random>
 
+#include "base/hash.hpp"
 #include "io/checkpoint_file.hpp"
 #include "io/distributed_array.hpp"
-#include "model/checksum.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/io/system_calls.hpp"
 
@@ -67,7 +67,7 @@ class LargeWrites : public testing::Test {
                        columns * (world.rank() + 1) / world.size()};
     Checkpoint checkpoint{{.species = {{1, 1}}}, {numbered({own, {0, rows}}, columns)}};
     for (int index = 0; index < columns * rows; ++index) {
-      checkpoint.checksum += point_hash(index, index);
+      checkpoint.checksum += hash_of(std::array{1.0 * index}, index);
     }
     write_checkpoint(path, setup, checkpoint, world);
   }

@@ -6,7 +6,7 @@
 
 #include <cerrno>
 
-#include "solver/read_number.hpp"
+#include "base/read_number.hpp"
 
 namespace vlasotile::system_calls {
 

@@ -37,11 +37,11 @@ constexpr Motion motions[] = {
     {"rough past the ends of v", 0.6, -0.05, 0, 0, 45, false},
 };
 
-class Advect : public testing::TestWithParam<std::tuple<Simd, Method, int>> {
+class Advect : public testing::TestWithParam<std::tuple<Simd, AdvectionKernel, int>> {
  protected:
   /// f is noise of size 1, so that a wrong node or weight cannot hide.
   [[nodiscard]] Problem problem_of(const Motion& motion) const {
-    Problem problem{method,
+    Problem problem{kernel,
                     degree,
                     motion.periodic_v,
                     noise(columns * rows, 1, 1),
@@ -61,8 +61,8 @@ class Advect : public testing::TestWithParam<std::tuple<Simd, Method, int>> {
 
   /// Every foot lies the same way from its head.
   [[nodiscard]] Problem translation(double x_shift, double v_shift) const {
-    const double earlier = method == Method::unsplit ? 0.25 : 0;
-    return {method,
+    const double earlier = kernel == AdvectionKernel::unsplit ? 0.25 : 0;
+    return {kernel,
             degree,
             false,
             {},
@@ -101,7 +101,7 @@ class Advect : public testing::TestWithParam<std::tuple<Simd, Method, int>> {
   }
 
   const Kernels& kernels = kernels_for(std::get<Simd>(GetParam()));
-  Method method = std::get<Method>(GetParam());
+  AdvectionKernel kernel = std::get<AdvectionKernel>(GetParam());
   int degree = std::get<int>(GetParam());
 };
 
@@ -197,21 +197,23 @@ TEST_P(Advect, StoresNoNegativeZero) {
 TEST_P(Advect, SumsTheValuesThatItStoresAsAddColumnsDoes) {
   const Box box{{3, 40}, {2, 21}};
   const Problem problem = problem_of(motions[2]);
-  for (const SumLevel level : sum_levels) {
+  for (const MomentSet wanted : usual_moments) {
     for (const MemoryAccess access : {MemoryAccess::resident, MemoryAccess::streamed}) {
       SumArrays fused(box.x.size());
       SumArrays separate(box.x.size());
-      Outcome outcome = advect(kernels, problem, {.box = box, .access = access}, fused.view(level));
+      Outcome outcome =
+          advect(kernels, problem, {.box = box, .access = access}, fused.view(wanted));
       EXPECT_EQ(bits_of(outcome.values), bits_of(advect(kernels, problem, {box}).values));
-      kernels.add_columns({box, outcome.values.data(), box.x.size()}, separate.view(level));
+      kernels.add_columns({box, outcome.values.data(), box.x.size()}, separate.view(wanted));
       EXPECT_EQ(bits_of(fused.joined()), bits_of(separate.joined()));
     }
   }
 }
 
 std::string instance_name(const testing::TestParamInfo<Advect::ParamType>& instance) {
-  const auto [level, method, degree] = instance.param;
-  return name_of(level) + std::string(method == Method::unsplit ? "_unsplit_" : "_kick_drift_") +
+  const auto [level, kernel, degree] = instance.param;
+  return name_of(level) +
+         std::string(kernel == AdvectionKernel::unsplit ? "_unsplit_" : "_kick_drift_") +
          std::to_string(degree);
 }
 
@@ -227,7 +229,8 @@ TEST_P(Advect, GivesTheBitsOfAvx2UnderAvx512) {
 
 INSTANTIATE_TEST_SUITE_P(Kernels, Advect,
                          testing::Combine(testing::ValuesIn(available_simd_levels()),
-                                          testing::Values(Method::strang, Method::unsplit),
+                                          testing::Values(AdvectionKernel::kick_drift,
+                                                          AdvectionKernel::unsplit),
                                           testing::Values(3, 5, 7, 9)),
                          instance_name);
 

@@ -13,16 +13,10 @@ struct SumArrays {
 
   explicit SumArrays(int width) : columns(width) { arrays.fill(std::vector(padded(width), start)); }
 
-  [[nodiscard]] ColumnSums view(SumLevel level) {
-    return {level,
-            velocity.data(),
-            arrays[0].data(),
-            arrays[1].data(),
-            arrays[2].data(),
-            arrays[3].data(),
-            arrays[4].data(),
-            arrays[5].data(),
-            arrays[6].data()};
+  [[nodiscard]] ColumnSums view(MomentSet wanted) {
+    return {wanted,           velocity.data(),  arrays[0].data(),
+            arrays[1].data(), arrays[2].data(), arrays[3].data(),
+            arrays[4].data(), arrays[5].data(), arrays[6].data()};
   }
 
   /// All the arrays end to end, without their padding.
@@ -38,7 +32,9 @@ struct SumArrays {
   std::array<std::vector<double>, 7> arrays;
 };
 
-inline constexpr std::array sum_levels{SumLevel::none, SumLevel::density, SumLevel::flux,
-                                       SumLevel::diagnostics};
+/// The sets that the kernels fuse.
+inline constexpr std::array usual_moments{MomentSet{}, MomentSet{.density = true},
+                                          MomentSet{.density = true, .flux = true},
+                                          MomentSet{.density = true, .flux = true, .norms = true}};
 
 }  // namespace vlasotile

@@ -30,11 +30,11 @@ double interpolate(int degree, int head, double shift, ValueAt value_at) {
 /// Rows of doubles with NaNs of one pattern before, between and after them.
 class GuardedBlock {
  public:
-  GuardedBlock(int columns, int rows, int misalignment)
-      : columns_(columns),
-        rows_(rows),
-        stride_(padded(columns) + max_lanes + misalignment),
-        memory_(rows * stride_ + 2 * margin, std::bit_cast<double>(guard)) {
+  GuardedBlock(int width, int height, int misalignment)
+      : columns_(width),
+        rows_(height),
+        stride_(padded(width) + max_lanes + misalignment),
+        memory_(height * stride_ + 2 * margin, std::bit_cast<double>(guard)) {
     const auto address = reinterpret_cast<std::uintptr_t>(&memory_[margin]);
     first_ = margin - static_cast<int>(address % 64 / sizeof(double)) + misalignment;
   }
@@ -74,7 +74,7 @@ struct Bounds {
 std::pair<Bounds, Bounds> displacements_of(const Problem& problem) {
   const auto [least_drift, most_drift] = std::ranges::minmax(problem.drift);
   const auto [least_kick, most_kick] = std::ranges::minmax(problem.kick);
-  if (problem.method != Method::unsplit)
+  if (problem.kernel != AdvectionKernel::unsplit)
     return {{least_drift, most_drift}, {least_kick, most_kick}};
 
   const auto [least_shear, most_shear] =
@@ -112,7 +112,7 @@ double Problem::advected(int x, int v) const {
   const auto along_v = [&](int column, double shift) {
     return interpolate(degree, v, shift, [&](int row) { return at(column, row); });
   };
-  if (method != Method::unsplit) {
+  if (kernel != AdvectionKernel::unsplit) {
     return interpolate(degree, x, drift[v],
                        [&](int column) { return along_v(column, kick[wrap(column, columns)]); });
   }
@@ -152,7 +152,7 @@ Outcome advect(const Kernels& kernels, const Problem& problem, const Arrangement
   const WindowView view{x_parts.data(), static_cast<int>(x_parts.size()), v_parts.data(),
                         static_cast<int>(v_parts.size()), blocks.data()};
   const std::size_t bytes =
-      scratch_bytes(problem.method, {window.x.size(), window.v.size(), view.x_parts});
+      scratch_bytes(problem.kernel, {window.x.size(), window.v.size(), view.x_parts});
   GuardedBlock scratch(static_cast<int>(bytes / sizeof(double)), 1, 0);
   GuardedBlock target(box.x.size(), box.v.size(), arrangement.misalignment);
   const Advection job{.degree = problem.degree,
@@ -167,7 +167,7 @@ Outcome advect(const Kernels& kernels, const Problem& problem, const Arrangement
                       .sums = sums,
                       .access = arrangement.access,
                       .scratch = reinterpret_cast<std::byte*>(scratch.row(0))};
-  (problem.method == Method::unsplit ? kernels.unsplit : kernels.kick_drift)(job);
+  (problem.kernel == AdvectionKernel::unsplit ? kernels.unsplit : kernels.kick_drift)(job);
 
   Outcome outcome{{}, !target.guards_intact(), !scratch.guards_intact()};
   for (int row = 0; row < box.v.size(); ++row) {

@@ -15,7 +15,7 @@ struct Problem {
   static constexpr int rows = 21;
   static constexpr Box grid{{0, columns}, {0, rows}};
 
-  Method method = Method::strang;
+  AdvectionKernel kernel = AdvectionKernel::kick_drift;
   int degree = 5;
   bool periodic_v = false;
   /// Row by row.

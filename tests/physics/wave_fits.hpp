@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "model/diagnostics.hpp"
+#include "diagnostics/row.hpp"
 
 namespace vlasotile {
 

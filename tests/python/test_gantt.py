@@ -76,7 +76,7 @@ def test_damaged_diagnostics_are_reported_and_the_chart_is_still_written(tmp_pat
 
 
 def test_each_activity_of_the_program_has_a_colour_of_its_own():
-    source = (launch.CONFIGS.parent / "src/solver/timeline.cpp").read_text()
+    source = (launch.CONFIGS.parent / "src/base/timeline.cpp").read_text()
     assert set(COLOURS) == set(re.findall(r'\{"(\w+)", Phase::', source))
     assert len({*COLOURS.values(), IDLE_COLOUR, UNKNOWN_COLOUR}) == len(COLOURS) + 2
 

@@ -1,3 +1,3 @@
 vlasotile_test(reference
   SOURCES moments_test.cpp reference_solver_test.cpp
-  LIBRARIES vlasotile_reference vlasotile_model)
+  LIBRARIES vlasotile_reference)

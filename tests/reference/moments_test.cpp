@@ -1,10 +1,11 @@
-#include "model/moments.hpp"
-
 #include <gtest/gtest.h>
 
 #include <array>
 #include <cmath>
 #include <numbers>
+
+#include "diagnostics/builder.hpp"
+#include "physics/field_model.hpp"
 
 namespace vlasotile {
 namespace {
@@ -21,16 +22,17 @@ class TwoColumns : public testing::Test {
   }
 
   [[nodiscard]] Diagnostics build(double kick_time_owed) const {
-    const SpeciesMoments moments{density, flux, 20, 5, 9, -0.25, acceleration};
-    return DiagnosticsBuilder(setup).build(4, field, std::array{moments, moments}, kick_time_owed,
-                                           1.5);
+    const SpeciesMoments moments{density, flux, 20, 5, 9, -0.25};
+    return DiagnosticsBuilder(setup).build(
+        {4, field, electric_energy(field, setup.x), std::array{moments, moments},
+         std::array{acceleration, acceleration}, kick_time_owed, 1.5});
   }
 
   Case setup;
   std::array<double, 2> field{1, -3};
   std::array<double, 2> density{2, 6};
   std::array<double, 2> flux{1, 3};
-  std::array<double, 2> acceleration{4, -2};
+  std::vector<double> acceleration{4, -2};
 };
 
 TEST_F(TwoColumns, WithNoKickOwedTheMomentsAreThoseStored) {
@@ -75,7 +77,8 @@ TEST(DiagnosticsBuilder, ModesAreHarmonicsInAbsoluteXAndZeroFromNyquistOn) {
       const double angle = 2 * std::numbers::pi * setup.x.centre(i) / 5;
       field[i] = 2 * std::cos(angle + 0.7) + 0.5 * std::cos(9 * angle - 2.9);
     }
-    const Diagnostics row = DiagnosticsBuilder(setup).build(0, field, {}, 0, 0);
+    const Diagnostics row =
+        DiagnosticsBuilder(setup).build({0, field, electric_energy(field, setup.x)});
     ASSERT_EQ(row.modes.size(), 302);
     EXPECT_NEAR(row.modes[0].amplitude, 2, 1e-13);
     EXPECT_NEAR(row.modes[0].phase, 0.7, 1e-13);

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "model/checksum.hpp"
+#include "base/hash.hpp"
 #include "vlasotile/errors.hpp"
 
 namespace vlasotile {
@@ -231,9 +231,8 @@ TEST_P(Reference, LookingChangesNothingAndEachStepIsReportedOnce) {
 TEST_P(Reference, TheChecksumCountsPointsThroughTheSpeciesRowByRow) {
   setup.x = {0, 2, 2};
   setup.species = {species_of("x + 2*v", {0, 2, 2}), species_of("x + 2*v", {2, 3, 1})};
-  std::uint64_t expected = 0;
-  for (int index = 0; index < 6; ++index) expected += point_hash(index, index + 1.5);
-  EXPECT_EQ(make_reference_solver(setup)->checksum(), expected);
+  EXPECT_EQ(make_reference_solver(setup)->checksum(),
+            hash_of(std::array{1.5, 2.5, 3.5, 4.5, 5.5, 6.5}, 0));
 }
 
 TEST_P(Reference, AnInitialFThatIsNotFiniteIsRefusedWithItsPlace) {

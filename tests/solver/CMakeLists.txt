@@ -4,6 +4,6 @@ vlasotile_library(trial SOURCES trial.cpp PUBLIC vlasotile_variants GTest::gtest
 vlasotile_test(against_reference SOURCES memory_access_tuner_test.cpp against_reference_test.cpp
   LIBRARIES vlasotile_trial vlasotile_reference RANKS 1)
 vlasotile_test(surroundings SOURCES surroundings_test.cpp
-  LIBRARIES vlasotile_trial vlasotile_field PkgConfig::FFTW3 OpenMP::OpenMP_CXX RANKS 1)
+  LIBRARIES vlasotile_trial PkgConfig::FFTW3 OpenMP::OpenMP_CXX RANKS 1)
 vlasotile_test(same_bits SOURCES failure_test.cpp same_bits_test.cpp
   LIBRARIES vlasotile_trial RANKS 1 2 3 4 7)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "case/names.hpp"
+#include "base/choices.hpp"
 #include "reference/reference_solver.hpp"
 #include "tests/solver/trial.hpp"
 

@@ -15,12 +15,11 @@ class Machine {
   std::map<MemoryAccess, int> run(int stages, MemoryAccess fastest) {
     std::map<MemoryAccess, int> uses;
     for (int stage = 0; stage < stages; ++stage) {
-      const MemoryAccess access = tuner_.access();
+      const MemoryAccess access = tuner_.next_access(spent_);
       ++uses[access];
       // A change of access costs more than the best one gains.
       spent_ += (access == fastest ? 100 : 120) + (access == last_ ? 0 : 500);
       last_ = access;
-      tuner_.enter_stage(spent_);
     }
     return uses;
   }

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "case/names.hpp"
+#include "base/choices.hpp"
 #include "tests/solver/trial.hpp"
 #include "variants/table.hpp"
 

@@ -5,8 +5,8 @@
 #include <cfenv>
 #include <cmath>
 
-#include "field/poisson.hpp"
-#include "solver/control_groups.hpp"
+#include "base/control_groups.hpp"
+#include "physics/field_model.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/solver/trial.hpp"
 
@@ -18,9 +18,9 @@ namespace fs = std::filesystem;
 std::vector<double> field_on(int points) {
   std::vector<double> density(points);
   for (int i = 0; i < points; ++i) density[i] = std::sin(0.37 * i * i);
-  std::vector<double> field(points);
-  PoissonSolver({0, 1, points}, 1).field(density, field);
-  return field;
+  const auto model = make_spectral_field({0, 1, points}, 1);
+  model->solve(density);
+  return {model->field().begin(), model->field().end()};
 }
 
 /// Whether FFTW made a plan for the forward transform.

@@ -8,7 +8,7 @@
 #include <map>
 
 #include "case/load.hpp"
-#include "model/columns.hpp"
+#include "diagnostics/columns.hpp"
 #include "variants/requirements.hpp"
 
 namespace vlasotile::trial {
@@ -160,7 +160,7 @@ Result run_tiled(const Case& setup, const Communicator& ranks, int threads,
                  const Kernels* kernels) {
   TiledSolver solver = make_solver(setup, ranks, threads, kernels);
   Result result = run_to_end(solver, setup, ranks);
-  result.rebuilds = solver.rebuilds();
+  result.rebuilds = solver.advector().rebuilds();
   return result;
 }
 

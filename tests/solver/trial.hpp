@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "comm/communicator.hpp"
-#include "kernels/kernels.hpp"
-#include "model/stepper.hpp"
+#include "kernels/dispatch.hpp"
+#include "solver/tiled_solver.hpp"
 #include "variants/table.hpp"
 
 /// Small runs, in process, for the tests that compare one way of running with another.

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "solver/timeline.hpp"
+#include "base/timeline.hpp"
 
 namespace vlasotile {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "solver/timeline.hpp"
+#include "base/timeline.hpp"
 
 namespace vlasotile::trial {
 

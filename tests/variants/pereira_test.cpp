@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <atomic>
 
-#include "solver/stage_graph.hpp"
 #include "tests/variants/watched_run.hpp"
 #include "variants/requirements.hpp"
+#include "variants/stage_graph.hpp"
 #include "variants/task_probes.hpp"
 #include "vlasotile/errors.hpp"
 
@@ -30,15 +30,16 @@ StageGraph small_graph() {
   return {plan, plan, std::vector{0, 1, 2}};
 }
 
-std::vector<int> priorities(StageGraph graph, Priorities policy, char seen = 0) {
-  graph.prioritise(policy, 10, std::span(&seen, 1));
+std::vector<int> priorities(StageGraph graph, Priorities policy, bool was_sent = false) {
+  graph.nodes()[6].was_sent = was_sent;
+  graph.prioritise(policy, 10);
   std::vector<int> numbers;
   for (const StageGraph::Node& node : graph.nodes()) numbers.push_back(node.priority);
   return numbers;
 }
 
 TEST(StageGraph, EachPolicyGivesThePapersNumbers) {
-  const StageGraph graph = small_graph();
+  StageGraph graph = small_graph();
   EXPECT_THAT(graph.nodes()[6].inputs, ElementsAre(3, 5));
   EXPECT_THAT(priorities(graph, Priorities::none), ElementsAre(0, 0, 0, 0, 0, 0, 0, 0));
   EXPECT_THAT(priorities(graph, Priorities::sends), ElementsAre(0, 0, 0, 0, 0, 0, 1, 0));
@@ -49,7 +50,7 @@ TEST(StageGraph, EachPolicyGivesThePapersNumbers) {
 TEST(StageGraph, LearningStartsFromNoneAndArrivesAtDistance) {
   const StageGraph graph = small_graph();
   EXPECT_EQ(priorities(graph, Priorities::learned), priorities(graph, Priorities::none));
-  EXPECT_EQ(priorities(graph, Priorities::learned, 1), priorities(graph, Priorities::distance));
+  EXPECT_EQ(priorities(graph, Priorities::learned, true), priorities(graph, Priorities::distance));
 }
 
 TEST(TaskDetach, IsRefusedWhereDetachIsUnsafe) {

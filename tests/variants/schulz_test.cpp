@@ -5,8 +5,8 @@
 #include <atomic>
 #include <set>
 
-#include "solver/tile_segments.hpp"
 #include "tests/variants/watched_run.hpp"
+#include "variants/tile_segments.hpp"
 
 namespace vlasotile::trial {
 namespace {

@@ -7,7 +7,7 @@
 #include <random>
 #include <thread>
 
-#include "case/names.hpp"
+#include "base/choices.hpp"
 #include "tests/variants/watched_run.hpp"
 #include "variants/table.hpp"
 

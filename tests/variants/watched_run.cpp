@@ -10,7 +10,7 @@
 #include <thread>
 #include <utility>
 
-#include "solver/parallel_for.hpp"
+#include "base/parallel_for.hpp"
 
 namespace vlasotile::trial {
 namespace {
@@ -99,7 +99,7 @@ Watched run_watched(const Watch& watch, std::function<void(const Advection&)> be
     const HookedMpi hooked(watch.mpi);
     solver.advance_to(watch.steps, [](Step, const Diagnostics*) {});
   }
-  Watched result{{}, solver.plans().plans.front()};
+  Watched result{{}, solver.advector().plans().plans.front()};
   for (int thread = 0; thread < watch.threads; ++thread) {
     for (const TraceEvent& event : solver.timeline().events(thread)) {
       result.events.push_back({event, thread});

@@ -30,6 +30,7 @@ COLOURS = {
     "wait_sends": "#3a7be0",
     "reduce": "#22d3e0",
     "solve_field": "#f030c8",
+    "prepare_advection": "#f8a8e8",
     "diagnostics": "#14208c",
     "first_traversal": "#b4b4b4",
     "second_traversal": "#969696",

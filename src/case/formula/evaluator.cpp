@@ -1,8 +1,6 @@
 // A formula is evaluated a block of columns at a time. What varies with x alone is cached by block,
 // what varies with the other variable alone is computed once a call, and only the rest is computed
 // at every point. Each node is one operation on its operands' values, so no path changes a bit.
-#include "case/formula/formula.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -11,6 +9,7 @@
 #include <vector>
 
 #include "case/formula/expression.hpp"
+#include "case/formula/formula.hpp"
 
 namespace vlasotile {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "case/axis.hpp"
+#include "grid/axis.hpp"
 
 namespace vlasotile {
 

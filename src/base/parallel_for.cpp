@@ -1,0 +1,27 @@
+#include "base/parallel_for.hpp"
+
+#include <omp.h>
+
+#include "base/default_floating_point.hpp"
+#include "base/interval.hpp"
+
+namespace vlasotile {
+
+int team_size() {
+  int threads = 0;
+#pragma omp parallel reduction(+ : threads)
+  ++threads;
+  return threads;
+}
+
+void parallel_for(int count, int threads, const std::function<void(int item, int thread)>& work) {
+#pragma omp parallel num_threads(threads)
+  {
+    const DefaultFloatingPoint mode;
+    const int thread = omp_get_thread_num();
+    const Interval items = share_of(thread, count, omp_get_num_threads());
+    for (int item = items.lo; item < items.hi; ++item) work(item, thread);
+  }
+}
+
+}  // namespace vlasotile

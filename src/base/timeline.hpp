@@ -1,0 +1,136 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/types.hpp"
+
+namespace vlasotile {
+
+/// What a thread can be doing in a span.
+enum class Activity : std::uint8_t {
+  advect,
+  interior,
+  border,
+  pack,
+  copy,
+  post_receives,
+  send,
+  poll,
+  wait_receives,
+  wait_sends,
+  reduce,
+  solve_field,
+  prepare_advection,
+  diagnostics,
+  first_traversal,
+  second_traversal,
+  submit,
+};
+inline constexpr int activity_count = static_cast<int>(Activity::submit) + 1;
+
+/// Activities, grouped as summary.json reports them. What is left of the loop's time is idle.
+enum class Phase : std::uint8_t {
+  advection,
+  packing,
+  ghost_wait,
+  reduction,
+  field_solve,
+  diagnostics,
+  submission,
+  idle,
+};
+inline constexpr int phase_count = static_cast<int>(Phase::idle) + 1;
+
+[[nodiscard]] std::string_view name_of(Activity activity);
+[[nodiscard]] std::string_view name_of(Phase phase);
+[[nodiscard]] Phase phase_of(Activity activity);
+
+using Nanoseconds = std::int64_t;
+
+[[nodiscard]] inline Nanoseconds clock_now() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+struct TraceEvent {
+  static constexpr int no_tile = -1;
+
+  Nanoseconds begin = 0;
+  Nanoseconds end = 0;
+  /// The stage that it works for, which may be the next.
+  StageIndex stage = 0;
+  int tile = no_tile;
+  Activity activity = Activity::advect;
+};
+
+/// About the most events that any variant records for a stage on one rank.
+[[nodiscard]] constexpr double events_per_stage(double tiles) { return 7 * tiles + 20; }
+
+/// Where each thread's time goes: always as totals, and as events while tracing is on.
+class Timeline {
+  struct alignas(cache_line_bytes) Thread {
+    std::array<Nanoseconds, activity_count> spent{};
+    /// The time of the scopes that have ended within the one now open.
+    Nanoseconds nested = 0;
+    std::vector<TraceEvent> events;
+  };
+
+ public:
+  /// Is called by each thread as one of its activities begins, and as it ends. It may block.
+  using Observer = std::function<void(const TraceEvent& event, bool ends)>;
+
+  /// Times the calling OpenMP thread while it lives. A scope within another, such as a task that
+  /// runs as it is submitted, counts for the inner one alone.
+  class Scope {
+   public:
+    Scope(Timeline& timeline, Activity activity, StageIndex stage, int tile = TraceEvent::no_tile);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    const Observer& observer_;
+    Thread& thread_;
+    Nanoseconds outer_nested_;
+    TraceEvent event_;
+    bool traced_ = false;
+  };
+
+  explicit Timeline(int threads) : threads_(threads) {}
+
+  [[nodiscard]] int threads() const { return static_cast<int>(threads_.size()); }
+  /// Between spans.
+  void observe(Observer observer) { observer_ = std::move(observer); }
+  /// Chooses the stages to trace, and makes room for their events.
+  void plan_trace(StageIndex first, StageIndex end, int tiles);
+  /// Events are kept from the start of the first traced stage to the start of the one after the
+  /// last, whichever stage they work for, so that a gap in a trace is always idle time. A
+  /// stage starts with its reduction, so only the first stage of a span needs this call.
+  void enter_stage(StageIndex stage) {
+    tracing_.store(first_traced_ <= stage && stage < end_of_traced_, std::memory_order_relaxed);
+  }
+  [[nodiscard]] std::span<const TraceEvent> events(int thread) const {
+    return threads_[thread].events;
+  }
+
+  /// Summed over the threads, none of which may be in that phase.
+  [[nodiscard]] Nanoseconds spent_in(Phase phase) const;
+  /// Each phase's seconds, averaged over the threads. They add up to `loop_seconds`.
+  [[nodiscard]] std::array<double, phase_count> phase_seconds(double loop_seconds) const;
+
+ private:
+  std::vector<Thread> threads_;
+  Observer observer_;
+  StageIndex first_traced_ = 0;
+  StageIndex end_of_traced_ = 0;
+  std::atomic<bool> tracing_ = false;
+};
+
+}  // namespace vlasotile

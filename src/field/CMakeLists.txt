@@ -1,1 +1,0 @@
-vlasotile_library(field SOURCES poisson.cpp PRIVATE PkgConfig::FFTW3)

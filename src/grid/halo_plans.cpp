@@ -1,0 +1,60 @@
+#include "grid/halo_plans.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace vlasotile {
+
+HaloPlans::HaloPlans(const Layout& layout, std::vector<Reach> stage_reaches,
+                     const ParallelModes& modes, int rank)
+    : reaches(std::move(stage_reaches)) {
+  for (const Reach& reach : reaches) {
+    const Plan& plan =
+        plans.emplace_back(make_plan(layout.tiling, layout.owners, reach, modes.messages, rank));
+    send_values = std::max(send_values, total_values(plan.sends));
+    receive_values = std::max(receive_values, total_values(plan.receives));
+    if (modes.ghosts == Ghosts::copy) ghost_values.resize(plan.windows.size());
+    for (std::size_t tile = 0; tile < ghost_values.size(); ++tile) {
+      ghost_values[tile] = std::max(ghost_values[tile], local_values(plan.windows[tile]));
+    }
+    for (const Window& window : plan.windows) {
+      largest_window = {
+          std::max(largest_window.columns, window.x.back().cells.hi - window.x.front().cells.lo),
+          std::max(largest_window.rows, window.v.back().cells.hi - window.v.front().cells.lo),
+          std::max(largest_window.x_parts, static_cast<int>(window.x.size()))};
+    }
+  }
+}
+
+std::int64_t HaloPlans::messages_per_step() const {
+  std::int64_t messages = 0;
+  for (const Plan& plan : plans) messages += std::ssize(plan.sends);
+  return messages;
+}
+
+std::int64_t HaloPlans::bytes_sent_per_step() const {
+  std::int64_t values = 0;
+  for (const Plan& plan : plans) values += total_values(plan.sends);
+  return values * std::int64_t{sizeof(double)};
+}
+
+double bookkeeping_bytes(const Layout& layout, const std::vector<Reach>& reaches, int rank) {
+  constexpr double bytes_per_tile = 600;
+  constexpr double bytes_per_piece = 120;
+  const Tiling& tiling = layout.tiling;
+  double bytes = 0;
+  for (const Reach& reach : reaches) {
+    for (int species = 0; species < tiling.species(); ++species) {
+      const Box tiles = layout.owners.tiles_of(rank, species);
+      if (tiles.empty()) continue;
+      const Box offsets = reach.offsets(species, tiles.v.lo);
+      const double pieces =
+          (2.0 + static_cast<double>(offsets.x.size()) / tiling.x.tile_points) *
+          (2.0 + static_cast<double>(offsets.v.size()) / tiling.v[species].tile_points);
+      bytes += static_cast<double>(tiles.points()) * (bytes_per_tile + bytes_per_piece * pieces);
+    }
+  }
+  return bytes;
+}
+
+}  // namespace vlasotile

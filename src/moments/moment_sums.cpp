@@ -1,0 +1,86 @@
+#include "moments/moment_sums.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/array_reductions.hpp"
+#include "base/flush_denormals.hpp"
+#include "base/parallel_for.hpp"
+
+namespace vlasotile {
+
+MomentSums::MomentSums(PhaseSpace axes, std::vector<double> largest_initial_values, Reduction mode,
+                       const TileStore& tiles, int buffer, MomentSet wanted,
+                       const Resources& resources)
+    : axes_(std::move(axes)),
+      largest_initial_(std::move(largest_initial_values)),
+      tiles_(tiles),
+      resources_(resources),
+      election_(axes_, largest_initial_),
+      reduction_(axes_, tiles.layout(), mode, resources.ranks),
+      largest_at_edge_(tiles.count()) {
+  Interval columns;
+  for (int species = 0; species < std::ssize(axes_.v); ++species) {
+    const Axis& v = axes_.v[species];
+    std::vector<double>& velocities = velocities_.emplace_back(v.points);
+    for (int row = 0; row < v.points; ++row) velocities[row] = v.centre(row);
+    columns = hull(columns, tiles.owned(species).x);
+  }
+  of_threads_.reserve(resources.threads);
+  for (int thread = 0; thread < resources.threads; ++thread) {
+    of_threads_.emplace_back(resources.kernels, election_.scales(), columns,
+                             tiles.layout().tiling.x.tile_points);
+  }
+  if (sum_buffer(buffer, wanted).scales_missed) sum_again(buffer, wanted);
+}
+
+ColumnSums MomentSums::start_tile(TileId tile, MomentSet wanted, int thread) {
+  return of_threads_[thread].start_tile(wanted, velocities_[tiles_.key(tile).species].data(),
+                                        tiles_.box(tile).x.size());
+}
+
+void MomentSums::finish_tile(TileId tile, int buffer, const ColumnSums& sums, int thread) {
+  if (sums.wanted == MomentSet{}) return;
+  const int species = tiles_.key(tile).species;
+  const Box& box = tiles_.box(tile);
+  of_threads_[thread].finish_tile(species, box, sums);
+  for (const int row : {0, axes_.v[species].points - 1}) {
+    if (!box.v.contains(row)) continue;
+    const std::span values(tiles_.block(tile, buffer, {box.x, {row, row + 1}}).first, box.x.size());
+    largest_at_edge_[tile] = std::max(largest_at_edge_[tile], largest_magnitude(values));
+  }
+}
+
+void MomentSums::add_tile(TileId tile, int buffer, MomentSet wanted, int thread) {
+  const FlushDenormals mode;
+  const ColumnSums sums = start_tile(tile, wanted, thread);
+  resources_.kernels.add_columns(tiles_.block(tile, buffer), sums);
+  finish_tile(tile, buffer, sums, thread);
+}
+
+Agreement MomentSums::reduce(MomentSet wanted, bool wants_to_stop) {
+  const FlushDenormals mode;
+  return reduction_.reduce(of_threads_, wanted, election_, wants_to_stop);
+}
+
+Agreement MomentSums::sum_buffer(int buffer, MomentSet wanted) {
+  parallel_for(tiles_.count(), resources_.threads,
+               [&](TileId tile, int thread) { add_tile(tile, buffer, wanted, thread); });
+  return reduce(wanted, false);
+}
+
+void MomentSums::sum_again(int buffer, MomentSet wanted) {
+  do {
+    election_.follow_votes(wanted, resources_.ranks);
+  } while (sum_buffer(buffer, wanted).scales_missed);
+}
+
+double MomentSums::largest_at_edge(int species) const {
+  double largest = 0;
+  for (TileId tile = 0; tile < tiles_.count(); ++tile) {
+    if (tiles_.key(tile).species == species) largest = std::max(largest, largest_at_edge_[tile]);
+  }
+  return largest;
+}
+
+}  // namespace vlasotile

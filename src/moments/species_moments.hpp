@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace vlasotile {
+
+/// Integrals of one species' stored f, in which a kick may still be owed.
+struct SpeciesMoments {
+  /// Per column, the integrals of f dv and of v f dv.
+  std::span<const double> density;
+  std::span<const double> flux;
+  /// The integrals of v^2 f, |f| and f^2 over dx dv, and the least f.
+  double second = 0;
+  double l1 = 0;
+  double l2_squared = 0;
+  double min = 0;
+  /// The integral of -f ln f dx dv where f > 0, if it was summed.
+  std::optional<double> entropy = {};
+};
+
+/// Sums over one axis of a species' f, as fields.h5 holds them.
+struct SpeciesProfiles {
+  /// Per column, the integrals of f, v f and v^2 f dv.
+  std::vector<double> density;
+  std::vector<double> flux;
+  std::vector<double> second;
+  /// Per row, the mean over x.
+  std::vector<double> mean_f;
+};
+
+/// What a solver keeps of a species' initial f for the whole run.
+struct InitialMeasures {
+  /// The largest |f|, which sets the usual scale of the exact sums.
+  double largest_value = 0;
+  double mean_density = 0;
+};
+
+/// The figures of a species that the physics warnings watch. They cost a solver next to nothing.
+struct SpeciesHealth {
+  InitialMeasures initial;
+  double mean_density = 0;
+  /// The largest |f| so far in the first and the last row.
+  double largest_at_edge = 0;
+};
+
+}  // namespace vlasotile

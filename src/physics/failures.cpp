@@ -1,0 +1,77 @@
+#include "physics/failures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+
+namespace vlasotile {
+namespace {
+
+std::string_view describe_non_finite(double value) {
+  return std::isnan(value) ? "not a number" : "infinite";
+}
+
+constexpr std::string_view formula_remedy =
+    "look for a division by zero, an overflow, or the root or logarithm of a negative number";
+
+}  // namespace
+
+bool has_distinct_times(const TimeSettings& time) {
+  const double latest = std::max(std::abs(time.start), std::abs(time.at(time.steps)));
+  return time.dt >= 2 * (std::nextafter(latest, INFINITY) - latest);
+}
+
+void require_distinct_times(const Case& setup, bool is_restart) {
+  const bool writes_fields = setup.output.fields.interval != Cadence::never;
+  const bool starts_drive = setup.field.external && !is_restart;
+  if (has_distinct_times(setup.time) || !(writes_fields || starts_drive)) return;
+  throw InputError(fmt::format(
+      "time.start: near t = {:g} double precision cannot tell steps of {:g} apart, which {} needs; "
+      "use a time.start nearer 0",
+      setup.time.start, setup.time.dt, writes_fields ? "fields.h5" : "field.external"));
+}
+
+void require_squarable(const Case& setup, int species, double largest_initial_value) {
+  if (largest_initial_value == 0 || largest_initial_value >= smallest_squarable) return;
+  const Species& culprit = setup.species[species];
+  throw InputError(fmt::format(
+      "{}: f is at most {:.3g}, and below {:g} its square and the field's are too small for double "
+      "precision; choose units in which f is nearer 1",
+      culprit.initial_file ? culprit.initial_file->origin : culprit.initial.origin,
+      largest_initial_value, smallest_squarable));
+}
+
+void refuse_initial_value(const Case& setup, int species, int column, int row, double value) {
+  const Species& culprit = setup.species[species];
+  const std::optional<InitialFile>& file = culprit.initial_file;
+  throw InputError(fmt::format(
+      "{}: f is {} at x = {:g}, v = {:g}; {}", file ? file->origin : culprit.initial.origin,
+      describe_non_finite(value), setup.x.centre(column), culprit.v.centre(row),
+      file ? fmt::format("mend element [{}][{}] of the array", row, column) : formula_remedy));
+}
+
+RunError non_finite_solution(const Case& setup, Step step) {
+  return RunError{fmt::format(
+      "the solution is no longer finite at step {} (t = {:g}); lower time.dt, and check the size "
+      "of the initial f, the charges, the masses and field.coupling",
+      step, setup.time.at(step))};
+}
+
+RunError kick_too_long(const Case& setup, int species, Step step, double cells) {
+  return RunError{fmt::format(
+      "at step {} (t = {:g}) the field would move {} by {:.3g} cells, which is too far to place "
+      "them within a cell; lower time.dt, and check the size of the initial f, the charges, the "
+      "masses and the field",
+      step, setup.time.at(step), setup.species[species].name, cells)};
+}
+
+RunError non_finite_external_field(const Case& setup, double time, int column, double value) {
+  const std::string origin = setup.field.external ? setup.field.external->origin : "field.external";
+  return RunError{fmt::format("{}: the field is {} at x = {:g}, t = {:g}; {}", origin,
+                              describe_non_finite(value), setup.x.centre(column), time,
+                              formula_remedy)};
+}
+
+}  // namespace vlasotile

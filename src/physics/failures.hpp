@@ -1,0 +1,37 @@
+#pragma once
+
+#include "base/errors.hpp"
+#include "case/case.hpp"
+
+// The failures that any solver can meet, worded once.
+
+namespace vlasotile {
+
+/// The squares of smaller numbers, and sums of them, lose digits to underflow.
+inline constexpr double smallest_squarable = 1e-145;
+
+/// Whether each step has a time of its own in double precision.
+[[nodiscard]] bool has_distinct_times(const TimeSettings& time);
+/// Throws InputError if it has not, and the drive or fields.h5 depends on that. A restart cannot
+/// change its drive, and is not refused for it.
+void require_distinct_times(const Case& setup, bool is_restart);
+
+/// Throws InputError if the largest initial |f| is so small that the norms and energies underflow.
+void require_squarable(const Case& setup, int species, double largest_initial_value);
+
+/// Throws the InputError for an initial f whose `value` at a grid point is not finite.
+[[noreturn]] void refuse_initial_value(const Case& setup, int species, int column, int row,
+                                       double value);
+
+/// For a solution that is no longer finite at `step`.
+[[nodiscard]] RunError non_finite_solution(const Case& setup, Step step);
+
+/// For a kick of more `cells` than a double can place within a cell.
+[[nodiscard]] RunError kick_too_long(const Case& setup, int species, Step step, double cells);
+
+/// For an external field whose `value` at a column and `time` is not finite. Where that is the
+/// start time, a solver's constructor throws the same text as an InputError.
+[[nodiscard]] RunError non_finite_external_field(const Case& setup, double time, int column,
+                                                 double value);
+
+}  // namespace vlasotile

@@ -1,0 +1,65 @@
+#include "physics/forces.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/flush_denormals.hpp"
+#include "physics/failures.hpp"
+
+namespace vlasotile {
+
+Forces::Forces(const Case& setup, const StageSequence& stages,
+               std::span<const SpeciesMoments> moments, StageIndex stage)
+    : setup_(setup),
+      stages_(stages),
+      moments_(moments),
+      field_model_(make_spectral_field(setup.x, setup.field.coupling)),
+      drive_(setup),
+      charge_density_(setup.x.points),
+      accelerations_(moments.size(), charge_density_) {
+  if (stages.operators_of(stage).needs().flux) {
+    prediction_.emplace(Prediction{Drive(setup), charge_density_, charge_density_});
+  }
+  solve(stage);
+}
+
+void Forces::weigh_by_charge(std::span<const double> SpeciesMoments::* moment,
+                             std::vector<double>& total) const {
+  std::ranges::fill(total, 0.0);
+  for (std::size_t species = 0; species < moments_.size(); ++species) {
+    const double charge = setup_.species[species].charge;
+    const std::span<const double> values = moments_[species].*moment;
+    for (std::size_t i = 0; i < values.size(); ++i) total[i] += charge * values[i];
+  }
+}
+
+void Forces::solve(StageIndex stage) {
+  const FlushDenormals mode;
+  stage_ = stage;
+  weigh_by_charge(&SpeciesMoments::density, charge_density_);
+  if (!std::isfinite(largest_magnitude(charge_density_))) {
+    throw non_finite_solution(setup_, stages_.step_before(stage + stages_.per_step() - 1));
+  }
+  field_model_->solve(charge_density_);
+  external_field_ = drive_.at(stages_.start_time(stage));
+
+  const std::span<const double> field = field_model_->field();
+  for (std::size_t species = 0; species < moments_.size(); ++species) {
+    const double ratio = setup_.species[species].charge_over_mass();
+    std::vector<double>& acceleration = accelerations_[species];
+    for (std::size_t i = 0; i < field.size(); ++i)
+      acceleration[i] = ratio * (field[i] + external_field_[i]);
+  }
+}
+
+std::span<const double> Forces::predict_total_field() {
+  const FlushDenormals mode;
+  auto& [drive, current, total_field] = prediction_.value();
+  weigh_by_charge(&SpeciesMoments::flux, current);
+  field_model_->predict(current, stages_.operators_of(stage_).time_in_x(), total_field);
+  const std::span<const double> external = drive.at(stages_.start_time(stage_ + 1));
+  for (std::size_t i = 0; i < external.size(); ++i) total_field[i] += external[i];
+  return total_field;
+}
+
+}  // namespace vlasotile

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "physics/forces.hpp"
+
+namespace vlasotile {
+
+// A displacement is that of a characteristic's foot from its head, in cells.
+
+/// The displacement in x of a row that drifts for `time`.
+[[nodiscard]] inline double drift_cells(const Case& setup, int species, int row, double time) {
+  return -setup.species[species].v.centre(row) * (time / setup.x.spacing());
+}
+
+/// The displacement in x that goes with each cell of displacement in v, over `time`.
+[[nodiscard]] inline double shear_of(const Case& setup, int species, double time) {
+  return -setup.species[species].v.spacing() * (time / setup.x.spacing());
+}
+
+/// Doubles count cells exactly to 2^53; well before that no fraction of a cell is left.
+inline constexpr double max_displacement_cells = 1e12;
+
+/// The displacement in v of each column under one list of operators; see `Advection`.
+class Kicks {
+ public:
+  /// Makes room for the kicks of lists that have the same kinds of operator as `model`.
+  Kicks(const Case& setup, const OperatorList& model);
+
+  /// Replaces the kicks. Throws RunError if one is too long to place within a cell.
+  void find(const OperatorList& operators, Forces& forces);
+
+  [[nodiscard]] const double* kick(int species) const { return kick_[species].data(); }
+  [[nodiscard]] const double* earlier_kick(int species) const {
+    return earlier_kick_[species].data();
+  }
+  /// Per species, a bound on the acceleration along any characteristic.
+  [[nodiscard]] std::span<const double> peak_accelerations() const { return peaks_; }
+
+ private:
+  void find_split(double time, const Forces& forces);
+  void find_unsplit(double time, Forces& forces);
+
+  const Case& setup_;
+  /// [species][column]
+  std::vector<std::vector<double>> kick_;
+  std::vector<std::vector<double>> earlier_kick_;
+  std::vector<double> peaks_;
+};
+
+}  // namespace vlasotile

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "kernels/kernels.hpp"
+
+namespace vlasotile {
+
+/// One part of the Vlasov equation, solved over some time.
+struct Operator {
+  enum class Kind : std::uint8_t { kick, drift, unsplit };
+
+  Kind kind;
+  /// Its reach: for how long it carries f along x at the velocity v, and along v at the
+  /// acceleration a. A negative time goes backwards.
+  double time_in_x;
+  double time_in_v;
+  /// The moments of f from which its acceleration follows.
+  MomentSet needs;
+};
+
+namespace operators {
+
+/// f(x, v - a(x) t), with the field that the density gives.
+constexpr Operator kick(double t) { return {Operator::Kind::kick, 0, t, {.density = true}}; }
+
+/// f(x - v t, v)
+constexpr Operator drift(double t) { return {Operator::Kind::drift, t, 0, {}}; }
+
+/// Both in one interpolation in x and v. The current predicts the field at its end.
+constexpr Operator unsplit(double t) {
+  return {Operator::Kind::unsplit, t, t, {.density = true, .flux = true}};
+}
+
+}  // namespace operators
+
+/// Operators that are applied in turn, and that a kernel fuses into one pass through memory.
+class OperatorList {
+ public:
+  OperatorList(std::initializer_list<Operator> operators = {}) : operators_(operators) {}
+
+  [[nodiscard]] std::span<const Operator> operators() const { return operators_; }
+  [[nodiscard]] bool empty() const { return operators_.empty(); }
+
+  /// The reach and the needs of all the operators together.
+  [[nodiscard]] double time_in_x() const;
+  [[nodiscard]] double time_in_v() const;
+  [[nodiscard]] MomentSet needs() const;
+  /// The kernel that fuses the list. Throws std::logic_error if there is none.
+  [[nodiscard]] AdvectionKernel kernel() const;
+
+  /// This list with every time multiplied by `factor`.
+  [[nodiscard]] OperatorList scaled(double factor) const;
+  /// This list and then `later`. Two kicks that meet become one, since a kick keeps the density.
+  [[nodiscard]] OperatorList followed_by(const OperatorList& later) const;
+
+ private:
+  std::vector<Operator> operators_;
+};
+
+}  // namespace vlasotile

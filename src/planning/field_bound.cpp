@@ -1,0 +1,68 @@
+#include "planning/field_bound.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "physics/kicks.hpp"
+
+namespace vlasotile {
+
+FieldBound::FieldBound(const Case& setup, std::vector<OperatorList> lists)
+    : setup_(setup), lists_(std::move(lists)), cells_(setup.species.size(), 1) {
+  for (const OperatorList& list : lists_)
+    longest_kick_ = std::max(longest_kick_, std::abs(list.time_in_v()));
+}
+
+double FieldBound::cells_moved(int species, double acceleration) const {
+  constexpr double rounding_margin = 1 + 1e-9;
+  return rounding_margin * acceleration * longest_kick_ / setup_.species[species].v.spacing();
+}
+
+bool FieldBound::holds(std::span<const double> accelerations) const {
+  for (int species = 0; species < std::ssize(cells_); ++species) {
+    if (cells_moved(species, accelerations[species]) >= cells_[species]) return false;
+  }
+  return true;
+}
+
+void FieldBound::raise_to(std::span<const double> accelerations) {
+  constexpr double headroom = 1.25;
+  for (int species = 0; species < std::ssize(cells_); ++species) {
+    const double moved = cells_moved(species, accelerations[species]);
+    if (moved >= cells_[species]) cells_[species] = std::ceil(headroom * moved);
+  }
+}
+
+Reach::Species FieldBound::reach_of(const OperatorList& operators, int species,
+                                    const Tiling& tiling) const {
+  const Interval stencil = stencil_of(setup_.scheme.degree);
+  const AxisTiling& v = tiling.v[species];
+  const double share = std::abs(operators.time_in_v()) / longest_kick_;
+  const double kick = std::max(1.0, std::ceil(share * cells_[species]));
+  const double time = operators.time_in_x();
+  // The unsplit kernel takes half of the kick before the drift, which moves the foot in x too.
+  const double spread = operators.kernel() == AdvectionKernel::unsplit
+                            ? std::abs(shear_of(setup_, species, time)) * kick / 2
+                            : 0;
+  Reach::Species reach{{}, offsets_between(-kick, std::nextafter(kick, 0.0), v, stencil)};
+  for (int row = 0; row < v.tiles(); ++row) {
+    const double first = drift_cells(setup_, species, v.cells(row).lo, time);
+    const double last = drift_cells(setup_, species, v.cells(row).hi - 1, time);
+    reach.x.push_back(offsets_between(std::min(first, last) - spread,
+                                      std::max(first, last) + spread, tiling.x, stencil));
+  }
+  return reach;
+}
+
+std::vector<Reach> FieldBound::reaches(const Tiling& tiling) const {
+  std::vector<Reach> result(lists_.size(), {stencil_of(setup_.scheme.degree), {}});
+  for (std::size_t list = 0; list < lists_.size(); ++list) {
+    for (int species = 0; species < tiling.species(); ++species) {
+      result[list].species.push_back(reach_of(lists_[list], species, tiling));
+    }
+  }
+  return result;
+}
+
+}  // namespace vlasotile

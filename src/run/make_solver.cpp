@@ -1,0 +1,129 @@
+#include "run/make_solver.hpp"
+
+#include <fmt/format.h>
+
+#include <new>
+#include <utility>
+
+#include "base/choices.hpp"
+#include "base/errors.hpp"
+#include "base/memory_limit.hpp"
+#include "comm/require_memory.hpp"
+#include "kernels/dispatch.hpp"
+#include "moments/moment_reduction.hpp"
+#include "physics/failures.hpp"
+#include "reference/reference_solver.hpp"
+#include "run/memory_estimate.hpp"
+#include "variants/requirements.hpp"
+#include "variants/table.hpp"
+
+namespace vlasotile {
+namespace {
+
+std::unique_ptr<Stepper> checked_reference(const Case& setup, const InitialCondition& start,
+                                           const Communicator& ranks) {
+  if (ranks.size() > 1) {
+    throw InputError(fmt::format(
+        "--reference is serial, but {} ranks were started; run it without mpirun", ranks.size()));
+  }
+  if (setup.output.trace_steps) {
+    throw InputError(
+        "output.trace_steps: the reference solver has no schedule to trace; drop this key or "
+        "--reference");
+  }
+  require_memory(reference_solver_bytes(setup), "the reference solver", "use fewer points", ranks,
+                 ranks);
+  return make_reference_solver(setup, start);
+}
+
+RunSolver checked_tiled_solver(const Case& setup, const InitialCondition& start,
+                               const Communicator& ranks, Console& console) {
+  const Variant& variant = variant_named(setup.parallel.variant);
+  const RuntimeSupport support = runtime_support();
+  ranks.run_and_share_errors([&] { require_support(variant, support); });
+  const Simd simd = agreed_simd_level(setup.parallel.simd, ranks);
+  const Layout layout = agreed_layout(setup, ranks);
+  require_memory(tiled_solver_bytes(setup, layout, ranks.rank(), support.threads), "the grid",
+                 "use fewer points or more nodes (--dry-run shows what a rank needs)", ranks,
+                 ranks.node());
+  auto tiled =
+      std::make_unique<TiledSolver>(setup, ranks, variant.schedule, kernels_for(simd), start);
+  const auto own_tiles = std::ssize(layout.owners.tiles_of(ranks.rank()));
+  const auto most_tiles = static_cast<int>(ranks.max(static_cast<double>(own_tiles)));
+  if (ranks.is_root()) {
+    for (const std::string& warning :
+         schedule_warnings(variant, setup.parallel.options, most_tiles, support)) {
+      console.warn(warning);
+    }
+  }
+  TiledSolver* const view = tiled.get();
+  return {std::move(tiled), view, simd};
+}
+
+std::string counted(int count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+RunSolver make_solver(const Case& setup, const InitialCondition& start, bool use_reference,
+                      const Communicator& ranks, Console& console) {
+  const Nanoseconds began = clock_now();
+  RunSolver solver;
+  try {
+    solver = use_reference ? RunSolver{checked_reference(setup, start, ranks)}
+                           : checked_tiled_solver(setup, start, ranks, console);
+  } catch (const RunError& error) {
+    // Nothing has been written yet.
+    throw InputError(error.what());
+  } catch (const std::bad_alloc&) {
+    if (ranks.size() > 1) throw;
+    throw InputError(out_of_memory);
+  }
+  const std::vector<SpeciesHealth> health = solver.stepper->health();
+  for (int species = 0; !start.saved && species < std::ssize(health); ++species) {
+    require_squarable(setup, species, health[species].initial.largest_value);
+  }
+  solver.setup_seconds = 1e-9 * static_cast<double>(clock_now() - began);
+  return solver;
+}
+
+std::string describe_solver(const RunSolver& solver, const Case& setup, int ranks) {
+  if (solver.tiled == nullptr) return "the serial reference solver";
+  const std::array<int, 2> tile = solver.tiled->layout().tile;
+  return fmt::format("{} of {}, {}, {} x {} tiles, {}", counted(ranks, "rank"),
+                     counted(solver.tiled->timeline().threads(), "thread"), setup.parallel.variant,
+                     tile[0], tile[1], name_of(solver.simd));
+}
+
+Summary summarise(const RunSolver& solver, Outcome outcome, const Case& setup,
+                  const Communicator& ranks) {
+  Summary summary;
+  summary.steps = solver.stepper->step();
+  summary.ranks = ranks.size();
+  outcome.loop_seconds = ranks.max(outcome.loop_seconds);
+  outcome.checksum = solver.stepper->checksum();
+  if (solver.tiled != nullptr) {
+    const auto busiest = [&](std::int64_t count) {
+      return static_cast<std::int64_t>(ranks.max(static_cast<double>(count)));
+    };
+    ParallelModes modes = setup.parallel.modes;
+    modes.reduction = effective_reduction(solver.tiled->layout(), modes.reduction);
+    summary.threads = solver.tiled->timeline().threads();
+    summary.parallel = {solver.tiled->layout().tile, solver.simd, modes,
+                        busiest(solver.tiled->advector().traffic().messages),
+                        busiest(solver.tiled->advector().traffic().bytes)};
+    const auto seconds = solver.tiled->timeline().phase_seconds(outcome.loop_seconds);
+    for (int phase = 0; phase < phase_count; ++phase) {
+      outcome.phases.push_back({static_cast<Phase>(phase), ranks.min(seconds[phase]),
+                                ranks.sum(seconds[phase]) / ranks.size(),
+                                ranks.max(seconds[phase])});
+    }
+  }
+  outcome.setup_seconds = ranks.max(solver.setup_seconds);
+  outcome.peak_memory_bytes = ranks.sum(static_cast<std::uint64_t>(peak_resident_bytes()));
+  summary.outcome = std::move(outcome);
+  return summary;
+}
+
+}  // namespace vlasotile

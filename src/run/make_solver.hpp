@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "run/console.hpp"
+#include "run/summary.hpp"
+#include "solver/tiled_solver.hpp"
+
+namespace vlasotile {
+
+/// The solver of a run, tiled or the reference.
+struct RunSolver {
+  std::unique_ptr<Stepper> stepper;
+  /// The same object; null for the reference solver.
+  TiledSolver* tiled = nullptr;
+  Simd simd = Simd::baseline;
+  double setup_seconds = 0;
+};
+
+/// Collective. Checks that the machine can run the case, and sets the solver up at its first step.
+/// Throws InputError on every rank.
+[[nodiscard]] RunSolver make_solver(const Case& setup, const InitialCondition& start,
+                                    bool use_reference, const Communicator& ranks,
+                                    Console& console);
+
+/// One line on the ranks, threads, variant and tiles.
+[[nodiscard]] std::string describe_solver(const RunSolver& solver, const Case& setup, int ranks);
+
+/// Collective. Adds the checksum, the phases, the set-up time and the memory to `outcome`.
+[[nodiscard]] Summary summarise(const RunSolver& solver, Outcome outcome, const Case& setup,
+                                const Communicator& ranks);
+
+}  // namespace vlasotile

@@ -1,0 +1,88 @@
+#include "solver/tiled_distribution.hpp"
+
+#include <numeric>
+#include <optional>
+
+#include "base/array_reductions.hpp"
+#include "base/flush_denormals.hpp"
+#include "base/parallel_for.hpp"
+#include "solver/initial_state.hpp"
+
+namespace vlasotile {
+namespace {
+
+TileStore allocate_tiles(const Layout& layout, const Communicator& ranks) {
+  std::optional<TileStore> tiles;
+  ranks.run_and_share_errors([&] { tiles.emplace(layout, ranks.rank()); });
+  return std::move(tiles).value();
+}
+
+/// Returns each species' largest |f| at step 0, over all ranks.
+std::vector<double> fill_tiles(const Case& setup, const InitialCondition& start,
+                               const TileStore& tiles, int buffer, const Resources& resources) {
+  std::vector<double> largest;
+  resources.ranks.run_and_share_errors(
+      [&] { largest = fill_initial_state(setup, start, tiles, buffer, resources.threads); });
+  for (std::size_t species = 0; species < largest.size(); ++species) {
+    largest[species] = start.saved ? start.saved->species[species].largest_value
+                                   : resources.ranks.max(largest[species]);
+  }
+  return largest;
+}
+
+std::vector<InitialMeasures> measure(const MomentSums& sums) {
+  const FlushDenormals mode;
+  std::vector<InitialMeasures> measures(sums.moments().size());
+  for (int species = 0; species < std::ssize(measures); ++species) {
+    measures[species] = {sums.largest_initial_value(species),
+                         mean_of(sums.moments()[species].density)};
+  }
+  return measures;
+}
+
+}  // namespace
+
+TiledDistribution::TiledDistribution(const Case& setup, const InitialCondition& start,
+                                     const Layout& layout, int buffer, MomentSet wanted,
+                                     const Resources& resources)
+    : setup_(setup),
+      resources_(resources),
+      tiles_(allocate_tiles(layout, resources.ranks)),
+      sums_(phase_space_of(setup), fill_tiles(setup, start, tiles_, buffer, resources),
+            setup.parallel.modes.reduction, tiles_, buffer, wanted, resources),
+      measures_(start.saved ? start.saved->species : measure(sums_)) {}
+
+std::vector<LocalDistribution> TiledDistribution::local_parts(int buffer) const {
+  std::vector<LocalDistribution> f(measures_.size());
+  for (int species = 0; species < std::ssize(f); ++species) {
+    f[species] = {tiles_.owned(species), [=, this](const Box& part, std::span<double> values) {
+                    tiles_.read(species, part, buffer, values);
+                  }};
+  }
+  return f;
+}
+
+std::vector<SpeciesHealth> TiledDistribution::health() const {
+  std::vector<SpeciesHealth> health(measures_.size());
+  for (int species = 0; species < std::ssize(health); ++species) {
+    health[species] = {measures_[species], mean_of(sums_.moments()[species].density),
+                       resources_.ranks.max(sums_.largest_at_edge(species))};
+  }
+  return health;
+}
+
+std::uint64_t TiledDistribution::checksum(int buffer) const {
+  std::vector<std::uint64_t> of_tile(tiles_.count());
+  parallel_for(tiles_.count(), resources_.threads, [&](TileId tile, int) {
+    const Box& box = tiles_.box(tile);
+    for (int row = box.v.lo; row < box.v.hi; ++row) {
+      const std::span values(tiles_.block(tile, buffer, {box.x, {row, row + 1}}).first,
+                             box.x.size());
+      of_tile[tile] += checksum_of(setup_, tiles_.key(tile).species,
+                                   std::int64_t{row} * setup_.x.points + box.x.lo, values);
+    }
+  });
+  return resources_.ranks.sum(std::reduce(of_tile.begin(), of_tile.end()));
+}
+
+}  // namespace vlasotile

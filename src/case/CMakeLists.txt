@@ -1,5 +1,5 @@
 vlasotile_library(case COLD
-  SOURCES constants.cpp difference.cpp document.cpp formula/evaluator.cpp formula/operations.cpp
+  SOURCES difference.cpp document.cpp formula/evaluator.cpp formula/operations.cpp
     formula/parser.cpp formula/tokens.cpp key_names.cpp keys.cpp load.cpp refusal.cpp
     source_text.cpp value_types.cpp
   PRIVATE fmt::fmt tomlplusplus::tomlplusplus)

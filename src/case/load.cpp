@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <stdexcept>
 #include <utility>
 
-#include "case/constants.hpp"
 #include "case/key_names.hpp"
 #include "case/limits.hpp"
 #include "case/source_text.hpp"
@@ -39,6 +39,51 @@ void apply_override(std::string_view argument, Document& document) {
   const auto old = document.entries.find(key);
   const bool added = old == document.entries.end() || old->second.added;
   document.entries[key] = {parse_value(text), std::string(command_line), added};
+}
+
+/// The [constants] of `document` by name. They may use one another in any order, but not in a
+/// cycle.
+std::map<std::string, Parsed<double>> evaluate_constants(const Document& document) {
+  std::map<std::string, const Entry*> given;
+  // A constant holds 0 until it is evaluated, so that a misspelling finds all the names.
+  Constants values;
+  for (const auto& [key, entry] : document.entries) {
+    const auto [section, name] = split_key(key);
+    if (section != "constants") continue;
+    given[name] = &entry;
+    values[name] = 0;
+  }
+  if (given.size() > case_limits::constants) {
+    refuse(document.file, fmt::format("there are {} constants, and the limit is {}; remove some",
+                                      given.size(), case_limits::constants));
+  }
+
+  std::map<std::string, Parsed<double>> evaluated;
+  const auto is_pending = [&](const std::string& name) {
+    return given.contains(name) && !evaluated.contains(name);
+  };
+  for (const auto& constant : given) {
+    // Each constant of the chain waits for the next.
+    for (Names chain{constant.first}; is_pending(constant.first);) {
+      const std::string name = chain.back();
+      const Entry& entry = *given.at(name);
+      const std::string origin = fmt::format("{}: constants.{}", entry.place, name);
+      const Names used = names_in(entry.value.text);
+      const auto needed = std::ranges::find_if(used, is_pending);
+      if (needed == used.end()) {
+        evaluated[name] = parse_number(entry.value, values, origin);
+        values[name] = evaluated[name].value;
+        chain.pop_back();
+      } else if (auto link = std::ranges::find(chain, *needed); link != chain.end()) {
+        std::string cycle = name;
+        for (; link != chain.end(); ++link) cycle += " -> " + *link;
+        refuse(origin, fmt::format("defined in a cycle, {}; give one of these a number", cycle));
+      } else {
+        chain.push_back(*needed);
+      }
+    }
+  }
+  return evaluated;
 }
 
 /// Reads a document key by key, and writes the resolved TOML as it goes.

@@ -11,9 +11,9 @@
 #include "base/errors.hpp"
 #include "case/load.hpp"
 #include "cli/arguments.hpp"
-#include "cli/listings.hpp"
 #include "cli/stop_signals.hpp"
 #include "io/hdf5.hpp"
+#include "kernels/dispatch.hpp"
 #include "run/affinity.hpp"
 #include "run/dry_run.hpp"
 #include "run/processors.hpp"
@@ -21,6 +21,7 @@
 #include "selftest/self_test.hpp"
 #include "solver/tiled_solver.hpp"
 #include "variants/requirements.hpp"
+#include "variants/task_probes.hpp"
 
 namespace vlasotile {
 namespace {
@@ -73,6 +74,38 @@ Case load_case(const Arguments& arguments, const Communicator& ranks) {
   ranks.on_root([&] { text = read_case_file(arguments.case_file); });
   return parse_case(ranks.broadcast(text), arguments.case_file, arguments.overrides,
                     variant_presets());
+}
+
+std::string variant_listing() {
+  std::string text;
+  for (const Variant& variant : variants()) {
+    text += fmt::format("{:<18} {}\n", variant.name, variant.summary);
+  }
+  return text;
+}
+
+/// The text of --info. MPI must have been started.
+std::string build_listing() {
+  std::string levels;
+  for (const Simd level : available_simd_levels()) {
+    levels += fmt::format("{}{}", levels.empty() ? "" : ", ", name_of(level));
+  }
+  const RuntimeSupport support = runtime_support();
+  const std::string priorities = support.max_task_priority > 0 && runtime_honours_priorities()
+                                     ? fmt::format("up to {}", support.max_task_priority)
+                                     : "none";
+  return fmt::format(
+      "vlasotile        {}\n"
+      "compiler         {}\n"
+      "flags            {}\n"
+      "SIMD levels      {}\n"
+      "MPI              {}, {}\n"
+      "OpenMP           {}, {} threads\n"
+      "task priorities  {}\n"
+      "HDF5             {}, parallel\n",
+      version(), VLASOTILE_COMPILER, VLASOTILE_FLAGS, levels, mpi_library_version(),
+      name_of(support.thread_level), openmp_runtime_name(), support.threads, priorities,
+      hdf5::version());
 }
 
 std::string dry_run(const Arguments& arguments, const Communicator& ranks) {

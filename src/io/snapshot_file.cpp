@@ -10,7 +10,6 @@
 #include "io/hdf5.hpp"
 #include "io/result_files.hpp"
 #include "io/shared_file.hpp"
-#include "io/stride.hpp"
 
 namespace vlasotile {
 namespace {
@@ -114,11 +113,36 @@ std::int64_t layout_bytes(const Case& setup) {
          (setup.x.points * std::int64_t{sizeof(double)} + metadata_bytes);
 }
 
+int kept_below(int index, int stride) { return (index + stride - 1) / stride; }
+
+Interval kept_in(Interval indices, int stride) {
+  return {kept_below(indices.lo, stride), kept_below(indices.hi, stride)};
+}
+
+std::vector<double> every_nth(std::span<const double> values, int stride) {
+  std::vector<double> kept;
+  for (std::size_t index = 0; index < values.size(); index += stride) kept.push_back(values[index]);
+  return kept;
+}
+
+LocalDistribution every_nth(const LocalDistribution& f, std::array<int, 2> stride) {
+  const Box kept{kept_in(f.box.x, stride[0]), kept_in(f.box.v, stride[1])};
+  return {kept, [=](const Box& part, std::span<double> values) {
+            const Interval columns{part.x.lo * stride[0], (part.x.hi - 1) * stride[0] + 1};
+            std::vector<double> line(columns.size());
+            auto next = values.begin();
+            for (int row = part.v.lo; row < part.v.hi; ++row) {
+              f.read({columns, {row * stride[1], row * stride[1] + 1}}, line);
+              for (std::size_t x = 0; x < line.size(); x += stride[0]) *next++ = line[x];
+            }
+          }};
+}
+
 void keep_every_nth_point(Case& setup, Snapshot& snapshot) {
   const std::array<int, 2> stride = setup.output.snapshot_stride;
   if (stride == std::array{1, 1}) return;
-  setup.x = every_nth(setup.x, stride[0]);
-  for (Species& species : setup.species) species.v = every_nth(species.v, stride[1]);
+  setup.x = strided_axis(setup.x, stride[0]);
+  for (Species& species : setup.species) species.v = strided_axis(species.v, stride[1]);
   for (LocalDistribution& f : snapshot.f) f = every_nth(f, stride);
   for (std::vector<double>& density : snapshot.density) density = every_nth(density, stride[0]);
   snapshot.field = every_nth(snapshot.field, stride[0]);
@@ -143,6 +167,13 @@ void write_snapshot(const std::filesystem::path& output_folder, Case setup, Snap
     };
   }
   write_shared_file(snapshot_files.path(output_folder, snapshot.step), contents, ranks);
+}
+
+Axis strided_axis(const Axis& axis, int stride) {
+  if (stride == 1) return axis;
+  const int points = kept_below(axis.points, stride);
+  const double min = axis.centre(0) - stride * axis.spacing() / 2;
+  return {min, min + axis.spacing() * stride * points, points};
 }
 
 std::string distribution_path(Step step, const Species& species) {

@@ -16,6 +16,10 @@ void write_snapshot(const std::filesystem::path& output_folder, Case setup, Snap
                     const Communicator& ranks,
                     const std::function<void(const std::filesystem::path&)>& before_naming = {});
 
+/// The axis whose cell centres are points 0, stride, 2 stride, ... of `axis`, which a snapshot
+/// keeps.
+[[nodiscard]] Axis strided_axis(const Axis& axis, int stride);
+
 /// Where f lies within a snapshot.
 [[nodiscard]] std::string distribution_path(Step step, const Species& species);
 

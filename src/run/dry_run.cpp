@@ -15,7 +15,7 @@
 #include "halo/halo.hpp"
 #include "io/initial_file.hpp"
 #include "io/result_files.hpp"
-#include "io/stride.hpp"
+#include "io/snapshot_file.hpp"
 #include "moments/moment_reduction.hpp"
 #include "physics/failures.hpp"
 #include "physics/kicks.hpp"
@@ -89,11 +89,11 @@ double output_bytes(const Case& setup) {
   constexpr double bytes_per_number = 21;
   const OutputSettings& output = setup.output;
   const double columns = setup.x.points;
-  const double kept_columns = every_nth(setup.x, output.snapshot_stride[0]).points;
+  const double kept_columns = strided_axis(setup.x, output.snapshot_stride[0]).points;
   double snapshot = 2 * kept_columns;
   double fields = columns;
   for (const Species& species : setup.species) {
-    snapshot += kept_columns * (1 + every_nth(species.v, output.snapshot_stride[1]).points);
+    snapshot += kept_columns * (1 + strided_axis(species.v, output.snapshot_stride[1]).points);
     fields += 3 * columns + species.v.points;
   }
   const auto count = [&](Cadence cadence) {

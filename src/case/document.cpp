@@ -14,12 +14,7 @@ namespace {
 
 using Kind = Value::Kind;
 
-Value make_value(Kind kind, std::string_view text = "") {
-  Value value;
-  value.kind = kind;
-  value.text = text;
-  return value;
-}
+Value make_value(Kind kind, std::string_view text = "") { return {kind, 0, std::string(text), {}}; }
 
 Value scalar_of(const toml::node& node) {
   if (const auto* text = node.as_string()) return make_value(Kind::string, text->get());

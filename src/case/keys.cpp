@@ -27,15 +27,13 @@ Key key(std::string_view dotted_name, const Type<T>& type, const Default& fallba
   return {section, name, type.description, fallback, help, read, alternative};
 }
 
+std::optional<std::string> no_value(const Draft& /*draft*/) { return std::nullopt; }
+
 Default required(const char* description = "required") {
-  return {.description = description,
-          .value = [](const Draft&) { return std::nullopt; },
-          .required = true};
+  return {.description = description, .value = no_value, .required = true};
 }
 
-Default unset() {
-  return {.description = "none", .value = [](const Draft&) { return std::nullopt; }};
-}
+Default unset() { return {.description = "none", .value = no_value}; }
 
 Default preset(const std::string& value) {
   return {.description = fmt::format("`{}`", value),
@@ -176,14 +174,13 @@ void set_stop_time(Draft& draft, const double& minutes) {
 }
 
 std::vector<Key> declare_keys() {
-  const Type<int> points = small_whole_number(1, case_limits::points);
   return {
       key("format", one_of({1}), preset("1"), "version of the case file's format",
           [](Draft& /*c*/, const int& /*format*/) {}),
 
       key("space.range", interval(), required(), "the periodic box",
           [](Draft& c, const auto& axis) { c.x = axis; }),
-      key("space.points", points, required(), "cells in x; any number, primes too",
+      key("space.points", point_count(), required(), "cells in x; any number, primes too",
           [](Draft& c, const auto& count) { set_points(c, c.x, count); }),
 
       key("species.NAME.charge", number(), electron_charge_if_alone(), "charge of a particle",
@@ -192,7 +189,7 @@ std::vector<Key> declare_keys() {
           [](Draft& c, const auto& mass) { c.this_species().mass = mass; }),
       key("species.NAME.v_range", interval(), required(), "the velocities that the grid covers",
           [](Draft& c, const auto& axis) { c.this_species().v = axis; }),
-      key("species.NAME.v_points", points, required(), "cells in v",
+      key("species.NAME.v_points", point_count(), required(), "cells in v",
           [](Draft& c, const auto& count) { set_points(c, c.this_species().v, count); }),
       key("species.NAME.v_boundary", choice<Boundary>(), preset(R"("zero")"),
           "what f is outside v_range",

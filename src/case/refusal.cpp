@@ -85,7 +85,7 @@ std::string nearest_or(std::string_view name, const Names& valid, std::string_vi
   return remedy;
 }
 
-std::string_view trimmed(std::string_view text) {
+std::string_view trimmed(std::string_view text, std::string_view blanks) {
   const std::size_t first = text.find_first_not_of(blanks);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);

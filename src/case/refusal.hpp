@@ -31,8 +31,7 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 constexpr bool is_name_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 
-inline constexpr std::string_view blanks = " \t\r\n";
-
-[[nodiscard]] std::string_view trimmed(std::string_view text);
+/// `text` without leading and trailing `blanks`.
+[[nodiscard]] std::string_view trimmed(std::string_view text, std::string_view blanks = " \t\r\n");
 
 }  // namespace vlasotile::case_file

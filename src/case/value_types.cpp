@@ -31,6 +31,15 @@ Spelling spelled_number(const Value& given, double result) {
                              found.evaluated ? " = " + found.canonical : ""));
 }
 
+[[noreturn]] void refuse_value(std::string_view origin, std::string_view expected,
+                               const Value& found) {
+  refuse_value(origin, expected, spelled(to_toml(found)));
+}
+
+bool is_number_or_formula(const Value& value) {
+  return value.kind == Kind::number || value.kind == Kind::string;
+}
+
 bool is_word(const Value& value, std::string_view word) {
   return value.kind == Kind::string && folded(trimmed(value.text)) == folded(word);
 }
@@ -39,9 +48,7 @@ bool is_pair(const Value& value) { return value.kind == Kind::list && value.item
 
 Parsed<std::int64_t> parse_whole(const Value& value, std::int64_t least, std::int64_t most,
                                  const Draft& draft, std::string_view expected) {
-  if (value.kind != Kind::number && value.kind != Kind::string) {
-    refuse_value(draft.origin, expected, spelled(to_toml(value)));
-  }
+  if (!is_number_or_formula(value)) refuse_value(draft.origin, expected, value);
   const auto [result, spelling] = parse_number(value, draft.constants, draft.origin);
   const double whole = std::round(result) + 0.0;
   // A formula such as "0.3/0.1" misses its whole number by a rounding error.
@@ -70,9 +77,7 @@ Parsed<Axis> parse_interval(const Value& value, const Draft& draft) {
 
 Parsed<Formula> parse_formula(const Value& value, const std::string& other_variable,
                               const Draft& draft) {
-  if (value.kind != Kind::number && value.kind != Kind::string) {
-    refuse_value(draft.origin, "a formula in quotes", spelled(to_toml(value)));
-  }
+  if (!is_number_or_formula(value)) refuse_value(draft.origin, "a formula in quotes", value);
   const std::string text = value.kind == Kind::string
                                ? std::string(trimmed(value.text))
                                : parse_number(value, {}, draft.origin).spelling.canonical;
@@ -99,7 +104,7 @@ Parsed<Cadence> parse_cadence(const Value& value, const Draft& draft) {
   constants.try_emplace("dt", draft.time.dt);
   if (std::ranges::all_of(value.text, is_letter) && !constants.contains(value.text) &&
       value.text != "pi") {
-    refuse_value(draft.origin, expected, spelled(to_toml(value)));
+    refuse_value(draft.origin, expected, value);
   }
   const auto [steps, spelling] = parse_number(value, constants, draft.origin);
   if (steps < 0 || steps > static_cast<double>(case_limits::steps)) {
@@ -110,32 +115,34 @@ Parsed<Cadence> parse_cadence(const Value& value, const Draft& draft) {
   return {{static_cast<Step>(whole)}, spelled_number(value, whole)};
 }
 
-Parsed<std::array<int, 2>> parse_counts(const Value& value, const Draft& draft,
-                                        std::string_view expected) {
-  if (!is_pair(value)) refuse_value(draft.origin, expected, spelled(to_toml(value)));
-  const Type<int> side = small_whole_number(1, case_limits::points);
-  const Parsed<int> x = side.parse(value.items[0], draft);
-  const Parsed<int> v = side.parse(value.items[1], draft);
-  return {{x.value, v.value}, spelled_pair(x.spelling, v.spelling)};
+/// A list of two values of type `item`.
+template <class T>
+Parsed<std::array<T, 2>> parse_pair(const Value& value, const Type<T>& item, const Draft& draft,
+                                    std::string_view expected) {
+  if (!is_pair(value)) refuse_value(draft.origin, expected, value);
+  const Parsed<T> first = item.parse(value.items[0], draft);
+  const Parsed<T> second = item.parse(value.items[1], draft);
+  return {{first.value, second.value}, spelled_pair(first.spelling, second.spelling)};
 }
+
+constexpr const char* tile_form = R"("auto" or [x points, v points])";
+constexpr const char* step_range_form = "[first step, last step]";
 
 Parsed<std::optional<std::array<int, 2>>> parse_tile(const Value& value, const Draft& draft) {
   if (is_word(value, "auto")) return {std::nullopt, spelled(in_quotes("auto"))};
-  const auto [tile, spelling] = parse_counts(value, draft, R"("auto" or [x points, v points])");
+  const auto [tile, spelling] = parse_pair(value, point_count(), draft, tile_form);
   return {tile, spelling};
 }
 
 Parsed<bool> parse_truth(const Value& value, const Draft& draft) {
   const std::string word = folded(trimmed(value.text));
-  if (word != "true" && word != "false") {
-    refuse_value(draft.origin, "true or false", spelled(to_toml(value)));
-  }
+  if (word != "true" && word != "false") refuse_value(draft.origin, "true or false", value);
   return {word == "true", spelled(word)};
 }
 
 Parsed<std::string> parse_text(const Value& value, const Draft& draft) {
   if (value.kind != Kind::string || value.text.find('\0') != std::string::npos) {
-    refuse_value(draft.origin, "a name in quotes", spelled(to_toml(value)));
+    refuse_value(draft.origin, "a name in quotes", value);
   }
   return {value.text, spelled(in_quotes(value.text))};
 }
@@ -147,9 +154,7 @@ Parsed<std::filesystem::path> parse_path(const Value& value, const Draft& draft)
   const bool is_override = draft.origin.substr(0, draft.origin.rfind(": ")) == command_line;
   const std::filesystem::path path =
       std::filesystem::absolute(is_override ? given : draft.folder / given, error);
-  if (error || !given.has_filename()) {
-    refuse_value(draft.origin, "the name of a file", spelled(to_toml(value)));
-  }
+  if (error || !given.has_filename()) refuse_value(draft.origin, "the name of a file", value);
   if (valid_utf8_length(path.native()) < path.native().size()) {
     refuse(draft.origin, "the file's full path is not UTF-8; move it, or rename its folder");
   }
@@ -157,23 +162,17 @@ Parsed<std::filesystem::path> parse_path(const Value& value, const Draft& draft)
 }
 
 Parsed<StepRange> parse_step_range(const Value& value, const Draft& draft) {
-  if (!is_pair(value))
-    refuse_value(draft.origin, "[first step, last step]", spelled(to_toml(value)));
-  const Type<Step> step = whole_number(0, case_limits::steps);
-  const Parsed<Step> first = step.parse(value.items[0], draft);
-  const Parsed<Step> last = step.parse(value.items[1], draft);
-  const Spelling spelling = spelled_pair(first.spelling, last.spelling);
-  if (last.value < first.value) refuse_value(draft.origin, "in ascending order", spelling);
-  return {{first.value, last.value}, spelling};
+  const auto [ends, spelling] =
+      parse_pair(value, whole_number(0, case_limits::steps), draft, step_range_form);
+  if (ends[1] < ends[0]) refuse_value(draft.origin, "in ascending order", spelling);
+  return {{ends[0], ends[1]}, spelling};
 }
 
 }  // namespace
 
 Parsed<double> parse_number(const Value& value, const Constants& constants,
                             std::string_view origin) {
-  if (value.kind != Kind::number && value.kind != Kind::string) {
-    refuse_value(origin, "a number or a formula in quotes", spelled(to_toml(value)));
-  }
+  if (!is_number_or_formula(value)) refuse_value(origin, "a number or a formula in quotes", value);
   double result = value.number;
   if (value.kind == Kind::string) {
     result = parse_expression(value.text, "", constants, origin).result().value;
@@ -228,7 +227,7 @@ Type<std::filesystem::path> file_path() { return {"path", parse_path}; }
 
 Type<std::array<int, 2>> counts_in_x_and_v() {
   return {"[in x, in v]", [](const Value& value, const Draft& draft) {
-            return parse_counts(value, draft, "[in x, in v]");
+            return parse_pair(value, point_count(), draft, "[in x, in v]");
           }};
 }
 
@@ -246,6 +245,8 @@ Type<int> small_whole_number(int least, int most) {
             return Parsed<int>{static_cast<int>(whole), spelling};
           }};
 }
+
+Type<int> point_count() { return small_whole_number(1, case_limits::points); }
 
 Type<int> one_of(const std::vector<int>& allowed) {
   Names names;
@@ -270,11 +271,9 @@ Type<Formula> formula_in_x_and(const std::string& other_variable) {
 
 Type<Cadence> cadence() { return {"cadence", parse_cadence}; }
 
-Type<std::optional<std::array<int, 2>>> tile_size() {
-  return {R"("auto" or [x points, v points])", parse_tile};
-}
+Type<std::optional<std::array<int, 2>>> tile_size() { return {tile_form, parse_tile}; }
 
-Type<StepRange> step_range() { return {"[first step, last step]", parse_step_range}; }
+Type<StepRange> step_range() { return {step_range_form, parse_step_range}; }
 
 Type<VariantPreset> variant_name() {
   return {"a name from `--list-variants`", [](const Value& value, const Draft& draft) {

@@ -65,6 +65,7 @@ struct Type {
 [[nodiscard]] Type<std::array<int, 2>> counts_in_x_and_v();
 [[nodiscard]] Type<std::int64_t> whole_number(std::int64_t least, std::int64_t most);
 [[nodiscard]] Type<int> small_whole_number(int least, int most);
+[[nodiscard]] Type<int> point_count();
 [[nodiscard]] Type<int> one_of(const std::vector<int>& allowed);
 /// An axis of one point, from [min, max].
 [[nodiscard]] Type<Axis> interval();

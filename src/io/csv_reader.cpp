@@ -1,5 +1,7 @@
 #include "io/csv_reader.hpp"
 
+#include "case/refusal.hpp"
+
 namespace vlasotile {
 
 const std::vector<std::string>& CsvReader::next_record() {
@@ -32,11 +34,6 @@ void CsvReader::read_line() {
   lacks_line_end_ = next == EOF;
 }
 
-std::string_view content_of(std::string_view cell) {
-  constexpr std::string_view around = " \t\"";
-  const std::size_t first = cell.find_first_not_of(around);
-  if (first == std::string_view::npos) return {};
-  return cell.substr(first, cell.find_last_not_of(around) - first + 1);
-}
+std::string_view content_of(std::string_view cell) { return case_file::trimmed(cell, " \t\""); }
 
 }  // namespace vlasotile

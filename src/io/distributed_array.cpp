@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <exception>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "base/errors.hpp"
 #include "comm/transfers.hpp"
 
 // Two-phase writing (Thakur, Gropp and Lusk, "Data sieving and collective I/O in ROMIO"). The array
@@ -141,7 +141,7 @@ class ArrayWriter {
       if (turn == std::ssize(holders) - 1) finish_started_blocks();
     }
     finish_started_blocks();
-    if (failure_) std::rethrow_exception(failure_);
+    failure_.rethrow_if_any();
   }
 
  private:
@@ -186,14 +186,14 @@ class ArrayWriter {
       const Box part = intersect(box, local_.box);
       if (part.empty()) continue;
       const std::span<double> values = take_room(part.points());
-      unless_failed([&] { local_.read(part, values); });
+      failure_.attempt([&] { local_.read(part, values); });
     }
     return {&pieces_[start], static_cast<std::size_t>(used_ - start)};
   }
 
   void finish_started_blocks() {
     transfers_.wait();
-    for (const Gathering& gathering : gatherings_) unless_failed([&] { write(gathering); });
+    for (const Gathering& gathering : gatherings_) failure_.attempt([&] { write(gathering); });
     gatherings_.clear();
     used_ = 0;
   }
@@ -213,16 +213,6 @@ class ArrayWriter {
                    std::as_bytes(std::span(values, block.points)));
   }
 
-  /// A rank that has failed goes on with its messages, since the others wait for them.
-  template <typename Work>
-  void unless_failed(Work work) {
-    try {
-      if (!failure_) work();
-    } catch (...) {
-      failure_ = std::current_exception();
-    }
-  }
-
   File& file_;
   std::int64_t offset_;
   const LocalDistribution& local_;
@@ -236,7 +226,8 @@ class ArrayWriter {
   std::unique_ptr<double[]> joined_;
   std::int64_t used_ = 0;
   std::vector<Gathering> gatherings_;
-  std::exception_ptr failure_;
+  /// A rank that has failed still sends and receives, since the other ranks wait for its messages.
+  DeferredError failure_;
 };
 
 }  // namespace

@@ -115,9 +115,7 @@ std::vector<double> FieldsFile::times_in(const std::filesystem::path& path, cons
   try {
     return checked_times(hdf5::open_for_reading(path), setup);
   } catch (const hdf5::Error& error) {
-    throw RunError(fmt::format(
-        "cannot go on with {}: {}; put back a copy, or move it away to go on without its rows",
-        path.string(), error.what()));
+    throw cannot_resume(path, error.what(), "put back a copy");
   }
 }
 

@@ -154,13 +154,13 @@ bool is_named(int descriptor, const std::filesystem::path& path) {
          opened.st_ino == named.st_ino && opened.st_dev == named.st_dev;
 }
 
-std::optional<std::string> read_start_of(const std::filesystem::path& path, std::size_t bytes) {
+std::optional<std::string> read_file(const std::filesystem::path& path, std::size_t most_bytes) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   std::ifstream file;
   if (!error) file.open(path, std::ios::binary);
   if (!file.is_open()) return std::nullopt;
-  std::string text(std::min<std::uintmax_t>(size, bytes), '\0');
+  std::string text(std::min<std::uintmax_t>(size, most_bytes), '\0');
   text.resize(file.read(text.data(), std::ssize(text)).gcount());
   return text;
 }

@@ -62,8 +62,8 @@ class File {
 [[nodiscard]] bool is_named(int descriptor, const std::filesystem::path& path);
 
 /// The first `bytes` of a regular file, or all if it has fewer. Empty if it cannot be read.
-[[nodiscard]] std::optional<std::string> read_start_of(const std::filesystem::path& path,
-                                                       std::size_t bytes);
+[[nodiscard]] std::optional<std::string> read_file(const std::filesystem::path& path,
+                                                   std::size_t most_bytes = SIZE_MAX);
 
 /// False also if one cannot be read.
 [[nodiscard]] bool have_same_bytes(const std::filesystem::path& one,

@@ -122,20 +122,17 @@ class RowCopier {
     if (was_cut_off) return;
     if (old_.last >= kept_through) {
       old_.tail_has_additions = true;
-    } else if (cells.size() != places_.size()) {
-      fail(fmt::format("line {} has {} cells for {} columns", reader_.line_number(), cells.size(),
-                       places_.size()),
-           "mend that line");
-    } else {
-      fail(fmt::format("line {} has no whole number as its step", reader_.line_number()),
-           "mend that line");
+      return;
     }
+    const std::string fault =
+        cells.size() == places_.size()
+            ? "no whole number as its step"
+            : fmt::format("{} cells for {} columns", cells.size(), places_.size());
+    fail(fmt::format("line {} has {}", reader_.line_number(), fault), "mend that line");
   }
 
   [[noreturn]] void fail(std::string_view cause, std::string_view remedy) const {
-    throw RunError(
-        fmt::format("cannot go on with {}: {}; {}, or move it away to go on without its rows",
-                    path_.string(), cause, remedy));
+    throw cannot_resume(path_, cause, remedy);
   }
 
   std::filesystem::path path_;

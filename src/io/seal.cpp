@@ -23,7 +23,7 @@ constexpr std::string_view header_opening = "vlasotile checkpoint\nformat ";
 constexpr std::int64_t block_words = 1 << 17;
 
 std::string header_of(const fs::path& path) {
-  std::string header = read_start_of(path, seal_bytes).value_or("");
+  std::string header = read_file(path, seal_bytes).value_or("");
   header.resize(seal_bytes);
   return header;
 }

@@ -6,20 +6,15 @@
 #include <utility>
 
 namespace vlasotile {
-namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view subfolder = "set-aside";
-
-}  // namespace
 
 SetAside::SetAside(fs::path output_folder, std::function<void(const std::string&)> warn)
     : output_folder_(std::move(output_folder)), warn_(std::move(warn)) {}
 
 fs::path SetAside::free_place_for(const fs::path& file) {
   const fs::path name = file.lexically_relative(output_folder_);
-  const auto numbered = [&] { return output_folder_ / subfolder / std::to_string(number_); };
+  const auto numbered = [&] { return output_folder_ / "set-aside" / std::to_string(number_); };
   if (number_ == 0 || is_there(numbered() / name)) {
     for (++number_; is_there(numbered());) ++number_;
   }
@@ -75,6 +70,12 @@ RunError changed_in_place(const fs::path& path) {
       "another program changed {} during the run, so rows may be lost; edit only copies of a run's "
       "files, and go on from the last checkpoint with --restart",
       path.string())};
+}
+
+RunError cannot_resume(const fs::path& path, std::string_view cause, std::string_view remedy) {
+  return RunError{
+      fmt::format("cannot go on with {}: {}; {}, or move it away to go on without its rows",
+                  path.string(), cause, remedy)};
 }
 
 }  // namespace vlasotile

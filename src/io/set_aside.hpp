@@ -38,5 +38,8 @@ class SetAside {
 
 /// For a file that this run keeps open, and whose bytes another program has overwritten.
 [[nodiscard]] RunError changed_in_place(const std::filesystem::path& path);
+/// For an old file of rows that a restart cannot append to.
+[[nodiscard]] RunError cannot_resume(const std::filesystem::path& path, std::string_view cause,
+                                     std::string_view remedy);
 
 }  // namespace vlasotile

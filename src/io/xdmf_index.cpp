@@ -17,8 +17,6 @@
 namespace vlasotile {
 namespace {
 
-using hdf5::Handle;
-
 constexpr std::string_view head = R"(<?xml version="1.0"?>
 <Xdmf Version="2.0"><Domain>
 <Grid Name="snapshots" GridType="Collection" CollectionType="Temporal">)";
@@ -26,10 +24,6 @@ constexpr std::string_view tail = "\n</Grid>\n</Domain></Xdmf>\n";
 constexpr std::string_view entry_end = "\n</Grid>";
 constexpr std::string_view room_opening = "<?spare ";
 constexpr std::string_view before_step = R"(<Grid Name="step )";
-
-std::optional<std::string> text_of(const std::filesystem::path& path) {
-  return read_start_of(path, std::string::npos);
-}
 
 /// A kill may have left part of an entry in the room.
 std::string without_room(std::string text) {
@@ -62,7 +56,8 @@ std::string text_for(const std::string& entries, std::size_t room) {
 }
 
 /// f as values on the cells of an image. Like HDF5, XDMF gives the slowest index first.
-std::string grid_of(const Handle& f, const std::string& species, const std::string& location) {
+std::string grid_of(const hdf5::Handle& f, const std::string& species,
+                    const std::string& location) {
   const std::vector<hsize_t> shape = hdf5::shape_of(f);
   const std::vector<double> corner = hdf5::numbers_attribute(f, "gridGlobalOffset");
   const std::vector<double> spacing = hdf5::numbers_attribute(f, "gridSpacing");
@@ -88,7 +83,7 @@ std::string grid_of(const Handle& f, const std::string& species, const std::stri
 
 std::vector<Step> steps_in_index(const std::filesystem::path& output_folder) {
   return steps_listed_in(
-      without_room(text_of(output_folder / result_name::snapshot_index).value_or("")));
+      without_room(read_file(output_folder / result_name::snapshot_index).value_or("")));
 }
 
 XdmfIndex::XdmfIndex(std::filesystem::path output_folder, const Case& setup,
@@ -99,7 +94,7 @@ XdmfIndex::XdmfIndex(std::filesystem::path output_folder, const Case& setup,
       aside_(aside),
       earlier_(snapshots.begin(), snapshots.end()) {
   const std::string entries = take_earlier_entries(kept_through);
-  if (const auto old = text_of(path_); old && old_index_was_edited(without_room(*old), entries)) {
+  if (const auto old = read_file(path_); old && old_index_was_edited(without_room(*old), entries)) {
     aside_.keep_copy(path_, "has been edited, and is written anew");
   }
   rewrite(entries, 0);
@@ -132,7 +127,7 @@ bool XdmfIndex::old_index_was_edited(std::string_view text, std::string_view kep
 std::string XdmfIndex::entry_for(Step step) const {
   const hdf5::QuietErrors quiet;
   const std::filesystem::path path = snapshot_files.path(folder_, step);
-  const Handle file = hdf5::open_for_reading(path);
+  const hdf5::Handle file = hdf5::open_for_reading(path);
   std::string entry = fmt::format(R"(
 <Grid Name="step {}" GridType="Collection" CollectionType="Spatial">
   <Time Value="{}"/>)",
@@ -203,7 +198,7 @@ void XdmfIndex::finish() {
 }
 
 void XdmfIndex::keep_if_edited() {
-  const std::optional<std::string> text = text_of(path_);
+  const std::optional<std::string> text = read_file(path_);
   if (!text || without_room(*text) == text_for(entries_, 0)) return;
   aside_.keep_copy(path_, "was edited during the run, and is written anew");
 }

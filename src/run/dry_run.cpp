@@ -130,11 +130,11 @@ std::string describe_ranks(const Case& setup, const Layout& layout, const Load& 
   const int ranks = layout.owners.ranks();
   const std::optional<RankGrid> grid = layout.owners.grid();
   return fmt::format(
-      "decomposition       {} rank{} of {} thread{} in {}{}, tiles of {} x {}\n"
+      "decomposition       {} of {} in {}{}, tiles of {} x {}\n"
       "balance             the busiest rank has {:.3f} of an even share{}\n"
       "memory per rank     {}\n"
       "halo per step       {} messages and {} from the busiest rank\n",
-      ranks, ranks == 1 ? "" : "s", threads, threads == 1 ? "" : "s",
+      counted(ranks, "rank"), counted(threads, "thread"),
       name_of(setup.parallel.modes.decomposition),
       grid ? fmt::format(", {} along x by {} along v", grid->along_x, grid->along_v) : "",
       layout.tile[0], layout.tile[1], load.points * ranks / grid_points(setup),

@@ -14,6 +14,7 @@
 #include "physics/failures.hpp"
 #include "reference/reference_solver.hpp"
 #include "run/memory_estimate.hpp"
+#include "run/report.hpp"
 #include "variants/requirements.hpp"
 #include "variants/table.hpp"
 
@@ -58,10 +59,6 @@ RunSolver checked_tiled_solver(const Case& setup, const InitialCondition& start,
   }
   TiledSolver* const view = tiled.get();
   return {std::move(tiled), view, simd};
-}
-
-std::string counted(int count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace

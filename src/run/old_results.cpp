@@ -146,7 +146,7 @@ void check_old_results(const fs::path& folder, std::span<const fs::path> files,
 bool config_was_edited(const fs::path& folder, const RestartDecision& restart,
                        bool ended_at_checkpoint, Console& console) {
   const fs::path path = folder / result_name::config;
-  const std::optional<std::string> text = read_start_of(path, 2 * case_limits::file_bytes);
+  const std::optional<std::string> text = read_file(path, 2 * case_limits::file_bytes);
   if (!text || *text == restart.setup.resolved_toml || *text == restart.earlier.value().text) {
     return false;
   }

@@ -171,7 +171,7 @@ void Recorder::finish() {
 
 void Recorder::put_config_back() {
   const fs::path path = folder_ / result_name::config;
-  const std::optional<std::string> text = read_start_of(path, setup_.resolved_toml.size() + 1);
+  const std::optional<std::string> text = read_file(path, setup_.resolved_toml.size() + 1);
   if (text == setup_.resolved_toml) return;
   if (text) aside_.keep_copy(path, "was edited during the run, which puts its own back");
   write_file_atomically(path, setup_.resolved_toml);

@@ -21,6 +21,10 @@ std::string phase_table(const Outcome& outcome) {
 
 }  // namespace
 
+std::string counted(int count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string opening_report(const Case& setup, const std::string& solver, Step first_step) {
   std::string grids;
   for (const Species& species : setup.species) {

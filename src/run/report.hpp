@@ -7,6 +7,9 @@
 
 namespace vlasotile {
 
+/// Such as "1 rank" or "4 ranks".
+[[nodiscard]] std::string counted(int count, std::string_view noun);
+
 /// What a run prints as it starts: the grid, the steps and `solver`.
 [[nodiscard]] std::string opening_report(const Case& setup, const std::string& solver,
                                          Step first_step);

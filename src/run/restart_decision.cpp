@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <fstream>
 #include <iterator>
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -12,6 +11,7 @@
 #include "base/errors.hpp"
 #include "case/difference.hpp"
 #include "io/checkpoint_file.hpp"
+#include "io/file.hpp"
 #include "io/initial_file.hpp"
 #include "io/result_files.hpp"
 #include "physics/failures.hpp"
@@ -23,20 +23,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// How the folder's last run ended, if it did so cleanly.
-struct Ending {
-  bool finished = false;
-  Step step = 0;
-};
-
-std::optional<Ending> read_ending(const fs::path& folder, const Communicator& ranks) {
-  std::ostringstream text;
-  if (ranks.is_root()) text << std::ifstream(folder / result_name::summary).rdbuf();
-  const auto summary = nlohmann::json::parse(ranks.broadcast(text.str()), nullptr, false);
+/// How the folder's last run ended, from summary.json. Empty if the run failed or was killed.
+std::optional<RunEnd> read_ending(const fs::path& folder, const Communicator& ranks) {
+  const std::string text =
+      ranks.is_root() ? read_file(folder / result_name::summary).value_or("") : "";
+  const auto summary = nlohmann::json::parse(ranks.broadcast(text), nullptr, false);
   if (!summary.contains("steps") || !summary["steps"].is_number_integer()) return std::nullopt;
   const nlohmann::json status = summary.value("status", nlohmann::json());
   if (status != "finished" && status != "stopped") return std::nullopt;
-  return Ending{status == "finished", summary["steps"].get<Step>()};
+  return RunEnd{status == "finished", summary["steps"].get<Step>()};
 }
 
 /// Newest first.
@@ -135,7 +130,7 @@ void find_sound_checkpoint(const std::vector<Step>& steps, const fs::path& folde
 
 /// Results without a checkpoint may be replaced only if they are those of this case, cut short.
 void require_run_that_died(RestartDecision& restart, const fs::path& folder,
-                           const std::optional<Ending>& ending, const Communicator& ranks) {
+                           const std::optional<RunEnd>& ending, const Communicator& ranks) {
   const Case& setup = restart.setup;
   const fs::path config = folder / result_name::config;
   const auto refuse = [&](const std::string& cause) {
@@ -163,7 +158,7 @@ void require_run_that_died(RestartDecision& restart, const fs::path& folder,
 
 void prepare_restart(const fs::path& folder, const std::vector<fs::path>& results,
                      RestartDecision& restart, const Communicator& ranks, Console& console) {
-  const std::optional<Ending> ending = read_ending(folder, ranks);
+  const std::optional<RunEnd> ending = read_ending(folder, ranks);
   const std::vector<Step> steps = checkpoint_steps(folder, ranks);
   if (steps.empty()) {
     require_run_that_died(restart, folder, ending, ranks);

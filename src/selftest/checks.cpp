@@ -19,11 +19,6 @@
 namespace vlasotile::self_test {
 namespace {
 
-Overrides with(Overrides overrides, const std::string& further) {
-  overrides.push_back(further);
-  return overrides;
-}
-
 std::string describe(const Overrides& overrides) {
   return fmt::format("{}", fmt::join(overrides, " "));
 }
@@ -32,6 +27,16 @@ std::string describe(const Overrides& overrides) {
 void require_near(double found, double expected, double tolerance, std::string_view what) {
   if (std::abs(found - expected) <= tolerance) return;
   throw RunError(fmt::format("{} is {}, and should be {}", what, found, expected));
+}
+
+/// Compares each value of `f` with expected(column, row), to 1e-12.
+template <typename Expected>
+void require_f_near(const OwnedValues& f, const Expected& expected, std::string_view what) {
+  auto value = f.values.begin();
+  for (int row = f.box.v.lo; row < f.box.v.hi; ++row) {
+    for (int x = f.box.x.lo; x < f.box.x.hi; ++x)
+      require_near(*value++, expected(x, row), 1e-12, what);
+  }
 }
 
 std::vector<double> numbers_in(const std::vector<Diagnostics>& rows) {
@@ -43,22 +48,19 @@ std::vector<double> numbers_in(const std::vector<Diagnostics>& rows) {
 }
 
 /// Every kernel at every degree, and every method. Under a cell a step, tiles have interiors.
-const std::vector<Overrides>& schemes() {
-  static const std::vector<Overrides> all = [] {
-    std::vector<Overrides> list;
-    for (const char* method : {"scheme.method=strang", "scheme.method=unsplit"}) {
-      for (const int degree : {3, 5, 7, 9}) {
-        list.push_back({method, fmt::format("scheme.degree={}", degree), "time.steps=2",
-                        degree == 5 ? "time.dt=0.002" : "time.dt=0.5"});
-      }
+std::vector<Overrides> schemes() {
+  std::vector<Overrides> list;
+  for (const char* method : {"scheme.method=strang", "scheme.method=unsplit"}) {
+    for (const int degree : {3, 5, 7, 9}) {
+      list.push_back({method, fmt::format("scheme.degree={}", degree), "time.steps=2",
+                      degree == 5 ? "time.dt=0.002" : "time.dt=0.5"});
     }
-    list.push_back({"scheme.method=order6", "time.steps=1", "output.entropy=true"});
-    list.push_back({"scheme.method=order4", "time.steps=1", "field.external=sin(k*x - t)",
-                    "species.ions.charge=1", "species.ions.mass=4", "species.ions.v_points=29",
-                    "species.ions.v_range=[-4,4]", "species.ions.initial=maxwellian(v,0,0.5)"});
-    return list;
-  }();
-  return all;
+  }
+  list.push_back({"scheme.method=order6", "time.steps=1", "output.entropy=true"});
+  list.push_back({"scheme.method=order4", "time.steps=1", "field.external=sin(k*x - t)",
+                  "species.ions.charge=1", "species.ions.mass=4", "species.ions.v_points=29",
+                  "species.ions.v_range=[-4,4]", "species.ions.initial=maxwellian(v,0,0.5)"});
+  return list;
 }
 
 /// Holds what the checks share. Each public function is collective.
@@ -102,14 +104,15 @@ class Checker {
       RunResult serial;
       ranks_.on_root([&] { serial = run_on_one_thread(sample_case(workers_, physics), level); });
       for (const Variant& variant : variants) {
-        const Overrides way = with(physics, fmt::format("parallel.variant={}", variant.name));
+        Overrides way = physics;
+        way.push_back(fmt::format("parallel.variant={}", variant.name));
         require_same_bits(run(way, level), serial, describe(way), "one thread of one rank");
       }
     }
   }
 
   void avx512_matches_avx2() const {
-    for (Overrides scheme : schemes()) {
+    for (Overrides& scheme : schemes()) {
       // xsimd's logarithm may fuse its multiply-adds at one level and not at the other.
       std::erase(scheme, "output.entropy=true");
       require_same_bits(run(scheme, Simd::avx512), run(scheme, Simd::avx2), describe(scheme),
@@ -129,16 +132,12 @@ class Checker {
   }
 
   static void compare(const RunResult& tiled, const RunResult& reference, const std::string& way) {
-    const std::string of_f = "f under " + way;
     for (std::size_t species = 0; species < tiled.f.size(); ++species) {
-      const auto& [box, values] = tiled.f[species];
       const OwnedValues& whole = reference.f[species];
-      auto value = values.begin();
-      for (int row = box.v.lo; row < box.v.hi; ++row) {
-        for (int x = box.x.lo; x < box.x.hi; ++x) {
-          require_near(*value++, whole.values[row * whole.box.x.size() + x], 1e-12, of_f);
-        }
-      }
+      const auto expected = [&](int x, int row) {
+        return whole.values[row * whole.box.x.size() + x];
+      };
+      require_f_near(tiled.f[species], expected, "f under " + way);
     }
     for (const Diagnostics& row : tiled.rows) {
       const Diagnostics& expected = reference.rows.at(row.step);
@@ -163,19 +162,13 @@ class Checker {
   void free_streaming(Simd level) const {
     const Case setup = sample_case(workers_, {"field.coupling=0", "scheme.degree=9", "time.dt=1"});
     const RunResult result = run_tiled(setup, level, ranks_);
-    ranks_.run_and_share_errors([&] {
-      const auto& [box, values] = result.f.front();
-      const double time = setup.time.at(setup.time.steps);
-      auto value = values.begin();
-      for (int row = box.v.lo; row < box.v.hi; ++row) {
-        const double v = setup.species.front().v.centre(row);
-        const double maxwellian = std::exp(-v * v / 2) / std::sqrt(2 * std::numbers::pi);
-        for (int x = box.x.lo; x < box.x.hi; ++x) {
-          const double ripple = 1 + 0.3 * std::cos(0.5 * (setup.x.centre(x) - v * time));
-          require_near(*value++, ripple * maxwellian, 1e-12, "f after free streaming");
-        }
-      }
-    });
+    const auto exact = [&, time = setup.time.at(setup.time.steps)](int x, int row) {
+      const double v = setup.species.front().v.centre(row);
+      const double maxwellian = std::exp(-v * v / 2) / std::sqrt(2 * std::numbers::pi);
+      return (1 + 0.3 * std::cos(0.5 * (setup.x.centre(x) - v * time))) * maxwellian;
+    };
+    ranks_.run_and_share_errors(
+        [&] { require_f_near(result.f.front(), exact, "f after free streaming"); });
   }
 
   /// The mean velocity is (charge / mass) E t.

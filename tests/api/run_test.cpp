@@ -33,13 +33,11 @@ int last_rank() {
 
 std::vector<std::vector<double>> numbers_in(const fs::path& csv) {
   std::vector<std::vector<double>> rows;
-  std::ifstream file(csv);
-  std::string line;
-  std::getline(file, line);
-  while (std::getline(file, line)) {
-    std::istringstream cells(line);
+  const std::vector<std::string> lines = split_at(contents_of(csv), '\n');
+  for (std::size_t line = 1; line < lines.size(); ++line) {
     rows.emplace_back();
-    for (std::string cell; std::getline(cells, cell, ',');) rows.back().push_back(std::stod(cell));
+    for (const std::string& cell : split_at(lines[line], ','))
+      rows.back().push_back(std::stod(cell));
   }
   return rows;
 }

@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <functional>
 
@@ -13,15 +13,9 @@ using sample::replaced;
 
 void expect_refusal(const std::function<void()>& action, const std::string& origin,
                     const std::string& part) {
-  try {
-    action();
-    ADD_FAILURE() << "accepted; expected " << origin << ": ... " << part;
-  } catch (const InputError& error) {
-    const std::string message = error.what();
-    EXPECT_TRUE(message.starts_with(origin + ": ")) << message << "\nshould begin " << origin;
-    EXPECT_NE(message.find(part), std::string::npos) << message << "\nshould hold " << part;
-    EXPECT_EQ(message.find('\n'), std::string::npos) << message;
-  }
+  using namespace testing;
+  EXPECT_THAT(action, ThrowsMessage<InputError>(
+                          AllOf(StartsWith(origin + ": "), HasSubstr(part), Not(HasSubstr("\n")))));
 }
 
 /// `where` is what follows the file's name.

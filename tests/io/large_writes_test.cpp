@@ -8,7 +8,7 @@
 #include "base/hash.hpp"
 #include "io/checkpoint_file.hpp"
 #include "io/distributed_array.hpp"
-#include "tests/io/scratch.hpp"
+#include "tests/io/on_all_ranks.hpp"
 #include "tests/io/system_calls.hpp"
 
 namespace vlasotile {
@@ -20,25 +20,10 @@ using testing::HasSubstr;
 
 constexpr std::int64_t mebibyte = 1 << 20;
 
-/// A box whose points hold their index in an array of so many columns.
-LocalDistribution numbered(const Box& box, int columns) {
-  return {box, [=](const Box& part, std::span<double> values) {
-            EXPECT_TRUE(box.contains(part));
-            for (std::int64_t row = 0; row < part.v.size(); ++row) {
-              const auto line = values.subspan(row * part.x.size(), part.x.size());
-              std::iota(line.begin(), line.end(), (part.v.lo + row) * columns + part.x.lo);
-            }
-          }};
-}
-
-class LargeWrites : public testing::Test {
+class LargeWrites : public OnAllRanks {
  protected:
   void SetUp() override { watch() = {}; }
-  void TearDown() override {
-    watch() = {};
-    world.barrier();
-    if (world.is_root()) fs::remove_all(folder);
-  }
+  void TearDown() override { watch() = {}; }
 
   /// Each rank in turn cuts a random part off what is left, along x or v. Some get nothing.
   [[nodiscard]] Box random_share(Box left, std::mt19937& engine) const {
@@ -63,8 +48,7 @@ class LargeWrites : public testing::Test {
     Case setup;
     setup.x.points = columns;
     setup.species = {{"electrons", -1, 1, {-1, 1, rows}, Boundary::zero, {}}};
-    const Interval own{columns * world.rank() / world.size(),
-                       columns * (world.rank() + 1) / world.size()};
+    const Interval own = share_of(world.rank(), columns, world.size());
     Checkpoint checkpoint{{.species = {{1, 1}}}, {numbered({own, {0, rows}}, columns)}};
     for (int index = 0; index < columns * rows; ++index) {
       checkpoint.checksum += hash_of(std::array{1.0 * index}, index);
@@ -72,8 +56,6 @@ class LargeWrites : public testing::Test {
     write_checkpoint(path, setup, checkpoint, world);
   }
 
-  const Communicator world = Communicator::world();
-  const fs::path folder = world.broadcast(world.is_root() ? make_scratch_folder().string() : "");
   const fs::path path = folder / "file";
 };
 

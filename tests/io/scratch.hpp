@@ -26,6 +26,13 @@ inline std::string contents_of(const std::filesystem::path& file) {
   return text.str();
 }
 
+inline std::vector<std::string> split_at(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
 /// Every file under `folder`, by relative path, in order.
 inline std::vector<std::string> files_in(const std::filesystem::path& folder) {
   std::vector<std::string> names;

@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <numeric>
 
-#include "io/hdf5.hpp"
+#include "io/hdf5_read.hpp"
 #include "io/result_files.hpp"
-#include "tests/io/scratch.hpp"
+#include "tests/io/on_all_ranks.hpp"
 #include "vlasotile/errors.hpp"
 
 namespace vlasotile {
@@ -21,52 +21,28 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-/// Reads a file with plain HDF5 calls.
-class Reader {
- public:
-  explicit Reader(const fs::path& path)
-      : file_(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)) {}
-
-  [[nodiscard]] std::vector<hsize_t> shape(const std::string& name) const {
-    const Handle space(H5Dget_space(hdf5::open_dataset(file_, name).id()));
-    std::vector<hsize_t> sizes(H5Sget_simple_extent_ndims(space.id()));
-    H5Sget_simple_extent_dims(space.id(), sizes.data(), nullptr);
-    return sizes;
-  }
-
+/// The datasets and attributes of an HDF5 file, by path.
+struct Reader {
   [[nodiscard]] std::vector<double> array(const std::string& name) const {
-    const Handle dataset = hdf5::open_dataset(file_, name);
-    std::vector<double> values(count(Handle(H5Dget_space(dataset.id()))));
-    H5Dread(dataset.id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data());
-    return values;
+    return hdf5::read_all(hdf5::open_dataset(handle, name));
   }
 
   [[nodiscard]] std::vector<double> numbers(const std::string& object, const char* name) const {
-    const Handle attribute = open_attribute(object, name);
-    std::vector<double> values(count(Handle(H5Aget_space(attribute.id()))));
-    H5Aread(attribute.id(), H5T_NATIVE_DOUBLE, values.data());
-    return values;
+    return hdf5::numbers_attribute(hdf5::open_object(handle, object), name);
   }
 
   [[nodiscard]] std::vector<std::string> texts(const std::string& object, const char* name) const {
-    const Handle attribute = open_attribute(object, name);
+    const Handle attribute(H5Aopen(hdf5::open_object(handle, object).id(), name, H5P_DEFAULT));
     const Handle type(H5Aget_type(attribute.id()));
     const std::size_t width = H5Tget_size(type.id());
-    std::vector<char> bytes(width * count(Handle(H5Aget_space(attribute.id()))));
+    std::vector<char> bytes(H5Aget_storage_size(attribute.id()));
     H5Aread(attribute.id(), type.id(), bytes.data());
     std::vector<std::string> values;
     for (std::size_t at = 0; at < bytes.size(); at += width) values.emplace_back(&bytes[at]);
     return values;
   }
 
- private:
-  static std::size_t count(const Handle& space) { return H5Sget_simple_extent_npoints(space.id()); }
-
-  [[nodiscard]] Handle open_attribute(const std::string& object, const char* name) const {
-    return Handle(H5Aopen_by_name(file_.id(), object.c_str(), name, H5P_DEFAULT, H5P_DEFAULT));
-  }
-
-  Handle file_;
+  Handle handle;
 };
 
 std::vector<double> counting(std::size_t size, double first) {
@@ -75,7 +51,7 @@ std::vector<double> counting(std::size_t size, double first) {
   return values;
 }
 
-class SnapshotFile : public testing::Test {
+class SnapshotFile : public OnAllRanks {
  protected:
   static constexpr int columns = 503;
   /// The electrons take several blocks. The ions have fewer rows than there are ranks.
@@ -88,32 +64,12 @@ class SnapshotFile : public testing::Test {
                      {"ions", 2, 100, {-1, 1, rows[1]}, Boundary::zero, {}}};
   }
 
-  void TearDown() override {
-    world.barrier();
-    if (world.is_root()) fs::remove_all(folder);
-  }
-
-  /// A box whose points hold their global index, plus `first`.
-  static LocalDistribution numbered(const Box& box, double first) {
-    return {box, [=](const Box& part, std::span<double> values) {
-              EXPECT_TRUE(box.contains(part));
-              EXPECT_LE(values.size_bytes(), 3 << 20);
-              ASSERT_EQ(std::ssize(values), part.points());
-              for (int row = part.v.lo; row < part.v.hi; ++row) {
-                const auto line = values.subspan((row - part.v.lo) * part.x.size(), part.x.size());
-                std::iota(line.begin(), line.end(), first + row * columns + part.x.lo);
-              }
-            }};
-  }
-
   /// The electrons are cut in x, and the ions in v.
   static Snapshot snapshot_on(const Communicator& ranks) {
-    const auto share = [&](int size) {
-      return Interval{size * ranks.rank() / ranks.size(), size * (ranks.rank() + 1) / ranks.size()};
-    };
+    const auto share = [&](int size) { return share_of(ranks.rank(), size, ranks.size()); };
     return {.step = 400,
-            .f = {numbered({share(columns), {0, rows[0]}}, 0.5),
-                  numbered({{0, columns}, share(rows[1])}, 0.25)},
+            .f = {numbered({share(columns), {0, rows[0]}}, columns, 0.5),
+                  numbered({{0, columns}, share(rows[1])}, columns, 0.25)},
             .density = {counting(columns, 1000), counting(columns, 2000)},
             .field = counting(columns, 3000),
             .potential = counting(columns, 4000)};
@@ -121,8 +77,6 @@ class SnapshotFile : public testing::Test {
 
   void write() const { write_snapshot(folder, setup, snapshot_on(world), world); }
 
-  const Communicator world = Communicator::world();
-  const fs::path folder = world.broadcast(world.is_root() ? make_scratch_folder().string() : "");
   const fs::path path = folder / "snapshots/data_000400.h5";
   const std::string meshes = "/data/400/meshes/";
   Case setup;
@@ -131,8 +85,9 @@ class SnapshotFile : public testing::Test {
 TEST_F(SnapshotFile, EveryValueReadsBackFromItsPlace) {
   write();
   EXPECT_THAT(files_in(folder), ElementsAre("snapshots/data_000400.h5"));
-  const Reader file(path);
-  EXPECT_THAT(file.shape(meshes + "electrons_f"), ElementsAre(rows[0], columns));
+  const Reader file{hdf5::open_for_reading(path)};
+  EXPECT_THAT(hdf5::shape_of(hdf5::open_dataset(file.handle, meshes + "electrons_f")),
+              ElementsAre(rows[0], columns));
   EXPECT_EQ(file.array(meshes + "electrons_f"), counting(rows[0] * columns, 0.5));
   EXPECT_EQ(file.array(meshes + "ions_f"), counting(rows[1] * columns, 0.25));
   EXPECT_EQ(file.array(meshes + "electrons_density"), counting(columns, 1000));
@@ -143,7 +98,7 @@ TEST_F(SnapshotFile, EveryValueReadsBackFromItsPlace) {
 
 TEST_F(SnapshotFile, AttributesPlaceTheValuesInTimeAndPhaseSpace) {
   write();
-  const Reader file(path);
+  const Reader file{hdf5::open_for_reading(path)};
   EXPECT_THAT(file.texts("/", "openPMD"), ElementsAre("1.1.0"));
   EXPECT_THAT(file.numbers("/data/400", "time"), ElementsAre(103));
   EXPECT_THAT(file.numbers("/data/400", "dt"), ElementsAre(0.25));

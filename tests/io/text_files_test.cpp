@@ -21,13 +21,6 @@ using testing::ElementsAre;
 using testing::EndsWith;
 using testing::HasSubstr;
 
-std::vector<std::string> split(const std::string& text, char separator) {
-  std::vector<std::string> parts;
-  std::istringstream stream(text);
-  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
-  return parts;
-}
-
 class InScratchFolder : public testing::Test {
  protected:
   void TearDown() override { fs::remove_all(folder); }
@@ -165,7 +158,7 @@ class DiagnosticsCsv : public InScratchFolder {
     setup.species[1].name = "ions";
   }
 
-  [[nodiscard]] std::vector<std::string> lines() const { return split(contents_of(path), '\n'); }
+  [[nodiscard]] std::vector<std::string> lines() const { return split_at(contents_of(path), '\n'); }
 
   const fs::path path = folder / "diagnostics.csv";
   Case setup;
@@ -204,7 +197,7 @@ TEST_F(DiagnosticsCsv, NumbersReadBackToTheLastBit) {
   file.flush();
   ASSERT_EQ(lines().size(), values.size() + 1);
   for (std::size_t n = 0; n < values.size(); ++n) {
-    const double read = std::strtod(split(lines()[n + 1], ',')[1].c_str(), nullptr);
+    const double read = std::strtod(split_at(lines()[n + 1], ',')[1].c_str(), nullptr);
     EXPECT_EQ(std::bit_cast<std::uint64_t>(read), std::bit_cast<std::uint64_t>(values[n]));
   }
 }

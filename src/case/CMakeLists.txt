@@ -1,6 +1,6 @@
 vlasotile_library(case COLD
   SOURCES difference.cpp document.cpp formula/evaluator.cpp formula/operations.cpp
-    formula/parser.cpp formula/tokens.cpp key_names.cpp keys.cpp load.cpp refusal.cpp
+    formula/parser.cpp key_names.cpp keys.cpp load.cpp refusal.cpp
     source_text.cpp value_types.cpp
   PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 # Formulas are evaluated at every grid point.

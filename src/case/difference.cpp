@@ -3,7 +3,7 @@
 #include <set>
 #include <string_view>
 
-#include "case/formula/tokens.hpp"
+#include "case/formula/expression.hpp"
 
 namespace vlasotile {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "case/formula/operations.hpp"
-#include "case/formula/tokens.hpp"
+#include "case/refusal.hpp"
 
 namespace vlasotile::case_file {
 
@@ -45,5 +45,8 @@ struct Expression {
 /// empty. Throws InputError with a message that begins with `origin`.
 [[nodiscard]] Expression parse_expression(std::string_view text, std::string_view other_variable,
                                           const Constants& constants, std::string_view origin);
+
+/// The names that `text` mentions, whether or not it is a valid formula.
+[[nodiscard]] Names names_in(std::string_view text);
 
 }  // namespace vlasotile::case_file

@@ -30,6 +30,42 @@ constexpr std::string_view unpaired_conditional = "? and : do not pair up; write
 constexpr std::string_view unpaired_parentheses =
     "the parentheses do not pair up; add or remove one";
 
+constexpr bool starts_name(char c) { return is_letter(c) || c == '_'; }
+constexpr bool starts_number(char c) { return is_digit(c) || c == '.'; }
+
+/// The length of the name, number, operator or run of non-ASCII bytes that `text` begins with.
+std::size_t token_length(std::string_view text) {
+  const auto end_of = [text](std::size_t at, auto belongs) {
+    while (at < text.size() && belongs(text[at])) ++at;
+    return at;
+  };
+  if (starts_name(text[0])) return end_of(0, is_name_character);
+  if (!is_ascii(text[0])) return end_of(0, [](char c) { return !is_ascii(c); });
+  if (starts_number(text[0])) {
+    const std::size_t mantissa = end_of(0, starts_number);
+    if (text.find_first_of("eE", mantissa) != mantissa) return mantissa;
+    const bool has_sign = text.find_first_of("+-", mantissa) == mantissa + 1;
+    const std::size_t digits = mantissa + (has_sign ? 2 : 1);
+    const std::size_t end = end_of(digits, is_digit);
+    return end > digits ? end : mantissa;
+  }
+  for (const std::string_view pair : {"**", "<=", ">=", "==", "!=", "&&", "||"}) {
+    if (text.starts_with(pair)) return 2;
+  }
+  return 1;
+}
+
+/// Splits any text into names, numbers, symbols and runs of non-ASCII bytes. ** becomes ^.
+Names tokens_of(std::string_view text) {
+  Names tokens;
+  for (text = trimmed(text); !text.empty();) {
+    const std::string_view token = text.substr(0, token_length(text));
+    tokens.emplace_back(token == "**" ? "^" : token);
+    text = trimmed(text.substr(token.size()));
+  }
+  return tokens;
+}
+
 bool is_name_or_number(std::string_view token) {
   return !token.empty() && (starts_name(token[0]) || starts_number(token[0]));
 }
@@ -307,6 +343,12 @@ class Parser {
 };
 
 }  // namespace
+
+Names names_in(std::string_view text) {
+  Names names = tokens_of(text);
+  std::erase_if(names, [](const std::string& token) { return !starts_name(token[0]); });
+  return names;
+}
 
 Expression parse_expression(std::string_view text, std::string_view other_variable,
                             const Constants& constants, std::string_view origin) {

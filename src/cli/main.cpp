@@ -108,26 +108,25 @@ std::string build_listing() {
       hdf5::version());
 }
 
-std::string dry_run(const Arguments& arguments, const Communicator& ranks) {
+std::string dry_run(const Arguments& arguments, const Communicator& ranks, Console& console) {
   const Case setup = load_case(arguments, ranks);
   const int planned_ranks = arguments.ranks.value_or(ranks.size());
   const DryRunOptions options{planned_ranks,
                               planned_thread_count(grid_points(setup), planned_ranks, ranks),
                               agreed_simd_level(setup.parallel.simd, ranks), arguments.json};
   std::string description;
-  Console console(ranks.is_root(), arguments.quiet);
   ranks.on_root([&] { description = describe_run(setup, arguments.run, options, console); });
   return description;
 }
 
-void self_test(const Arguments& arguments, const Communicator& ranks) {
-  Console console(ranks.is_root(), arguments.quiet);
+void self_test(const Communicator& ranks, Console& console) {
   // No grid limits the threads, so that all of them are tried.
   choose_thread_count(std::numeric_limits<double>::infinity(), ranks, console);
   run_self_test(ranks, [&](const std::string& line) { console.say(line); });
 }
 
 void act(const Arguments& arguments, const Communicator& ranks) {
+  Console console(ranks.is_root(), arguments.quiet);
   const auto print = [&](const std::string& text) {
     if (ranks.is_root()) std::cout << text << std::flush;
   };
@@ -141,14 +140,13 @@ void act(const Arguments& arguments, const Communicator& ranks) {
     case Action::list_variants:
       return print(variant_listing());
     case Action::dry_run:
-      return print(dry_run(arguments, ranks));
+      return print(dry_run(arguments, ranks, console));
     case Action::self_test:
-      return self_test(arguments, ranks);
+      return self_test(ranks, console);
     case Action::run:
       break;
   }
   const Case setup = load_case(arguments, ranks);
-  Console console(ranks.is_root(), arguments.quiet);
   if (!arguments.run.use_reference) choose_thread_count(grid_points(setup), ranks, console);
   catch_stop_signals();
   RunSettings settings = arguments.run;

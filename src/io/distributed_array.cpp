@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "base/errors.hpp"

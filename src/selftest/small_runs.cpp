@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "base/saved_thread_count.hpp"
 #include "kernels/dispatch.hpp"

@@ -103,9 +103,10 @@ void Halo::send(std::size_t message) {
 
 void Halo::send_packed() {
   for (std::size_t message = 0; message < sends_.size(); ++message) {
-    const Outgoing& of = sends_[message];
-    const bool packed = of.unpacked_parcels == 0 && of.packed_at <= now() + clock_resolution;
-    if (packed && !of.sent) send(message);
+    const Outgoing& outgoing = sends_[message];
+    const bool packed =
+        outgoing.unpacked_parcels == 0 && outgoing.packed_at <= now() + clock_resolution;
+    if (packed && !outgoing.sent) send(message);
   }
 }
 
@@ -145,7 +146,7 @@ bool Halo::has_pieces(const TileWork& tile, double time) const {
   });
 }
 
-void Collective::swap(int distance, double bytes) const {
+void Collective::sendrecv(int distance, double bytes) const {
   const int partner = rank_ + ((place() ^ distance) - place()) * stride_;
   spend(machine_.message_seconds);
   const s4u::CommPtr reply = start_receive(mailbox_of(partner, rank_, collective_tag));
@@ -156,18 +157,18 @@ void Collective::swap(int distance, double bytes) const {
 void Collective::allreduce(double bytes) const {
   for (int distance = 1; distance < size_; distance *= 2) {
     const double half = bytes / (2 * distance);
-    swap(distance, half);
+    sendrecv(distance, half);
     spend(half / machine_.core_bytes_per_second());
   }
   for (int distance = size_ / 2; distance > 0; distance /= 2) {
-    swap(distance, bytes / (2 * distance));
+    sendrecv(distance, bytes / (2 * distance));
   }
 }
 
 void Collective::allgather(std::span<const double> bytes) const {
   for (int distance = 1; distance < size_; distance *= 2) {
     const std::span<const double> held = bytes.subspan(place() / distance * distance, distance);
-    swap(distance, std::reduce(held.begin(), held.end()));
+    sendrecv(distance, std::reduce(held.begin(), held.end()));
   }
 }
 

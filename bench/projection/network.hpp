@@ -78,7 +78,7 @@ class Collective {
  private:
   [[nodiscard]] int place() const { return rank_ / stride_ % size_; }
   /// With the member whose place differs in the bit `distance`.
-  void swap(int distance, double bytes) const;
+  void sendrecv(int distance, double bytes) const;
 
   const Machine& machine_;
   int rank_;

@@ -94,8 +94,8 @@ RankWork::RankWork(const Case& setup, const Layout& layout, int rank) {
 ReductionWork::ReductionWork(const Case& setup, const Layout& layout, int rank)
     : has_diagnostics(setup.output.diagnostics.interval == 1) {
   const Reduction mode = setup.parallel.modes.reduction;
-  const std::optional<RankGrid> grid = layout.owners.grid();
-  if (mode == Reduction::columns && grid) groups = grid->along_x;
+  const std::optional<RankGrid> rank_grid = layout.owners.grid();
+  if (mode == Reduction::columns && rank_grid) groups = rank_grid->along_x;
 
   const auto columns_of = [&](int group) {
     const AxisTiling& x = layout.tiling.x;

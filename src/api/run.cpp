@@ -39,7 +39,7 @@ void require_usable(MPI_Comm ranks) {
 }
 
 /// Collective. Ranks that disagreed would wait for each other for ever, or mix two cases.
-void require_sound_call(const CaseFile& case_file, const RunSettings& settings,
+void require_valid_call(const CaseFile& case_file, const RunSettings& settings,
                         const Communicator& ranks) {
   const std::string own = fmt::format("{}\n{}\n{}", static_cast<int>(settings.existing),
                                       settings.folder.string(), case_file.contents().source);
@@ -112,7 +112,7 @@ RunResult run(const CaseFile& case_file, MPI_Comm ranks, const std::filesystem::
       call_back("the observer", [&] { options.observer(row); });
     };
   }
-  require_sound_call(case_file, settings, own_ranks);
+  require_valid_call(case_file, settings, own_ranks);
 
   const Case& setup = case_file.contents().setup;
   Console console(own_ranks.is_root(), !options.show_progress);

@@ -51,7 +51,8 @@ void check_section(const std::string& section, std::string_view origin) {
   if (!parent.empty()) valid.push_back(join_key("species", name));
   std::erase(valid, species_section);
   valid.emplace_back("species");
-  refuse(origin, fmt::format("unknown section [{}]; {}", section, nearest_or(section, valid, all)));
+  refuse(origin,
+         fmt::format("unknown section [{}]; {}", section, suggestion_or(section, valid, all)));
 }
 
 [[noreturn]] void refuse_key(const std::string& dotted_name, std::string_view origin) {
@@ -77,7 +78,7 @@ void check_section(const std::string& section, std::string_view origin) {
   std::string otherwise = fmt::format("[{}] has {}", section, listed(siblings, " and "));
   if (section.empty()) otherwise = fmt::format("put it in a section, as in constants.{}", name);
   if (!elsewhere.empty()) otherwise = fmt::format("did you mean {}?", describe_choice(elsewhere));
-  refuse(origin, "unknown key; " + nearest_or(name, siblings, otherwise));
+  refuse(origin, "unknown key; " + suggestion_or(name, siblings, otherwise));
 }
 
 bool mentions(const Value& value, const std::string& name) {
@@ -101,9 +102,9 @@ void check_constant(const Document& document, const std::string& name, const Ent
   const Names known =
       children(document.entries, "constants", [](const Entry& other) { return !other.added; });
   refuse(origin, fmt::format("{} has no such constant, and no formula uses it; {}", document.file,
-                             nearest_or(name, known,
-                                        known.empty() ? "remove the override"
-                                                      : "it has " + listed(known, " and "))));
+                             suggestion_or(name, known,
+                                           known.empty() ? "remove the override"
+                                                         : "it has " + listed(known, " and "))));
 }
 
 /// Overrides may add a species, but one that lacks a required key is most likely a typo.
@@ -125,7 +126,7 @@ void check_added_species(const Document& document, const std::string& section,
                   known.empty() ? "" : fmt::format("it has {}; ", listed(known, " and ")),
                   listed(missing, " and "));
   refuse(origin, fmt::format("{} has no species {}; {}", document.file, in_quotes(name),
-                             nearest_or(name, known, otherwise)));
+                             suggestion_or(name, known, otherwise)));
 }
 
 }  // namespace

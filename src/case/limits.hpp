@@ -8,7 +8,7 @@ namespace vlasotile::case_limits {
 
 inline constexpr std::size_t file_bytes = 65536;
 /// toml++ recurses once for each part of a dotted key, and sets no limit of its own.
-inline constexpr std::ptrdiff_t full_stops = 8192;
+inline constexpr std::ptrdiff_t dots = 8192;
 inline constexpr std::size_t formula_characters = 4096;
 inline constexpr std::size_t name_characters = 64;
 inline constexpr std::size_t constants = 1000;

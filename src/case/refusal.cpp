@@ -70,15 +70,15 @@ std::string folded(std::string_view text) {
   return result;
 }
 
-std::string nearest_or(std::string_view name, const Names& valid, std::string_view otherwise) {
+std::string suggestion_or(std::string_view name, const Names& valid, std::string_view otherwise) {
   std::string remedy(otherwise);
   // Up to a third of the name may be wrong, but never all of it.
-  std::size_t too_many = std::min(name.size(), std::max<std::size_t>(name.size() / 3, 1) + 1);
+  std::size_t distance_limit = std::min(name.size(), std::max<std::size_t>(name.size() / 3, 1) + 1);
   for (const std::string& candidate : valid) {
-    if (name.size() >= candidate.size() + too_many) continue;
+    if (name.size() >= candidate.size() + distance_limit) continue;
     const std::size_t distance = edit_distance(folded(name), folded(candidate));
-    if (distance < too_many) {
-      too_many = distance;
+    if (distance < distance_limit) {
+      distance_limit = distance;
       remedy = fmt::format("did you mean {}?", in_quotes(candidate));
     }
   }

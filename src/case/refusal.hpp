@@ -22,8 +22,8 @@ using Names = std::vector<std::string>;
 [[nodiscard]] std::string folded(std::string_view text);
 
 /// "did you mean ...?" if one of `valid` is a few slips from `name`, and else `otherwise`.
-[[nodiscard]] std::string nearest_or(std::string_view name, const Names& valid,
-                                     std::string_view otherwise);
+[[nodiscard]] std::string suggestion_or(std::string_view name, const Names& valid,
+                                        std::string_view otherwise);
 
 // Unlike those of <cctype>, these ignore the locale.
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }

@@ -87,10 +87,10 @@ std::string cleaned_text(std::string_view text, std::string_view file) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   while (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   if (trimmed(text).empty()) refuse(file, "the file is empty; start from one of those in configs/");
-  if (std::ranges::count(text, '.') > case_limits::full_stops) {
+  if (std::ranges::count(text, '.') > case_limits::dots) {
     refuse(file, fmt::format(
                      "the file has more than {} full stops, the limit for a case file; shorten it",
-                     case_limits::full_stops));
+                     case_limits::dots));
   }
 
   std::string clean;

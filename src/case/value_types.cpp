@@ -187,7 +187,7 @@ Parsed<std::size_t> parse_choice(const Value& value, const Names& names, const D
   for (std::size_t index = 0; index < names.size(); ++index) {
     if (is_word(value, names[index])) return {index, spelled(in_quotes(names[index]))};
   }
-  const std::string nearest = nearest_or(value.text, names, "");
+  const std::string nearest = suggestion_or(value.text, names, "");
   refuse(draft.origin, fmt::format("must be {}, not {}{}{}", describe_choice(names), to_toml(value),
                                    nearest.empty() ? "" : "; ", nearest));
 }

@@ -33,7 +33,7 @@ bool is_override(const std::string& word) {
   return word.find('=') != std::string::npos && !std::filesystem::exists(word, unreadable);
 }
 
-void sort_words(const std::vector<std::string>& words, Arguments& arguments) {
+void read_positionals(const std::vector<std::string>& words, Arguments& arguments) {
   for (const std::string& word : words) {
     if (arguments.case_file.empty() && !is_override(word)) {
       arguments.case_file = word;
@@ -107,7 +107,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   }
   if (arguments.action != Action::run) return arguments;
 
-  sort_words(words, arguments);
+  read_positionals(words, arguments);
   if (dry_run->count() > 0) arguments.action = Action::dry_run;
   if (planned_ranks->count() > 0) {
     if (ranks < 1 || ranks > most_planned_ranks) {

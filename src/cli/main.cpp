@@ -32,7 +32,7 @@ constexpr int bad_input = 2;
 const auto program_start = std::chrono::steady_clock::now();
 
 /// What must be settled before MPI starts.
-struct Needs {
+struct StartupNeeds {
   ThreadLevel thread_level = ThreadLevel::serialized;
   bool priorities = false;
   /// True for a run, unless it may have to wait for its case on a pipe.
@@ -41,7 +41,7 @@ struct Needs {
 
 /// Looks ahead at the case. If that fails, or would use up a pipe, it asks for what serves every
 /// variant; any error is found again, and reported once, when MPI is up.
-Needs foresee_needs(int argc, char** argv) {
+StartupNeeds startup_needs(int argc, char** argv) {
   try {
     const Arguments arguments = parse_arguments(argc, argv);
     if (arguments.action == Action::info) return {ThreadLevel::multiple, true};
@@ -60,7 +60,7 @@ Needs foresee_needs(int argc, char** argv) {
 
 /// libgomp reads its environment as it loads, so the program starts itself again. If that fails, it
 /// goes on without priorities and says so.
-void restart_with_priorities(char** argv) {
+void reexec_with_priorities(char** argv) {
   // The new process would inherit the place that libgomp has pinned this one to.
   const cpu_set_t allowed = allowed_processors();
   sched_setaffinity(0, sizeof allowed, &allowed);
@@ -193,8 +193,8 @@ int main(int argc, char** argv) {
   const DefaultFloatingPoint mode;
   // Past `ulimit -f` a write should fail with a message, rather than kill the run.
   std::signal(SIGXFSZ, SIG_IGN);
-  const Needs needs = foresee_needs(argc, argv);
-  if (!configure_task_runtime() && needs.priorities) restart_with_priorities(argv);
+  const StartupNeeds needs = startup_needs(argc, argv);
+  if (!configure_task_runtime() && needs.priorities) reexec_with_priorities(argv);
   if (needs.stops_cleanly) hold_stop_signals();
   hdf5::skip_clean_up_at_exit();
   const MpiSession session(needs.thread_level);

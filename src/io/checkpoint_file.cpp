@@ -78,7 +78,7 @@ StoredRun read_contents(const fs::path& path) {
   for (std::size_t part = 0; hdf5::has_attribute(file, case_part_name(part).c_str()); ++part) {
     stored.case_text += hdf5::text_attribute(file, case_part_name(part).c_str());
   }
-  SavedState& state = stored.start.saved.emplace();
+  SavedState& state = stored.initial.saved.emplace();
   state.step = static_cast<Step>(hdf5::count_attribute(file, "step"));
   state.kick_owed = hdf5::number_attribute(file, "kick_owed");
   state.external_work = hdf5::number_attribute(file, "external_work");
@@ -88,7 +88,7 @@ StoredRun read_contents(const fs::path& path) {
     const Handle group = hdf5::open_object(file, group_of(species));
     state.species.push_back({hdf5::number_attribute(group, "largest_initial_value"),
                              hdf5::number_attribute(group, "initial_mean_density")});
-    stored.start.f.push_back(hdf5::reader_of(hdf5::open_dataset(group, "f"), path.string()));
+    stored.initial.f.push_back(hdf5::reader_of(hdf5::open_dataset(group, "f"), path.string()));
   }
   return stored;
 }

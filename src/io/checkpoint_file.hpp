@@ -20,7 +20,7 @@ void write_checkpoint(const std::filesystem::path& path, const Case& setup,
 struct StoredRun {
   /// The case that wrote it, as config.toml.
   std::string case_text;
-  InitialCondition start;
+  InitialCondition initial;
 };
 
 /// Collective. Empty if the file is damaged. Throws InputError on every rank if it is of a newer

@@ -46,7 +46,7 @@ void DiagnosticsFile::append(const Diagnostics& row) {
     buffer_ += ',';
     append_number(buffer_, value);
   });
-  for (int column = 0; column < old_rows_.further_columns; ++column) buffer_ += ",nan";
+  for (int column = 0; column < old_rows_.extra_columns; ++column) buffer_ += ",nan";
   buffer_ += '\n';
 
   // The first step goes out at once, since a slow run's next row may be far off.
@@ -73,7 +73,7 @@ void DiagnosticsFile::Digest::add(std::string_view bytes) {
 
 DiagnosticsFile::Digest DiagnosticsFile::digest_of_file() const {
   Digest digest;
-  file_.read_in_parts([&](std::string_view part) { digest.add(part); });
+  file_.read_in_chunks([&](std::string_view part) { digest.add(part); });
   return digest;
 }
 

@@ -29,7 +29,7 @@ class DiagnosticsFile {
   /// Writes the buffered rows and returns once they are on the disk.
   void flush();
   /// Puts the file back if it has been replaced or removed.
-  void guard() { aside_.put_back(file_); }
+  void restore_if_lost() { aside_.restore(file_); }
   /// Reads the whole file, and throws if another program has changed it. A change of its length
   /// already fails the next write.
   void require_unchanged() const;

@@ -118,12 +118,12 @@ class ArrayWriter {
         rank_(ranks.rank()),
         shares_(shares_of_all_ranks(local.box, ranks)),
         blocks_(hull_of(shares_), offset),
-        room_(std::min(most_block_points, hull_of(shares_).points())),
+        capacity_(std::min(most_block_points, hull_of(shares_).points())),
         transfers_(ranks) {}
 
   void allocate() {
-    pieces_ = std::make_unique_for_overwrite<double[]>(room_);
-    joined_ = std::make_unique_for_overwrite<double[]>(room_);
+    pieces_ = std::make_unique_for_overwrite<double[]>(capacity_);
+    joined_ = std::make_unique_for_overwrite<double[]>(capacity_);
   }
 
   void write_own_blocks() {
@@ -161,19 +161,19 @@ class ArrayWriter {
 
   void start(const Block& block, const std::vector<int>& holders, int writer) {
     const std::int64_t needed = writer == rank_ ? block.points : block.points_in(local_.box);
-    if (used_ + needed > room_) finish_started_blocks();
+    if (used_ + needed > capacity_) finish_started_blocks();
     if (writer != rank_) return transfers_.start_send(read_own_piece(block), writer);
     gatherings_.push_back({block, holders, &pieces_[used_]});
     for (const int holder : holders) {
       if (holder == rank_) {
         read_own_piece(block);
       } else {
-        transfers_.start_receive(take_room(block.points_in(shares_[holder])), holder);
+        transfers_.start_receive(reserve_piece(block.points_in(shares_[holder])), holder);
       }
     }
   }
 
-  std::span<double> take_room(std::int64_t points) {
+  std::span<double> reserve_piece(std::int64_t points) {
     const std::span<double> taken(&pieces_[used_], points);
     used_ += points;
     return taken;
@@ -184,7 +184,7 @@ class ArrayWriter {
     for (const Box& box : block.boxes) {
       const Box part = intersect(box, local_.box);
       if (part.empty()) continue;
-      const std::span<double> values = take_room(part.points());
+      const std::span<double> values = reserve_piece(part.points());
       failure_.attempt([&] { local_.read(part, values); });
     }
     return {&pieces_[start], static_cast<std::size_t>(used_ - start)};
@@ -219,7 +219,7 @@ class ArrayWriter {
   std::vector<Box> shares_;
   Blocks blocks_;
   /// The points that each of the two buffers holds.
-  std::int64_t room_;
+  std::int64_t capacity_;
   Transfers transfers_;
   std::unique_ptr<double[]> pieces_;
   std::unique_ptr<double[]> joined_;

@@ -73,15 +73,15 @@ std::vector<std::vector<double>> rows_of(const Profiles& profiles, const Case& s
   std::vector<std::vector<double>> rows{profiles.field};
   for (std::size_t index = 0; index < setup.species.size(); ++index) {
     const Species& species = setup.species[index];
-    const SpeciesProfiles& of = profiles.species[index];
+    const SpeciesProfiles& moments = profiles.species[index];
     std::vector<double> current(setup.x.points);
     std::vector<double> temperature(setup.x.points);
     for (int i = 0; i < setup.x.points; ++i) {
-      const double drift = of.flux[i] / of.density[i];
-      current[i] = species.charge * of.flux[i];
-      temperature[i] = species.mass * (of.second[i] / of.density[i] - drift * drift);
+      const double drift = moments.flux[i] / moments.density[i];
+      current[i] = species.charge * moments.flux[i];
+      temperature[i] = species.mass * (moments.second[i] / moments.density[i] - drift * drift);
     }
-    rows.insert(rows.end(), {of.density, current, temperature, of.mean_f});
+    rows.insert(rows.end(), {moments.density, current, temperature, moments.mean_f});
   }
   return rows;
 }
@@ -149,9 +149,9 @@ void FieldsFile::append(const Profiles& profiles) {
   times_.push_back(time);
 }
 
-void FieldsFile::guard() {
+void FieldsFile::restore_if_lost() {
   if (!file_) return;
-  aside_.put_back(*file_);
+  aside_.restore(*file_);
   if (file_->size() < file_bytes_) throw changed_in_place(path_);
 }
 
@@ -263,12 +263,12 @@ void FieldsFile::lay_out(const Handle& file, std::int64_t capacity) {
     (void)hdf5::create_dataset(file, series.name,
                                {times.size(), static_cast<hsize_t>(series.width)});
   }
-  if (capacity_ > 0) carry_over(hdf5::open_for_reading(path_), file);
+  if (capacity_ > 0) copy_old_contents(hdf5::open_for_reading(path_), file);
 }
 
-void FieldsFile::carry_over(const Handle& old, const Handle& file) {
+void FieldsFile::copy_old_contents(const Handle& old, const Handle& file) {
   read_rows(old, &file);
-  bool has_all = hdf5::copy_what_is_lacking(old, file);
+  bool has_all = hdf5::copy_missing(old, file);
   for (const auto& [name, centres] : axes_of(setup_)) {
     has_all &=
         !hdf5::has_link(old, name) || hdf5::read_all(hdf5::open_dataset(old, name)) == centres;

@@ -33,7 +33,7 @@ class FieldsFile {
   [[nodiscard]] bool is_full() const { return std::ssize(times_) == capacity_; }
   void append(const Profiles& profiles);
   /// Puts the file back if it has been replaced or removed, and throws if it has been cut short.
-  void guard();
+  void restore_if_lost();
   /// Returns once the rows are on the disk.
   void flush();
   /// Sheds the spare rows, and throws if another program has changed the rows.
@@ -49,7 +49,7 @@ class FieldsFile {
  private:
   void rewrite(std::int64_t capacity);
   void lay_out(const hdf5::Handle& file, std::int64_t capacity);
-  void carry_over(const hdf5::Handle& old, const hdf5::Handle& file);
+  void copy_old_contents(const hdf5::Handle& old, const hdf5::Handle& file);
   void require_same_layout() const;
   /// Copies them into `copy`, if that is given. Throws if they are not as they were last read or
   /// written.

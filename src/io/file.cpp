@@ -105,7 +105,7 @@ void File::fill_with_zeros(std::int64_t bytes) {
   sync();
 }
 
-void File::read_in_parts(const std::function<void(std::string_view)>& take) const {
+void File::read_in_chunks(const std::function<void(std::string_view)>& take) const {
   std::string part(transfer_bytes, '\0');
   for (off_t offset = 0;;) {
     const ssize_t count = ::pread(descriptor_, part.data(), part.size(), offset);
@@ -123,7 +123,7 @@ std::int64_t File::size() const {
   return status.st_size;
 }
 
-bool File::still_has_its_name() const { return is_named(descriptor_, path_); }
+bool File::is_still_at_path() const { return refers_to(descriptor_, path_); }
 
 bool File::is_locked_by_a_writer() const {
   if (::flock(descriptor_, LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
@@ -142,12 +142,12 @@ void File::sync() {
   if (::fsync(descriptor_) != 0 && errno != EINVAL) throw write_failure(path_, errno);
 }
 
-bool is_there(const std::filesystem::path& path) {
+bool entry_exists(const std::filesystem::path& path) {
   std::error_code absent;
   return std::filesystem::exists(std::filesystem::symlink_status(path, absent));
 }
 
-bool is_named(int descriptor, const std::filesystem::path& path) {
+bool refers_to(int descriptor, const std::filesystem::path& path) {
   struct stat opened{};
   struct stat named{};
   return ::fstat(descriptor, &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&

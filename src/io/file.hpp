@@ -43,9 +43,9 @@ class File {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::int64_t size() const;
   /// Passes all of its bytes to `take`, in order.
-  void read_in_parts(const std::function<void(std::string_view)>& take) const;
+  void read_in_chunks(const std::function<void(std::string_view)>& take) const;
   /// False once it has been removed, moved, or replaced by another file of its name.
-  [[nodiscard]] bool still_has_its_name() const;
+  [[nodiscard]] bool is_still_at_path() const;
   /// Whether another program holds it as HDF5 holds a file that it has opened for writing.
   [[nodiscard]] bool is_locked_by_a_writer() const;
   /// Goes on with the file that now has the name.
@@ -57,9 +57,9 @@ class File {
 };
 
 /// Whether anything has this name, even a broken link.
-[[nodiscard]] bool is_there(const std::filesystem::path& path);
+[[nodiscard]] bool entry_exists(const std::filesystem::path& path);
 /// Whether `path` leads to the open file.
-[[nodiscard]] bool is_named(int descriptor, const std::filesystem::path& path);
+[[nodiscard]] bool refers_to(int descriptor, const std::filesystem::path& path);
 
 /// The first `bytes` of a regular file, or all if it has fewer. Empty if it cannot be read.
 [[nodiscard]] std::optional<std::string> read_file(const std::filesystem::path& path,

@@ -62,7 +62,7 @@ bool succeeds(Copy copy) {
   }
 }
 
-bool copy_lacking_attributes(const Handle& from, const Handle& to) {
+bool copy_missing_attributes(const Handle& from, const Handle& to) {
   bool has_all = true;
   for (const std::string& name : attribute_names(from)) {
     if (has_attribute(to, name.c_str())) continue;
@@ -86,11 +86,11 @@ std::vector<std::string> attribute_names(const Handle& object) {
   return names;
 }
 
-bool copy_what_is_lacking(const Handle& from, const Handle& to) {
-  bool has_all = copy_lacking_attributes(from, to);
+bool copy_missing(const Handle& from, const Handle& to) {
+  bool has_all = copy_missing_attributes(from, to);
   for (const std::string& name : link_names(from)) {
     if (has_link(to, name)) {
-      has_all &= copy_lacking_attributes(open_object(from, name), open_object(to, name));
+      has_all &= copy_missing_attributes(open_object(from, name), open_object(to, name));
     } else {
       has_all &= succeeds([&] { copy_link(from, to, name.c_str()); });
     }

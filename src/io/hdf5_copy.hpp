@@ -15,6 +15,6 @@ namespace vlasotile::hdf5 {
 /// Copies the links and attributes of the root of `from` that the root of `to` lacks, and the
 /// attributes of the objects that both have. Returns false if some could not be copied, as an
 /// attribute that refers to another object cannot.
-[[nodiscard]] bool copy_what_is_lacking(const Handle& from, const Handle& to);
+[[nodiscard]] bool copy_missing(const Handle& from, const Handle& to);
 
 }  // namespace vlasotile::hdf5

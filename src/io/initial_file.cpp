@@ -60,7 +60,7 @@ std::string choose_dataset(const Handle& file, const Species& species, const Ini
                      case_file::listed(matrices, " or ")));
 }
 
-bool says(const Handle& dataset, const char* attribute, std::string_view text) {
+bool has_text_attribute(const Handle& dataset, const char* attribute, std::string_view text) {
   return hdf5::has_attribute(dataset, attribute) &&
          hdf5::text_attribute(dataset, attribute) == text;
 }
@@ -68,7 +68,8 @@ bool says(const Handle& dataset, const char* attribute, std::string_view text) {
 /// Only labels can tell that a square array is transposed. In openPMD's Fortran order they are
 /// listed from the fastest index to the slowest.
 bool is_labelled_x_first(const Handle& dataset) {
-  return says(dataset, "axisLabels", "x") && !says(dataset, "dataOrder", "F");
+  return has_text_attribute(dataset, "axisLabels", "x") &&
+         !has_text_attribute(dataset, "dataOrder", "F");
 }
 
 void require_shape(const Handle& dataset, const std::string& origin, const Axis& x, const Axis& v) {
@@ -90,7 +91,7 @@ void require_same_grid(const Handle& dataset, const std::string& origin, const A
   for (const char* name : {"gridGlobalOffset", "gridSpacing"}) {
     if (!hdf5::has_attribute(dataset, name)) return;
   }
-  if (says(dataset, "dataOrder", "F")) return;
+  if (has_text_attribute(dataset, "dataOrder", "F")) return;
   const std::vector<double> offsets = hdf5::numbers_attribute(dataset, "gridGlobalOffset");
   const std::vector<double> spacings = hdf5::numbers_attribute(dataset, "gridSpacing");
   const std::array axes{v, x};
@@ -127,12 +128,12 @@ ReadDistribution open_initial_file(const Axis& x, const Species& species,
 }  // namespace
 
 InitialCondition open_initial_files(const Case& setup) {
-  InitialCondition start;
+  InitialCondition initial;
   for (const Species& species : setup.species) {
     const std::optional<InitialFile>& file = species.initial_file;
-    start.f.push_back(file ? open_initial_file(setup.x, species, *file) : nullptr);
+    initial.f.push_back(file ? open_initial_file(setup.x, species, *file) : nullptr);
   }
-  return start;
+  return initial;
 }
 
 }  // namespace vlasotile

@@ -35,7 +35,7 @@ FolderLock::FolderLock(const std::filesystem::path& folder) : path_(folder / ".l
     if (descriptor_ < 0) throw write_failure(path_, errno);
     const int error = ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
     if (error != EWOULDBLOCK && is_held()) {
-      is_sure_ = error == 0 || !existed;
+      is_certain_ = error == 0 || !existed;
       return;
     }
     ::close(descriptor_);
@@ -47,7 +47,7 @@ FolderLock::FolderLock(const std::filesystem::path& folder) : path_(folder / ".l
       folder.string()));
 }
 
-bool FolderLock::is_held() const { return is_named(descriptor_, path_); }
+bool FolderLock::is_held() const { return refers_to(descriptor_, path_); }
 
 FolderLock::~FolderLock() {
   if (is_held()) ::unlink(path_.c_str());
@@ -56,7 +56,7 @@ FolderLock::~FolderLock() {
 
 OutputFolder::NewFolders::NewFolders(const fs::path& folder) {
   // In normal form, so that "new/../old" is not taken for a folder that is missing.
-  for (fs::path part = folder.lexically_normal(); part.has_relative_path() && !is_there(part);
+  for (fs::path part = folder.lexically_normal(); part.has_relative_path() && !entry_exists(part);
        part = part.parent_path()) {
     paths.push_back(part);
   }

@@ -20,12 +20,12 @@ class FolderLock {
   /// False once the file, or a folder above it, has been moved or removed.
   [[nodiscard]] bool is_held() const;
   /// False if the file was there before, and the file system has no locks to tell why.
-  [[nodiscard]] bool is_sure() const { return is_sure_; }
+  [[nodiscard]] bool is_certain() const { return is_certain_; }
 
  private:
   std::filesystem::path path_;
   int descriptor_ = -1;
-  bool is_sure_ = true;
+  bool is_certain_ = true;
 };
 
 /// A writable folder that is this run's alone while this lives. Only the root rank has one. Files
@@ -41,7 +41,7 @@ class OutputFolder {
   /// Throws InputError if there are any.
   void refuse_results() const;
   /// False if the file system has no locks, and another run may be using the folder.
-  [[nodiscard]] bool is_surely_ours() const { return lock_.value().is_sure(); }
+  [[nodiscard]] bool is_certainly_exclusive() const { return lock_.value().is_certain(); }
 
   /// These throw RunError. The first does if the path no longer leads to the folder that was
   /// claimed, since another run may then be using it.

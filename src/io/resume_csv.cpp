@@ -37,7 +37,7 @@ class RowCopier {
         reader_(stream_),
         columns_(std::move(columns)),
         own_columns_(columns_.size()) {
-    if (!stream_ && is_there(path)) fail("it cannot be read", "check its permissions");
+    if (!stream_ && entry_exists(path)) fail("it cannot be read", "check its permissions");
   }
 
   OldRows copy(Step kept_through, const Append& append) {
@@ -71,8 +71,8 @@ class RowCopier {
       if (place == own_columns_) {
         place = columns_.size();
         columns_.push_back(header[cell]);
-        ++old_.further_columns;
-        if (!is_optional_column(name)) users_cells_.push_back(cell);
+        ++old_.extra_columns;
+        if (!is_optional_column(name)) user_columns_.push_back(cell);
       }
       if (!name.empty() && std::ranges::count(old_.columns, name) > 1) {
         fail(fmt::format("it has two columns named \"{}\"", name), "rename one");
@@ -103,7 +103,7 @@ class RowCopier {
     if (old_.first < 0) old_.first = *step;
     old_.last = *step;
     if (*step > kept_through) {
-      for (const std::size_t cell : users_cells_) {
+      for (const std::size_t cell : user_columns_) {
         const std::string_view content = content_of(cells[cell]);
         old_.tail_has_additions |= !content.empty() && content != "nan";
       }
@@ -144,7 +144,7 @@ class RowCopier {
   /// Where each old column goes.
   std::vector<std::size_t> places_;
   /// The old columns that no run writes.
-  std::vector<std::size_t> users_cells_;
+  std::vector<std::size_t> user_columns_;
   std::size_t step_cell_ = 0;
   OldRows old_;
   std::string text_;
@@ -152,7 +152,7 @@ class RowCopier {
 
 }  // namespace
 
-OldRows survey_rows(const std::filesystem::path& path, Step kept_through) {
+OldRows scan_csv(const std::filesystem::path& path, Step kept_through) {
   return RowCopier(path, {"step"}).copy(kept_through, [](std::string_view) {});
 }
 

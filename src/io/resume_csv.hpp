@@ -17,7 +17,7 @@ struct OldRows {
   Step last_kept = -1;
   Step last = -1;
   /// Those of the old columns that are not written now. They come last.
-  int further_columns = 0;
+  int extra_columns = 0;
   /// Whether what follows the kept rows holds anything that this run will not write again.
   bool tail_has_additions = false;
 };
@@ -30,6 +30,6 @@ struct OldRows {
                                  Step last_step, SetAside& aside);
 
 /// Changes nothing, and throws what `resume_csv` would for a file that it cannot read.
-[[nodiscard]] OldRows survey_rows(const std::filesystem::path& path, Step kept_through);
+[[nodiscard]] OldRows scan_csv(const std::filesystem::path& path, Step kept_through);
 
 }  // namespace vlasotile

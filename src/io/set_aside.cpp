@@ -15,8 +15,8 @@ SetAside::SetAside(fs::path output_folder, std::function<void(const std::string&
 fs::path SetAside::free_place_for(const fs::path& file) {
   const fs::path name = file.lexically_relative(output_folder_);
   const auto numbered = [&] { return output_folder_ / "set-aside" / std::to_string(number_); };
-  if (number_ == 0 || is_there(numbered() / name)) {
-    for (++number_; is_there(numbered());) ++number_;
+  if (number_ == 0 || entry_exists(numbered() / name)) {
+    for (++number_; entry_exists(numbered());) ++number_;
   }
   const fs::path place = numbered() / name;
   std::error_code error;
@@ -51,8 +51,8 @@ void SetAside::keep_copy(const fs::path& file, std::string_view cause) {
   warn_(fmt::format("{} {}; that version is kept as {}", file.string(), cause, place.string()));
 }
 
-void SetAside::put_back(File& file) {
-  if (file.still_has_its_name()) return;
+void SetAside::restore(File& file) {
+  if (file.is_still_at_path()) return;
   const fs::path& path = file.path();
   if (std::error_code absent; fs::exists(path, absent)) {
     keep_copy(path, "was replaced during the run, which puts its own back");
@@ -60,7 +60,7 @@ void SetAside::put_back(File& file) {
     warn_(path.string() + " was moved or removed during the run, which writes it again");
   }
   write_file_atomically(path, [&](File& copy) {
-    file.read_in_parts([&](std::string_view part) { copy.append(part); });
+    file.read_in_chunks([&](std::string_view part) { copy.append(part); });
   });
   file.reopen();
 }

@@ -22,7 +22,7 @@ class SetAside {
   void keep_copy(const std::filesystem::path& file, std::string_view cause);
   /// If an open file has lost its name, writes it anew under that name, and goes on with the new
   /// one. A file that has taken the name is kept.
-  void put_back(File& file);
+  void restore(File& file);
   /// For a loss that leaves nothing to keep.
   void warn(const std::string& loss) const { warn_(loss); }
 

@@ -153,7 +153,7 @@ void keep_every_nth_point(Case& setup, Snapshot& snapshot) {
 
 void write_snapshot(const std::filesystem::path& output_folder, Case setup, Snapshot snapshot,
                     const Communicator& ranks,
-                    const std::function<void(const std::filesystem::path&)>& before_naming) {
+                    const std::function<void(const std::filesystem::path&)>& before_rename) {
   keep_every_nth_point(setup, snapshot);
   SharedFileContents contents;
   contents.lay_out = [&](const Handle& file) { lay_out_snapshot(file, setup, snapshot); };
@@ -161,9 +161,9 @@ void write_snapshot(const std::filesystem::path& output_folder, Case setup, Snap
   for (std::size_t s = 0; s < setup.species.size(); ++s) {
     contents.arrays.push_back({distribution_path(snapshot.step, setup.species[s]), &snapshot.f[s]});
   }
-  if (before_naming) {
+  if (before_rename) {
     contents.finish = [&](const std::filesystem::path& written, std::span<const std::int64_t>) {
-      ranks.on_root([&] { before_naming(written); });
+      ranks.on_root([&] { before_rename(written); });
     };
   }
   write_shared_file(snapshot_files.path(output_folder, snapshot.step), contents, ranks);

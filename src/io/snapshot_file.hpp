@@ -10,11 +10,11 @@
 namespace vlasotile {
 
 /// Writes <output_folder>/snapshots/data_<step>.h5 in openPMD 1.1.0. Collective. The root calls
-/// `before_naming`, if given, with the whole file under its temporary name. On failure every rank
+/// `before_rename`, if given, with the whole file under its temporary name. On failure every rank
 /// throws the same RunError, and no partial file is left.
 void write_snapshot(const std::filesystem::path& output_folder, Case setup, Snapshot snapshot,
                     const Communicator& ranks,
-                    const std::function<void(const std::filesystem::path&)>& before_naming = {});
+                    const std::function<void(const std::filesystem::path&)>& before_rename = {});
 
 /// The axis whose cell centres are points 0, stride, 2 stride, ... of `axis`, which a snapshot
 /// keeps.

@@ -56,8 +56,8 @@ std::string text_for(const std::string& entries, std::size_t room) {
 }
 
 /// f as values on the cells of an image. Like HDF5, XDMF gives the slowest index first.
-std::string grid_of(const hdf5::Handle& f, const std::string& species,
-                    const std::string& location) {
+std::string xdmf_image_of(const hdf5::Handle& f, const std::string& species,
+                          const std::string& location) {
   const std::vector<hsize_t> shape = hdf5::shape_of(f);
   const std::vector<double> corner = hdf5::numbers_attribute(f, "gridGlobalOffset");
   const std::vector<double> spacing = hdf5::numbers_attribute(f, "gridSpacing");
@@ -103,17 +103,17 @@ XdmfIndex::XdmfIndex(std::filesystem::path output_folder, const Case& setup,
 /// The entry of a snapshot that has gone cannot be told from an edit, and is passed over.
 bool XdmfIndex::old_index_was_edited(std::string_view text, std::string_view kept_entries) const {
   std::size_t at = 0;
-  const auto goes_on_with = [&](std::string_view part) {
+  const auto consume = [&](std::string_view part) {
     const bool matches = text.compare(at, part.size(), part) == 0;
     at += matches ? part.size() : 0;
     return matches;
   };
-  if (!goes_on_with(aligned(head))) return true;
+  if (!consume(aligned(head))) return true;
   // As a rule it does, and then those snapshots are not opened a second time.
-  goes_on_with(kept_entries);
+  consume(kept_entries);
   for (const Step step : steps_listed_in(text.substr(at))) {
     try {
-      if (!goes_on_with(entry_for(step))) return true;
+      if (!consume(entry_for(step))) return true;
     } catch (const hdf5::Error&) {
       const std::size_t end = text.find(entry_end, at);
       if (end == std::string::npos) return true;
@@ -134,8 +134,8 @@ std::string XdmfIndex::entry_for(Step step) const {
                                   step, setup_.time.at(step));
   for (const Species& species : setup_.species) {
     const std::string dataset = distribution_path(step, species);
-    entry += grid_of(hdf5::open_dataset(file, dataset), species.name,
-                     fmt::format("{}:{}", path.filename().string(), dataset));
+    entry += xdmf_image_of(hdf5::open_dataset(file, dataset), species.name,
+                           fmt::format("{}:{}", path.filename().string(), dataset));
   }
   return aligned(entry.append(entry_end));
 }
@@ -163,12 +163,12 @@ void XdmfIndex::add(Step step) {
     added += entry_for(step);
   } catch (const hdf5::Error& error) {
     // One that has been taken away at once is missed at the end, like any other.
-    if (const std::filesystem::path path = snapshot_files.path(folder_, step); is_there(path)) {
+    if (const std::filesystem::path path = snapshot_files.path(folder_, step); entry_exists(path)) {
       throw RunError(
           fmt::format("cannot read back {}: {}; check its disk", path.string(), error.what()));
     }
   }
-  if (!file_ || !file_->still_has_its_name() || file_->size() != file_bytes_ ||
+  if (!file_ || !file_->is_still_at_path() || file_->size() != file_bytes_ ||
       added.size() > room_) {
     keep_if_edited();
     // Doubling keeps the copies few, but libxml2 refuses an instruction of over 10 MB.
@@ -206,7 +206,7 @@ void XdmfIndex::keep_if_edited() {
 void XdmfIndex::rewrite(const std::string& added, std::size_t room) {
   // With the snapshots' folder gone there is nothing to list, and their loss is the error to
   // report.
-  if ((entries_.empty() && added.empty()) || !is_there(path_.parent_path())) {
+  if ((entries_.empty() && added.empty()) || !entry_exists(path_.parent_path())) {
     remove_file(path_);
     return;
   }

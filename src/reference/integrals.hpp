@@ -36,40 +36,41 @@ double integrate(const Distribution& f, Integrand integrand) {
   return f.x.spacing() * sum(integrate_over_v(f, integrand));
 }
 
-inline Profile density_of(const Distribution& of) {
-  return integrate_over_v(of, [](double, double f) { return f; });
+inline Profile density_of(const Distribution& f) {
+  return integrate_over_v(f, [](double, double value) { return value; });
 }
 
-inline Profile flux_of(const Distribution& of) {
-  return integrate_over_v(of, [](double v, double f) { return v * f; });
+inline Profile flux_of(const Distribution& f) {
+  return integrate_over_v(f, [](double v, double value) { return v * value; });
 }
 
-inline double entropy_of(const Distribution& of) {
-  return integrate(of, [](double, double f) { return f > 0 ? -f * std::log(f) : 0; });
+inline double entropy_of(const Distribution& f) {
+  return integrate(f,
+                   [](double, double value) { return value > 0 ? -value * std::log(value) : 0; });
 }
 
-inline double largest_at_edge(const Distribution& of) {
+inline double largest_at_edge(const Distribution& f) {
   double largest = 0;
-  for (int column = 0; column < of.x.points; ++column) {
+  for (int column = 0; column < f.x.points; ++column) {
     largest =
-        std::max({largest, std::abs(of.at(column, 0)), std::abs(of.at(column, of.v.points - 1))});
+        std::max({largest, std::abs(f.at(column, 0)), std::abs(f.at(column, f.v.points - 1))});
   }
   return largest;
 }
 
-inline SpeciesProfiles profiles_of(const Distribution& of) {
-  Profile means(of.v.points);
-  for (int row = 0; row < of.v.points; ++row) {
-    for (int column = 0; column < of.x.points; ++column) means[row] += of.at(column, row);
-    means[row] /= of.x.points;
+inline SpeciesProfiles profiles_of(const Distribution& f) {
+  Profile means(f.v.points);
+  for (int row = 0; row < f.v.points; ++row) {
+    for (int column = 0; column < f.x.points; ++column) means[row] += f.at(column, row);
+    means[row] /= f.x.points;
   }
-  return {density_of(of), flux_of(of),
-          integrate_over_v(of, [](double v, double f) { return v * v * f; }), means};
+  return {density_of(f), flux_of(f),
+          integrate_over_v(f, [](double v, double value) { return v * v * value; }), means};
 }
 
-inline InitialMeasures measures_of(const Distribution& of) {
-  const auto [least, most] = std::ranges::minmax(of.values);
-  return {std::max(-least, most), sum(density_of(of)) / of.x.points};
+inline InitialMeasures measures_of(const Distribution& f) {
+  const auto [least, most] = std::ranges::minmax(f.values);
+  return {std::max(-least, most), sum(density_of(f)) / f.x.points};
 }
 
 }  // namespace vlasotile::reference

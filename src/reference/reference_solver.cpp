@@ -21,14 +21,14 @@ namespace vlasotile {
 namespace reference {
 namespace {
 
-Distribution initial_distribution(const Case& setup, int index, const InitialCondition& start) {
+Distribution initial_distribution(const Case& setup, int index, const InitialCondition& initial) {
   const Species& species = setup.species[index];
   Distribution f(setup.x, species.v, species.v_boundary);
   FormulaEvaluator formula(species.initial, setup.x);
-  if (start.reads(index)) start.f[index](f.box(), f.values);
+  if (initial.reads(index)) initial.f[index](f.box(), f.values);
   for (int row = 0; row < f.v.points; ++row) {
     const std::span values = std::span(f.values).subspan(f.offset(row), f.x.points);
-    if (!start.reads(index)) formula.evaluate(f.v.centre(row), 0, values);
+    if (!initial.reads(index)) formula.evaluate(f.v.centre(row), 0, values);
     for (int column = 0; column < f.x.points; ++column) {
       const double value = f.at(column, row);
       if (!std::isfinite(value)) refuse_initial_value(setup, index, column, row, value);
@@ -68,18 +68,18 @@ struct Population {
 
 class ReferenceSolver final : public Stepper {
  public:
-  ReferenceSolver(Case setup, const InitialCondition& start)
+  ReferenceSolver(Case setup, const InitialCondition& initial)
       : setup_(std::move(setup)), builder_(setup_) {
     for (int index = 0; std::cmp_less(index, setup_.species.size()); ++index) {
       populations_.push_back(
-          {&setup_.species[index], initial_distribution(setup_, index, start), {}, {}, {}});
+          {&setup_.species[index], initial_distribution(setup_, index, initial), {}, {}, {}});
       measures_.push_back(measures_of(populations_.back().f));
     }
-    if (start.saved) {
-      step_ = start.saved->step;
-      kick_time_owed_ = start.saved->kick_owed;
-      external_work_ = start.saved->external_work;
-      measures_ = start.saved->species;
+    if (initial.saved) {
+      step_ = initial.saved->step;
+      kick_time_owed_ = initial.saved->kick_owed;
+      external_work_ = initial.saved->external_work;
+      measures_ = initial.saved->species;
     }
     time_step_ = time_step_of(setup_, measures_.front().mean_density);
     if (setup_.field.external) drive_.emplace(*setup_.field.external, setup_.x);
@@ -302,8 +302,8 @@ class ReferenceSolver final : public Stepper {
 }  // namespace
 }  // namespace reference
 
-std::unique_ptr<Stepper> make_reference_solver(const Case& setup, const InitialCondition& start) {
-  return std::make_unique<reference::ReferenceSolver>(setup, start);
+std::unique_ptr<Stepper> make_reference_solver(const Case& setup, const InitialCondition& initial) {
+  return std::make_unique<reference::ReferenceSolver>(setup, initial);
 }
 
 }  // namespace vlasotile

@@ -11,6 +11,6 @@ namespace vlasotile {
 /// code. It makes no MPI call and keeps a copy of `setup`. Throws InputError if the initial f or
 /// the external field at the start is not finite.
 [[nodiscard]] std::unique_ptr<Stepper> make_reference_solver(const Case& setup,
-                                                             const InitialCondition& start = {});
+                                                             const InitialCondition& initial = {});
 
 }  // namespace vlasotile

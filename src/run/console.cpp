@@ -28,10 +28,10 @@ bool output_reaches_terminal() {
 }  // namespace
 
 Console::Console(bool is_root, bool quiet)
-    : is_root_(is_root), chatty_(is_root && !quiet), on_terminal_(output_reaches_terminal()) {}
+    : is_root_(is_root), verbose_(is_root && !quiet), on_terminal_(output_reaches_terminal()) {}
 
 void Console::say(std::string_view line) {
-  if (!chatty_) return;
+  if (!verbose_) return;
   wipe();
   std::cout << line << '\n' << std::flush;
 }

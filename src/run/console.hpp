@@ -15,14 +15,14 @@ class Console {
   void warn(std::string_view line);
 
   /// Whether `redraw` shows anything: not in a log, and not when quiet.
-  [[nodiscard]] bool can_redraw() const { return chatty_ && on_terminal_; }
+  [[nodiscard]] bool can_redraw() const { return verbose_ && on_terminal_; }
   /// Replaces the last line that was redrawn. The next message wipes it.
   void redraw(std::string_view line);
   void wipe();
 
  private:
   bool is_root_;
-  bool chatty_;
+  bool verbose_;
   bool on_terminal_;
   bool has_drawn_ = false;
 };

@@ -31,7 +31,7 @@ namespace vlasotile {
 namespace {
 
 /// The most that any one rank has, but for `idle_ranks`.
-struct Load {
+struct RankLoad {
   double points = 0;
   double memory_bytes = 0;
   std::int64_t messages = 0;
@@ -57,11 +57,11 @@ std::vector<Reach> first_reaches(const Case& setup, const Layout& layout, Step s
   return bound.reaches(layout.tiling);
 }
 
-Load heaviest_load(const Case& setup, const Layout& layout, const std::vector<Reach>& reaches,
-                   int threads, double process_bytes) {
+RankLoad heaviest_load(const Case& setup, const Layout& layout, const std::vector<Reach>& reaches,
+                       int threads, double process_bytes) {
   const double available = available_memory_bytes();
   const AdvectionKernel kernel = outline_of_step(setup).stages.front().kernel();
-  Load load;
+  RankLoad load;
   for (int rank = 0; rank < layout.owners.ranks(); ++rank) {
     const double bookkeeping = bookkeeping_bytes(layout, reaches, rank);
     if (bookkeeping > available) {
@@ -126,9 +126,10 @@ std::string describe_physics(const Case& setup, const PlasmaScales& scales) {
   return text + fmt::format("output              about {}\n", format_bytes(output_bytes(setup)));
 }
 
-std::string describe_ranks(const Case& setup, const Layout& layout, const Load& load, int threads) {
+std::string describe_ranks(const Case& setup, const Layout& layout, const RankLoad& load,
+                           int threads) {
   const int ranks = layout.owners.ranks();
-  const std::optional<RankGrid> grid = layout.owners.grid();
+  const std::optional<RankGrid> rank_grid = layout.owners.grid();
   return fmt::format(
       "decomposition       {} of {} in {}{}, tiles of {} x {}\n"
       "balance             the busiest rank has {:.3f} of an even share{}\n"
@@ -136,7 +137,8 @@ std::string describe_ranks(const Case& setup, const Layout& layout, const Load& 
       "halo per step       {} messages and {} from the busiest rank\n",
       counted(ranks, "rank"), counted(threads, "thread"),
       name_of(setup.parallel.modes.decomposition),
-      grid ? fmt::format(", {} along x by {} along v", grid->along_x, grid->along_v) : "",
+      rank_grid ? fmt::format(", {} along x by {} along v", rank_grid->along_x, rank_grid->along_v)
+                : "",
       layout.tile[0], layout.tile[1], load.points * ranks / grid_points(setup),
       load.idle_ranks > 0 ? fmt::format("; {} own no tile", load.idle_ranks) : "",
       format_bytes(load.memory_bytes), load.messages,
@@ -144,7 +146,7 @@ std::string describe_ranks(const Case& setup, const Layout& layout, const Load& 
 }
 
 /// Evaluating f would take hours, for a grid that these ranks could not hold on this machine.
-void require_grid_within_reach(const Case& setup, const Layout& layout, int threads) {
+void refuse_huge_grid(const Case& setup, const Layout& layout, int threads) {
   constexpr double most_points_per_rank = 0x1p36;
   const int ranks = layout.owners.ranks();
   const double bytes = tiled_solver_bytes(setup, layout, 0, threads);
@@ -156,7 +158,7 @@ void require_grid_within_reach(const Case& setup, const Layout& layout, int thre
                   format_bytes(bytes), ranks));
 }
 
-RestartDecision foresee_restart(const Case& setup, const RunSettings& settings, Console& console) {
+RestartDecision preview_restart(const Case& setup, const RunSettings& settings, Console& console) {
   std::vector<std::filesystem::path> results;
   try {
     if (settings.existing == ExistingResults::restart) results = files_of_a_run(settings.folder);
@@ -176,32 +178,33 @@ std::string describe_run(const Case& given, const RunSettings& settings,
   // blocks keep the figure steady.
   constexpr double block_bytes = 2 << 20;
   const double process_bytes = (std::ceil(resident_bytes() / block_bytes) + 2) * block_bytes;
-  RestartDecision restart = foresee_restart(given, settings, console);
-  if (restart.already_at && !restart.start.saved) {
+  RestartDecision restart = preview_restart(given, settings, console);
+  if (restart.already_at && !restart.initial.saved) {
     if (!options.json)
       return nothing_to_do_report(given, *restart.already_at, settings.folder) + '\n';
-    restart.start = open_initial_files(given);
+    restart.initial = open_initial_files(given);
   }
   const Case& setup = restart.setup;
-  const std::optional<SavedState>& saved = restart.start.saved;
-  const Step first_step = restart.start.step();
+  const std::optional<SavedState>& saved = restart.initial.saved;
+  const Step first_step = restart.initial.step();
   const Layout layout = choose_layout(setup, options.ranks, options.threads);
-  require_grid_within_reach(setup, layout, options.threads);
+  refuse_huge_grid(setup, layout, options.threads);
   const Communicator alone = Communicator::self();
   require_memory(dry_run_bytes(setup), "the dry run", "use fewer space.points", alone, alone);
 
-  InitialMoments initial = stream_initial_moments(setup, restart.start, options.threads);
+  InitialMoments moments = stream_initial_moments(setup, restart.initial, options.threads);
   for (int species = 0; species < std::ssize(setup.species); ++species) {
-    InitialMeasures& measures = initial.health[species].initial;
+    InitialMeasures& measures = moments.health[species].initial;
     if (saved) measures = saved->species[species];
     if (!saved) require_squarable(setup, species, measures.largest_value);
   }
-  const PlasmaScales scales = plasma_scales(setup, initial.view(setup.x));
-  const Load load = heaviest_load(setup, layout, first_reaches(setup, layout, first_step, initial),
-                                  options.threads, process_bytes);
+  const PlasmaScales scales = plasma_scales(setup, moments.view(setup.x));
+  const RankLoad load =
+      heaviest_load(setup, layout, first_reaches(setup, layout, first_step, moments),
+                    options.threads, process_bytes);
   PhysicsWarnings warnings(setup, [&](const std::string& warning) { console.warn(warning); });
   warnings.check_case(scales.mean_densities);
-  warnings.check_state(first_step, initial.health);
+  warnings.check_state(first_step, moments.health);
   if (!options.json) {
     return (saved ? fmt::format("from the checkpoint of step {}\n", first_step) : "") +
            describe_physics(setup, scales) + describe_ranks(setup, layout, load, options.threads);

@@ -21,7 +21,7 @@
 namespace vlasotile {
 namespace {
 
-std::unique_ptr<Stepper> checked_reference(const Case& setup, const InitialCondition& start,
+std::unique_ptr<Stepper> checked_reference(const Case& setup, const InitialCondition& initial,
                                            const Communicator& ranks) {
   if (ranks.size() > 1) {
     throw InputError(fmt::format(
@@ -34,10 +34,10 @@ std::unique_ptr<Stepper> checked_reference(const Case& setup, const InitialCondi
   }
   require_memory(reference_solver_bytes(setup), "the reference solver", "use fewer points", ranks,
                  ranks);
-  return make_reference_solver(setup, start);
+  return make_reference_solver(setup, initial);
 }
 
-RunSolver checked_tiled_solver(const Case& setup, const InitialCondition& start,
+RunSolver checked_tiled_solver(const Case& setup, const InitialCondition& initial,
                                const Communicator& ranks, Console& console) {
   const Variant& variant = variant_named(setup.parallel.variant);
   const RuntimeSupport support = runtime_support();
@@ -48,7 +48,7 @@ RunSolver checked_tiled_solver(const Case& setup, const InitialCondition& start,
                  "use fewer points or more nodes (--dry-run shows what a rank needs)", ranks,
                  ranks.node());
   auto tiled =
-      std::make_unique<TiledSolver>(setup, ranks, variant.schedule, kernels_for(simd), start);
+      std::make_unique<TiledSolver>(setup, ranks, variant.schedule, kernels_for(simd), initial);
   const auto own_tiles = std::ssize(layout.owners.tiles_of(ranks.rank()));
   const auto most_tiles = static_cast<int>(ranks.max(static_cast<double>(own_tiles)));
   if (ranks.is_root()) {
@@ -63,13 +63,13 @@ RunSolver checked_tiled_solver(const Case& setup, const InitialCondition& start,
 
 }  // namespace
 
-RunSolver make_solver(const Case& setup, const InitialCondition& start, bool use_reference,
+RunSolver make_solver(const Case& setup, const InitialCondition& initial, bool use_reference,
                       const Communicator& ranks, Console& console) {
   const Nanoseconds began = clock_now();
   RunSolver solver;
   try {
-    solver = use_reference ? RunSolver{checked_reference(setup, start, ranks)}
-                           : checked_tiled_solver(setup, start, ranks, console);
+    solver = use_reference ? RunSolver{checked_reference(setup, initial, ranks)}
+                           : checked_tiled_solver(setup, initial, ranks, console);
   } catch (const RunError& error) {
     // Nothing has been written yet.
     throw InputError(error.what());
@@ -78,7 +78,7 @@ RunSolver make_solver(const Case& setup, const InitialCondition& start, bool use
     throw InputError(out_of_memory);
   }
   const std::vector<SpeciesHealth> health = solver.stepper->health();
-  for (int species = 0; !start.saved && species < std::ssize(health); ++species) {
+  for (int species = 0; !initial.saved && species < std::ssize(health); ++species) {
     require_squarable(setup, species, health[species].initial.largest_value);
   }
   solver.setup_seconds = 1e-9 * static_cast<double>(clock_now() - began);

@@ -20,7 +20,7 @@ struct RunSolver {
 
 /// Collective. Checks that the machine can run the case, and sets the solver up at its first step.
 /// Throws InputError on every rank.
-[[nodiscard]] RunSolver make_solver(const Case& setup, const InitialCondition& start,
+[[nodiscard]] RunSolver make_solver(const Case& setup, const InitialCondition& initial,
                                     bool use_reference, const Communicator& ranks,
                                     Console& console);
 

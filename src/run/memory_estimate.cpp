@@ -30,11 +30,11 @@ int largest_prime_factor(int number) {
 /// acceleration and two kicks, and the FFT's arrays and tables. FFTW turns a
 /// large prime factor into a convolution, which has tables of its own.
 double force_values(const Case& setup) {
-  constexpr double of_fft = 4;
-  constexpr double of_convolution = 7;
-  const double of_fields = outline_of_step(setup).stages.front().needs().flux ? 6 : 3;
-  return (of_fields + 3 * species_count(setup) + of_fft) * setup.x.points +
-         of_convolution * largest_prime_factor(setup.x.points);
+  constexpr double fft_arrays = 4;
+  constexpr double convolution_arrays = 7;
+  const double field_arrays = outline_of_step(setup).stages.front().needs().flux ? 6 : 3;
+  return (field_arrays + 3 * species_count(setup) + fft_arrays) * setup.x.points +
+         convolution_arrays * largest_prime_factor(setup.x.points);
 }
 
 /// The largest of what the outputs hold while they are written.
@@ -76,10 +76,10 @@ double tiled_solver_bytes(const Case& setup, const Layout& layout, int rank, int
   const double thread_sums =
       threads * (4 * species_count(setup) * own_columns.size() + 7.0 * layout.tile[0]);
   // Each row has its velocity, and a drift for each kind of stage and for the owed kick.
-  const double of_rows = (2.0 + stages_per_step(setup)) * row_count(setup);
+  const double row_values = (2.0 + stages_per_step(setup)) * row_count(setup);
   const double values = force_values(setup) +
                         MomentReduction::values_for(layout, setup.parallel.modes.reduction) +
-                        thread_sums + of_rows + output_values(setup, threads);
+                        thread_sums + row_values + output_values(setup, threads);
   return TileStore::bytes_for(layout, rank) + values * sizeof(double) +
          trace_bytes(setup, layout, rank);
 }
@@ -88,8 +88,8 @@ double reference_solver_bytes(const Case& setup) {
   // A step holds a species twice more, kicked and drifted. A checkpoint copies them all.
   const double columns = setup.x.points;
   const double copies = std::max(2 * columns * most_rows(setup), grid_points(setup));
-  const double of_axes = (8 + 3 * species_count(setup)) * columns;
-  return sizeof(double) * (grid_points(setup) + copies + of_axes + output_values(setup, 0));
+  const double axis_values = (8 + 3 * species_count(setup)) * columns;
+  return sizeof(double) * (grid_points(setup) + copies + axis_values + output_values(setup, 0));
 }
 
 double dry_run_bytes(const Case& setup) {

@@ -25,11 +25,11 @@ class OldResults {
              const RestartDecision& restart, Console& console)
       : folder_(folder),
         earlier_(restart.earlier.value().setup),
-        step_(restart.start.saved ? restart.start.saved->step : restart.already_at.value()),
-        diagnostics_through_(restart.start.saved ? restart.diagnostics_through : step_),
-        fields_through_(restart.start.saved ? restart.fields_through : step_),
+        step_(restart.initial.saved ? restart.initial.saved->step : restart.already_at.value()),
+        diagnostics_through_(restart.initial.saved ? restart.diagnostics_through : step_),
+        fields_through_(restart.initial.saved ? restart.fields_through : step_),
         console_(console),
-        rows_(survey_rows(folder / result_name::diagnostics, diagnostics_through_)) {
+        rows_(scan_csv(folder / result_name::diagnostics, diagnostics_through_)) {
     // A run that began from a checkpoint copied alone into a new folder has nothing of before.
     const bool holds_only_checkpoints = std::ranges::all_of(files, [](const fs::path& file) {
       return file.parent_path().filename() == checkpoint_files.subfolder;
@@ -95,7 +95,7 @@ class OldResults {
     console_.warn(fmt::format(
         "{} {} step {}, which its cadence calls for, so the results have a gap; if you have moved "
         "or edited it, put back a copy",
-        path.string(), is_there(path) ? "ends before" : "is missing, and with it", due));
+        path.string(), entry_exists(path) ? "ends before" : "is missing, and with it", due));
   }
 
   const fs::path& folder_;
@@ -152,15 +152,15 @@ bool config_was_edited(const fs::path& folder, const RestartDecision& restart,
   }
   if (ended_at_checkpoint) return true;
   // A later submission may have run the same case on another layout, and died.
-  const auto but_for_layout = [](Case setup) {
+  const auto without_parallel_keys = [](Case setup) {
     std::erase_if(setup.values, [](const auto& key) { return key.first.starts_with("parallel."); });
     return setup.values;
   };
   try {
     const Case found = parse_case(*text, path, {}, variant_presets());
-    const auto values = but_for_layout(found);
-    if (*text != found.resolved_toml || (values != but_for_layout(restart.setup) &&
-                                         values != but_for_layout(restart.earlier->setup))) {
+    const auto values = without_parallel_keys(found);
+    if (*text != found.resolved_toml || (values != without_parallel_keys(restart.setup) &&
+                                         values != without_parallel_keys(restart.earlier->setup))) {
       return true;
     }
     warn_of_dropped_layout(path, found, restart, console);

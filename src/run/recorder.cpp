@@ -20,15 +20,15 @@ Recorder::Recorder(const RestartDecision& restart, fs::path folder,
       claimed_(claimed),
       ranks_(ranks),
       aside_(folder_, [&console](const std::string& warning) { console.warn(warning); }) {
-  if (restart.start.saved) resumed_at_ = restart.start.saved->step;
+  if (restart.initial.saved) resumed_at_ = restart.initial.saved->step;
   in_own_folder([&] {
-    clear_the_way(restart);
+    prepare_folder(restart);
     write_file_atomically(folder_ / result_name::config, setup_.resolved_toml);
     open_files(restart);
   });
 }
 
-void Recorder::clear_the_way(const RestartDecision& restart) {
+void Recorder::prepare_folder(const RestartDecision& restart) {
   claimed_.value().remove_temporaries();
   if (!resumed_at_) return claimed_.value().remove_results();
   remove_file(folder_ / result_name::summary);
@@ -53,15 +53,15 @@ void Recorder::open_files(const RestartDecision& restart) {
   index_.emplace(folder_, setup_, snapshots, resumed_at_.value_or(-1), aside_);
   set_snapshots_aside_after(setup_.time.steps);
   for (const Step step : snapshots) {
-    if (step <= resumed_at_) expect_to_stay(snapshot_files.path(folder_, step));
+    if (step <= resumed_at_) remember_size(snapshot_files.path(folder_, step));
   }
 }
 
 void Recorder::set_snapshots_aside_after(Step step) {
   std::vector<fs::path> later;
-  for (const Step of_snapshot : index_.value().forget_after(step)) {
-    const fs::path path = snapshot_files.path(folder_, of_snapshot);
-    if (is_there(path)) later.push_back(path);
+  for (const Step snapshot_step : index_.value().forget_after(step)) {
+    const fs::path path = snapshot_files.path(folder_, snapshot_step);
+    if (entry_exists(path)) later.push_back(path);
   }
   if (later.empty()) return;
   aside_.move(later, fmt::format("this run ends at step {}, before {} of an earlier submission's "
@@ -69,11 +69,11 @@ void Recorder::set_snapshots_aside_after(Step step) {
                                  step, later.size(), later.back().filename().string()));
 }
 
-void Recorder::guard_files() {
+void Recorder::check_open_files() {
   claimed_.value().require_still_ours();
-  if (diagnostics_) diagnostics_->guard();
-  fields_.value().guard();
-  guarded_at_ = std::chrono::steady_clock::now();
+  if (diagnostics_) diagnostics_->restore_if_lost();
+  fields_.value().restore_if_lost();
+  checked_at_ = std::chrono::steady_clock::now();
 }
 
 void Recorder::in_own_folder(const std::function<void()>& work) const {
@@ -89,9 +89,9 @@ void Recorder::require_own_folder() const {
 
 void Recorder::note_step(const Diagnostics* row) {
   // Each look costs a parallel file system a few requests, during which all ranks wait.
-  constexpr std::chrono::seconds guard_interval{1};
+  constexpr std::chrono::seconds check_interval{1};
   if (row != nullptr) diagnostics_.value().append(*row);
-  if (std::chrono::steady_clock::now() - guarded_at_ >= guard_interval) guard_files();
+  if (std::chrono::steady_clock::now() - checked_at_ >= check_interval) check_open_files();
 }
 
 void Recorder::record(Stepper& stepper) {
@@ -101,19 +101,19 @@ void Recorder::record(Stepper& stepper) {
     const Profiles profiles = stepper.profiles();
     ranks_.on_root([&] {
       if (fields_.value().has(step)) return;
-      if (fields_.value().is_full()) guard_files();
+      if (fields_.value().is_full()) check_open_files();
       fields_.value().append(profiles);
     });
   }
   if (!setup_.output.snapshots.due(step, last)) return;
   const fs::path path = snapshot_files.path(folder_, step);
-  if (step == resumed_at_ && ranks_.max(ranks_.is_root() && is_there(path) ? 1 : 0) > 0) return;
+  if (step == resumed_at_ && ranks_.max(ranks_.is_root() && entry_exists(path) ? 1 : 0) > 0) return;
   Snapshot snapshot = stepper.snapshot();
   require_own_folder();
   write_snapshot(folder_, setup_, std::move(snapshot), ranks_, [&](const fs::path& written) {
     claimed_.value().require_still_ours();
     keep_snapshot_if_it_differs(path, written);
-    whole_files_[path] = fs::file_size(written);
+    written_sizes_[path] = fs::file_size(written);
   });
   in_own_folder([&] { index_.value().add(step); });
 }
@@ -124,20 +124,20 @@ void Recorder::keep_snapshot_if_it_differs(const fs::path& old, const fs::path& 
   aside_.keep_copy(old, "differs from the snapshot that this run writes in its place");
 }
 
-void Recorder::expect_to_stay(const fs::path& file) {
+void Recorder::remember_size(const fs::path& file) {
   std::error_code absent;
   const std::uintmax_t size = fs::file_size(file, absent);
-  if (!absent) whole_files_[file] = size;
+  if (!absent) written_sizes_[file] = size;
 }
 
 void Recorder::write_whole_file(std::string_view name,
                                 const std::function<void(const fs::path&)>& write) {
   const fs::path path = folder_ / name;
   in_own_folder([&] {
-    if (is_there(path)) aside_.keep_copy(path, "is of an earlier submission, and is replaced");
+    if (entry_exists(path)) aside_.keep_copy(path, "is of an earlier submission, and is replaced");
   });
   write(path);
-  ranks_.on_root([&] { expect_to_stay(path); });
+  ranks_.on_root([&] { remember_size(path); });
 }
 
 Step Recorder::next_after(Step step) const {
@@ -147,7 +147,7 @@ Step Recorder::next_after(Step step) const {
 
 void Recorder::flush() {
   ranks_.on_root([&] {
-    guard_files();
+    check_open_files();
     if (diagnostics_) diagnostics_->flush();
     fields_.value().flush();
   });
@@ -163,13 +163,13 @@ void Recorder::finish() {
   in_own_folder([&] { fields_.value().finish(); });
   in_own_folder([&] { index_.value().finish(); });
   in_own_folder([&] {
-    put_config_back();
+    restore_config();
     if (diagnostics_) diagnostics_->require_unchanged();
-    require_whole_files();
+    require_written_files();
   });
 }
 
-void Recorder::put_config_back() {
+void Recorder::restore_config() {
   const fs::path path = folder_ / result_name::config;
   const std::optional<std::string> text = read_file(path, setup_.resolved_toml.size() + 1);
   if (text == setup_.resolved_toml) return;
@@ -177,9 +177,9 @@ void Recorder::put_config_back() {
   write_file_atomically(path, setup_.resolved_toml);
 }
 
-void Recorder::require_whole_files() const {
+void Recorder::require_written_files() const {
   std::vector<fs::path> lost;
-  for (const auto& [file, size] : whole_files_) {
+  for (const auto& [file, size] : written_sizes_) {
     std::error_code absent;
     if (fs::file_size(file, absent) < size || absent) lost.push_back(file);
   }

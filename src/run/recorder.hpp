@@ -47,15 +47,15 @@ class Recorder {
 
  private:
   /// These run on the root rank.
-  void clear_the_way(const RestartDecision& restart);
+  void prepare_folder(const RestartDecision& restart);
   void open_files(const RestartDecision& restart);
-  void guard_files();
+  void check_open_files();
   void set_snapshots_aside_after(Step step);
   void keep_snapshot_if_it_differs(const std::filesystem::path& old,
                                    const std::filesystem::path& written);
-  void expect_to_stay(const std::filesystem::path& file);
-  void put_config_back();
-  void require_whole_files() const;
+  void remember_size(const std::filesystem::path& file);
+  void restore_config();
+  void require_written_files() const;
 
   const Case& setup_;
   std::filesystem::path folder_;
@@ -68,8 +68,8 @@ class Recorder {
   std::optional<FieldsFile> fields_;
   std::optional<XdmfIndex> index_;
   /// The files that are written once, with their sizes.
-  std::map<std::filesystem::path, std::uintmax_t> whole_files_;
-  std::chrono::steady_clock::time_point guarded_at_ = std::chrono::steady_clock::now();
+  std::map<std::filesystem::path, std::uintmax_t> written_sizes_;
+  std::chrono::steady_clock::time_point checked_at_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace vlasotile

@@ -92,10 +92,10 @@ void inherit_solver(Case& setup, int tile_height, bool use_reference, Console& c
   }
 }
 
-void go_on_from(StoredRun stored, const fs::path& path, RestartDecision& restart) {
+void resume_from(StoredRun stored, const fs::path& path, RestartDecision& restart) {
   Case& setup = restart.setup;
   const Case earlier = require_same_physics(setup, stored.case_text, path);
-  const SavedState& saved = stored.start.saved.value();
+  const SavedState& saved = stored.initial.saved.value();
   const Step last = setup.time.steps;
   restart.diagnostics_through =
       last_kept_row(saved.step, earlier.output.diagnostics, setup.output.diagnostics, last);
@@ -103,16 +103,16 @@ void go_on_from(StoredRun stored, const fs::path& path, RestartDecision& restart
       last_kept_row(saved.step, earlier.output.fields, setup.output.fields, last);
   restart.earlier = {earlier, stored.case_text};
   if (saved.step > last) restart.already_at = saved.step;
-  restart.start = std::move(stored.start);
+  restart.initial = std::move(stored.initial);
 }
 
-void find_sound_checkpoint(const std::vector<Step>& steps, const fs::path& folder,
-                           RestartDecision& restart, const Communicator& ranks, Console& console) {
+void find_intact_checkpoint(const std::vector<Step>& steps, const fs::path& folder,
+                            RestartDecision& restart, const Communicator& ranks, Console& console) {
   std::vector<std::string> damaged;
   for (const Step step : steps) {
     const fs::path path = checkpoint_files.path(folder, step);
     if (std::optional<StoredRun> stored = open_checkpoint(path, ranks)) {
-      go_on_from(std::move(*stored), path, restart);
+      resume_from(std::move(*stored), path, restart);
       for (const std::string& name : damaged) {
         console.warn(fmt::format("{} is damaged, so {} is used; check the disk", name,
                                  path.filename().string()));
@@ -129,8 +129,8 @@ void find_sound_checkpoint(const std::vector<Step>& steps, const fs::path& folde
 }
 
 /// Results without a checkpoint may be replaced only if they are those of this case, cut short.
-void require_run_that_died(RestartDecision& restart, const fs::path& folder,
-                           const std::optional<RunEnd>& ending, const Communicator& ranks) {
+void require_interrupted_run(RestartDecision& restart, const fs::path& folder,
+                             const std::optional<RunEnd>& ending, const Communicator& ranks) {
   const Case& setup = restart.setup;
   const fs::path config = folder / result_name::config;
   const auto refuse = [&](const std::string& cause) {
@@ -161,16 +161,16 @@ void prepare_restart(const fs::path& folder, const std::vector<fs::path>& result
   const std::optional<RunEnd> ending = read_ending(folder, ranks);
   const std::vector<Step> steps = checkpoint_steps(folder, ranks);
   if (steps.empty()) {
-    require_run_that_died(restart, folder, ending, ranks);
+    require_interrupted_run(restart, folder, ending, ranks);
   } else {
-    find_sound_checkpoint(steps, folder, restart, ranks, console);
+    find_intact_checkpoint(steps, folder, restart, ranks, console);
   }
   // A damaged last checkpoint is made anew, unless that would cut the results short.
   const Step last = restart.setup.time.steps;
   if (ending && ending->finished && ending->step >= last + (restart.damaged.empty() ? 0 : 1)) {
     restart.already_at = ending->step;
   }
-  const std::optional<SavedState>& saved = restart.start.saved;
+  const std::optional<SavedState>& saved = restart.initial.saved;
   if (saved || restart.already_at) {
     ranks.on_root([&] {
       check_old_results(folder, results, restart, console);
@@ -222,15 +222,15 @@ RestartDecision decide_restart(const Case& setup, const RunSettings& settings,
     prepare_restart(settings.folder, results, restart, ranks, console);
   }
   if (restart.already_at) return restart;
-  require_distinct_times(setup, restart.start.saved.has_value());
-  if (const std::optional<SavedState>& saved = restart.start.saved) {
+  require_distinct_times(setup, restart.initial.saved.has_value());
+  if (const std::optional<SavedState>& saved = restart.initial.saved) {
     trace_only_after(saved->step, settings.folder, restart.setup, console);
     inherit_solver(restart.setup, saved->tile_height, settings.use_reference, console);
     return restart;
   }
   ranks.run_and_share_errors([&] {
     refuse_to_remove_initial_files(setup, results);
-    restart.start = open_initial_files(setup);
+    restart.initial = open_initial_files(setup);
   });
   return restart;
 }

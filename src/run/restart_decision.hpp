@@ -12,7 +12,7 @@ namespace vlasotile {
 struct RestartDecision {
   /// The case, with what a restart inherits.
   Case setup;
-  InitialCondition start;
+  InitialCondition initial;
   /// The last steps whose old rows are kept.
   Step diagnostics_through = -1;
   Step fields_through = -1;

@@ -22,7 +22,7 @@ namespace {
 
 /// For what is done after an error, which stays the one to report.
 template <typename Work>
-bool if_still_possible(Work work) {
+bool try_after_error(Work work) {
   try {
     work();
     return true;
@@ -39,16 +39,16 @@ class Run {
         settings_(settings),
         ranks_(ranks),
         console_(console),
-        solver_(make_solver(setup_, restart.start, settings.use_reference, ranks, console)),
+        solver_(make_solver(setup_, restart.initial, settings.use_reference, ranks, console)),
         stepper_(*solver_.stepper),
         first_step_(stepper_.step()),
         recorder_(restart, settings.folder, folder, ranks, console),
         checkpoints_(setup_, settings,
-                     restart.start.saved ? std::optional(first_step_) : std::nullopt, ranks),
+                     restart.initial.saved ? std::optional(first_step_) : std::nullopt, ranks),
         warnings_(setup_, [&](const std::string& warning) { console.warn(warning); }),
         trace_is_due_(setup_.output.trace_steps.has_value()) {
     // The files that f came from are closed, so that they can be removed.
-    restart.start.f.clear();
+    restart.initial.f.clear();
   }
 
   RunEnd execute() {
@@ -59,7 +59,7 @@ class Run {
       recorder_.end_at(stepper_.step());
       recorder_.finish();
     } catch (const ResumableError& error) {
-      const bool is_saved = if_still_possible([&] { save(); }) && setup_.checkpoint.enabled;
+      const bool is_saved = try_after_error([&] { save(); }) && setup_.checkpoint.enabled;
       close_after_failure();
       if (!is_saved) throw;
       throw RunError(
@@ -90,8 +90,8 @@ class Run {
   /// Throws if the folder has gone, which is then the true cause.
   void close_after_failure() {
     recorder_.require_own_folder();
-    if_still_possible([&] { recorder_.finish(); });
-    if_still_possible([&] { write_summary("failed"); });
+    try_after_error([&] { recorder_.finish(); });
+    try_after_error([&] { write_summary("failed"); });
   }
 
   void step_until_end_or_stop() {
@@ -126,7 +126,7 @@ class Run {
     const std::vector<SpeciesHealth> health = stepper_.health();
     std::vector<double> densities;
     densities.reserve(health.size());
-    for (const SpeciesHealth& of : health) densities.push_back(of.initial.mean_density);
+    for (const SpeciesHealth& species : health) densities.push_back(species.initial.mean_density);
     warnings_.check_case(densities);
     warnings_.check_state(first_step_, health);
   }
@@ -195,7 +195,7 @@ RunEnd run_case(const Case& setup, const RunSettings& settings, const Communicat
     results = folder.emplace(settings.folder).results();
     if (settings.existing == ExistingResults::refuse) folder->refuse_results();
   });
-  if (folder && !folder->is_surely_ours()) {
+  if (folder && !folder->is_certainly_exclusive()) {
     console.warn(fmt::format(
         "the last run in {} did not end cleanly, and this file system has no locks to tell whether "
         "it still goes on; make sure that it does not",

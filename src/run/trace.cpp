@@ -69,7 +69,7 @@ std::string events_of_rank(const Timeline& timeline, int per_step, int rank, Nan
 void write_trace(const std::filesystem::path& path, const Timeline& timeline, const Case& setup,
                  StepRange steps, const Communicator& ranks) {
   const Nanoseconds origin = local_origin(timeline, ranks);
-  std::vector<std::string> of_ranks =
+  std::vector<std::string> rank_events =
       ranks.gather(events_of_rank(timeline, stages_per_step(setup), ranks.rank(), origin));
   ranks.on_root([&] {
     std::string text = fmt::format(
@@ -77,7 +77,7 @@ void write_trace(const std::filesystem::path& path, const Timeline& timeline, co
         R"("traceEvents":[)",
         setup.parallel.variant, steps.first, steps.last);
     const char* separator = "\n";
-    for (std::string& events : of_ranks) {
+    for (std::string& events : rank_events) {
       text += std::exchange(separator, ",\n");
       text += std::exchange(events, {});
     }

@@ -104,9 +104,10 @@ class Checker {
       RunResult serial;
       ranks_.on_root([&] { serial = run_on_one_thread(sample_case(workers_, physics), level); });
       for (const Variant& variant : variants) {
-        Overrides way = physics;
-        way.push_back(fmt::format("parallel.variant={}", variant.name));
-        require_same_bits(run(way, level), serial, describe(way), "one thread of one rank");
+        Overrides overrides = physics;
+        overrides.push_back(fmt::format("parallel.variant={}", variant.name));
+        require_same_bits(run(overrides, level), serial, describe(overrides),
+                          "one thread of one rank");
       }
     }
   }
@@ -131,29 +132,31 @@ class Checker {
     return place->second;
   }
 
-  static void compare(const RunResult& tiled, const RunResult& reference, const std::string& way) {
+  static void compare(const RunResult& tiled, const RunResult& reference,
+                      const std::string& overrides) {
     for (std::size_t species = 0; species < tiled.f.size(); ++species) {
       const OwnedValues& whole = reference.f[species];
       const auto expected = [&](int x, int row) {
         return whole.values[row * whole.box.x.size() + x];
       };
-      require_f_near(tiled.f[species], expected, "f under " + way);
+      require_f_near(tiled.f[species], expected, "f under " + overrides);
     }
     for (const Diagnostics& row : tiled.rows) {
       const Diagnostics& expected = reference.rows.at(row.step);
-      require_near(row.total_energy, expected.total_energy, 1e-11, "the energy under " + way);
-      require_near(row.species[0].l2, expected.species[0].l2, 1e-11, "the L2 norm under " + way);
+      require_near(row.total_energy, expected.total_energy, 1e-11, "the energy under " + overrides);
+      require_near(row.species[0].l2, expected.species[0].l2, 1e-11,
+                   "the L2 norm under " + overrides);
       require_near(row.species[0].entropy.value_or(0), expected.species[0].entropy.value_or(0),
-                   1e-11, "the entropy under " + way);
+                   1e-11, "the entropy under " + overrides);
     }
   }
 
-  void require_same_bits(const RunResult& found, const RunResult& expected, const std::string& way,
-                         std::string_view standard) const {
+  void require_same_bits(const RunResult& found, const RunResult& expected,
+                         const std::string& overrides, std::string_view standard) const {
     ranks_.on_root([&] {
       const bool same_f = found.checksum == expected.checksum;
       if (same_f && numbers_in(found.rows) == numbers_in(expected.rows)) return;
-      throw RunError(fmt::format("under {} the bits of {} are not those of {}", way,
+      throw RunError(fmt::format("under {} the bits of {} are not those of {}", overrides,
                                  same_f ? "the diagnostics" : "f", standard));
     });
   }

@@ -32,11 +32,11 @@ constexpr std::string_view remedy =
 /// Ends the process unless it is destroyed in time: a miscompiled schedule may never return.
 class Watchdog {
  public:
-  Watchdog(const std::string& check, bool speaks)
-      : thread_([check, speaks, done = done_.get_future()] {
+  Watchdog(const std::string& check, bool is_root)
+      : thread_([check, is_root, done = done_.get_future()] {
           // The root goes first, so that its message is out before the launcher ends the job.
-          const std::chrono::seconds patience(speaks ? 300 : 310);
-          if (done.wait_for(patience) == std::future_status::ready) return;
+          const std::chrono::seconds timeout(is_root ? 300 : 310);
+          if (done.wait_for(timeout) == std::future_status::ready) return;
           std::cerr << fmt::format(
               "error: the self-test hangs in \"{}\"; unless its threads outnumber the cores, {}\n",
               check, remedy);

@@ -143,7 +143,7 @@ TEST_F(Api, HalvesOfTheWorldRunDifferentCases) {
   MPI_Comm_free(&ranks);
 }
 
-TEST_F(Api, OneAnswerOnOneRankStopsTheRunAndARestartEndsIt) {
+TEST_F(Api, AStopRequestOnOneRankStopsTheRunAndARestartEndsIt) {
   int asked = 0;
   const bool is_last = world_rank() == last_rank();
   const RunResult stopped = run_on_all({.wants_stop = [&] { return is_last && ++asked == 5; }});
@@ -177,7 +177,7 @@ TEST_F(Api, WhatACallbackThrowsReachesEveryRank) {
             "wants_stop failed: lost");
 }
 
-TEST_F(Api, UnsoundCallsAreRefused) {
+TEST_F(Api, InvalidCallsAreRefused) {
   const auto refusal = [](const CaseFile& case_file, MPI_Comm ranks, const fs::path& place) {
     return message_of<InputError>([&] { run(case_file, ranks, place); });
   };

@@ -73,7 +73,7 @@ TEST_F(ClaimedFolder, ServesOneRunAtATime) {
       EXPECT_THAT(refusal(folder, ExistingResults::overwrite), HasSubstr("in use"));
     }
   }
-  EXPECT_TRUE(OutputFolder(folder).is_surely_ours());
+  EXPECT_TRUE(OutputFolder(folder).is_certainly_exclusive());
 }
 
 TEST_F(ClaimedFolder, AnyOneResultIsRefusedAndKept) {
@@ -114,13 +114,13 @@ TEST_F(ClaimedFolder, AFileInTheWayIsRefusedAndKept) {
   EXPECT_THAT(files_in(folder), ElementsAre("run/snapshots", "taken"));
 }
 
-TEST_F(ClaimedFolder, OneThatCannotBeCreatedLeavesNoParents) {
+TEST_F(ClaimedFolder, AFolderThatCannotBeCreatedLeavesNoParents) {
   EXPECT_THAT(refusal(folder / "a" / std::string(300, 'b'), ExistingResults::refuse),
               HasSubstr("--output"));
   EXPECT_TRUE(fs::is_empty(folder));
 }
 
-TEST_F(ClaimedFolder, OneThatTakesNoBytesIsRefusedWithNothingWritten) {
+TEST_F(ClaimedFolder, AFolderThatTakesNoBytesIsRefusedWithNothingWritten) {
   const auto prepare = [&] {
     const FileSizeLimit limit(0);
     prepare_output_folder(folder / "a/b", ExistingResults::refuse);

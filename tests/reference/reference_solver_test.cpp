@@ -207,7 +207,7 @@ TEST_P(Reference, AUniformBeamKeepsItsMomentum) {
   EXPECT_NEAR(rows_of(setup).back().momentum, 2 * setup.x.length(), 1e-12);
 }
 
-TEST_P(Reference, LookingChangesNothingAndEachStepIsReportedOnce) {
+TEST_P(Reference, OutputChangesNoBitAndEachStepIsReportedOnce) {
   setup.time.steps = 5;
   const auto undisturbed = make_reference_solver(setup);
   undisturbed->advance_to(5, ignore_step);

@@ -33,7 +33,7 @@ struct FormulaEvaluator::Program {
         axis(x),
         rows(expression.nodes.size()) {
     for (std::size_t index = 0; index < rows.size(); ++index) schedule(index);
-    share(expression.root);
+    mark_read_per_point(expression.root);
     const auto blocks = static_cast<std::size_t>(axis.points / block_columns) + 1;
     const std::size_t affordable = most_cached_rows / std::max<std::size_t>(cached.size(), 1);
     block_in_slot.resize(std::clamp<std::size_t>(affordable, 1, blocks));
@@ -52,12 +52,12 @@ struct FormulaEvaluator::Program {
       per_call.push_back(index);
     } else {
       per_point.push_back(index);
-      for (int n = 0; n < node.operation->arity; ++n) share(node.operands[n]);
+      for (int n = 0; n < node.operation->arity; ++n) mark_read_per_point(node.operands[n]);
     }
   }
 
   /// Notes that the node's whole row is read at every point.
-  void share(std::size_t index) {
+  void mark_read_per_point(std::size_t index) {
     const Node& node = expression.nodes[index];
     if (node.varies_with_x == node.varies_with_other) return;
     NodeList& list = node.varies_with_x ? cached : broadcast;

@@ -297,15 +297,15 @@ class Parser {
     if (called) {
       for (const Operation& function : functions()) valid.emplace_back(function.name);
       refuse(origin_, fmt::format("unknown function {}; {}", in_quotes(name),
-                                  nearest_or(name, valid, "use " + listed(valid, " or "))));
+                                  suggestion_or(name, valid, "use " + listed(valid, " or "))));
     }
     for (const auto& constant : constants_) valid.push_back(constant.first);
     valid.emplace_back("pi");
     if (!other_variable_.empty()) valid.insert(valid.end(), {"x", std::string(other_variable_)});
-    refuse(origin_,
-           fmt::format("unknown name {}; {}", in_quotes(name),
-                       nearest_or(name, valid,
-                                  name == "e" ? "write exp(1)" : "define it under [constants]")));
+    refuse(origin_, fmt::format("unknown name {}; {}", in_quotes(name),
+                                suggestion_or(
+                                    name, valid,
+                                    name == "e" ? "write exp(1)" : "define it under [constants]")));
   }
 
   [[noreturn]] void refuse_comma() const {

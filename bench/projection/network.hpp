@@ -9,14 +9,14 @@
 #include "bench/projection/machine.hpp"
 #include "bench/projection/workload.hpp"
 
-/// What MPI does for the solver, on SimGrid. But for `build_fat_tree`, all is called from a rank's
-/// actor, which stands for its primary thread.
+/// A SimGrid model of the solver's MPI traffic. Except for `build_fat_tree`, everything is called
+/// from a rank's actor, which stands for the rank's primary thread.
 namespace vlasotile::projection {
 
 /// Returns a host for each node.
 [[nodiscard]] std::vector<simgrid::s4u::Host*> build_fat_tree(const Machine& machine);
 
-/// Of SimGrid, in seconds.
+/// The resolution of SimGrid's clock, in seconds.
 inline constexpr double clock_resolution = 1e-9;
 [[nodiscard]] double now();
 void spend(double seconds);
@@ -33,12 +33,12 @@ class Halo {
   void send_packed();
   void send_rest();
 
-  /// Notes what has arrived.
+  /// Records the messages that have arrived, with the current time.
   void poll();
-  /// Returns once a message is there to be noted, or else at `deadline`, which may be infinite.
+  /// Returns once a message is ready for `poll`, or else at `deadline`, which may be infinite.
   void await_any(double deadline) const;
   void wait_for_receives();
-  /// Whether a poll had noted all the tile's messages by `time`.
+  /// Whether polls had recorded all of the tile's messages by `time`.
   [[nodiscard]] bool has_pieces(const TileWork& tile, double time) const;
 
  private:
@@ -50,7 +50,7 @@ class Halo {
   };
   struct Incoming {
     simgrid::s4u::Mailbox* mailbox = nullptr;
-    /// Null once it is noted.
+    /// Null once the arrival is recorded.
     simgrid::s4u::CommPtr transfer;
     double noted_at = 0;
   };
@@ -63,7 +63,7 @@ class Halo {
   std::vector<Incoming> receives_;
 };
 
-/// A collective's ranks: `size` of them, a power of two, `stride` apart and with `rank` among them.
+/// Collectives over `size` ranks (a power of two) that lie `stride` apart and include `rank`.
 class Collective {
  public:
   Collective(const Machine& machine, int rank, int size, int stride)
@@ -77,7 +77,7 @@ class Collective {
 
  private:
   [[nodiscard]] int place() const { return rank_ / stride_ % size_; }
-  /// With the member whose place differs in the bit `distance`.
+  /// Exchanges `bytes` with the member whose place is `place() ^ distance`.
   void sendrecv(int distance, double bytes) const;
 
   const Machine& machine_;

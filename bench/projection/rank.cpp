@@ -116,8 +116,8 @@ class Rank {
     next_halo().note_packed(*tile, clock);
   }
 
-  /// Only the primary thread notes arrivals, so the others wait for its next turn. It waits for a
-  /// message, or for a tile to be finished, which may complete a send.
+  /// Only the primary thread records arrivals, so the other threads wait for its next turn. The
+  /// primary waits for a message, or for a tile to be finished, which may complete a send.
   void idle(int thread) {
     if (thread != 0) {
       team_.free_at(thread) = team_.free_at(0);
@@ -187,7 +187,7 @@ class Rank {
   [[nodiscard]] double advect_seconds(double points) const {
     return machine_.tile_seconds * points / tile_points;
   }
-  /// For a tile's last `points`, which leave its sums with `thread`.
+  /// The time to advect a tile's last `points`. Also adds the tile's columns to `thread`'s sums.
   double finish_seconds(const TileWork& tile, double points, int thread) {
     team_.note_sums(thread, tile);
     return advect_seconds(points);

@@ -5,7 +5,7 @@
 
 namespace vlasotile::projection {
 
-/// The life of one rank's actor: the case's schedule for a step, and for `steps` that are timed.
+/// One rank's actor: runs the case's schedule for a warm-up step and `steps` timed steps.
 [[nodiscard]] StepTime run_rank(const Case& setup, const Machine& machine, const RankWork& work,
                                 const ReductionWork& reduction, int rank, int steps);
 

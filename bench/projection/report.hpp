@@ -5,10 +5,10 @@
 
 namespace vlasotile::projection {
 
-/// The cost of a tile with which forloop-last on 16 such nodes takes the published 10.73 s.
+/// The `tile_seconds` with which forloop-last on 16 nodes of `machine` takes the published 10.73 s.
 [[nodiscard]] double paper_tile_seconds(Machine machine);
 
-// Each prints Markdown tables, a row at a time. Those that take no case choose their own nodes.
+// Each prints Markdown tables, a row at a time. All but `print_one` choose their own node counts.
 
 void print_one(const Case& setup, const Machine& machine, int steps);
 void print_published(const Machine& machine, int steps);

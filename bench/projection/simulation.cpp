@@ -59,7 +59,7 @@ StepTime run_engine(const Case& setup, const Machine& machine, const std::vector
   return mean;
 }
 
-/// A process can have only one engine and platform in its life, so each gets a child.
+/// SimGrid allows one engine and platform per process, so each simulation runs in a child.
 StepTime in_child_process(const std::function<StepTime()>& work) {
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0) throw RunError("cannot open a pipe to the simulation");

@@ -9,15 +9,14 @@ namespace vlasotile::projection {
 struct StepTime {
   /// Advection, with the copies, barriers and halo messages that it does not hide.
   double tiles = 0;
-  /// With the local sums, and the wait for slower ranks.
+  /// The density reduction, with the local sums and the wait for slower ranks.
   double reduction = 0;
   double field = 0;
 
   [[nodiscard]] double total() const { return tiles + reduction + field; }
 };
 
-/// The mean of `steps` steps, after one that lets the ranks fall into their rhythm. Throws
-/// InputError or RunError.
+/// The mean of `steps` steps, after one warm-up step. Throws InputError or RunError.
 [[nodiscard]] StepTime simulate(const Case& setup, const Machine& machine, int steps = 1);
 
 /// The `tile_seconds` with which a step takes `step_seconds`. Throws InputError if there is none.

@@ -40,7 +40,7 @@ Machine ideal(int nodes, int threads) {
           .message_seconds = 0};
 }
 
-/// One to stop, and three on the scales of the sums.
+/// One stop flag, and three votes on the scales of the exact sums.
 constexpr int votes = 4;
 
 /// Density and current in two parts each, and the votes.

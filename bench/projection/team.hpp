@@ -18,7 +18,7 @@ class Team {
 
   [[nodiscard]] int size() const { return static_cast<int>(free_at_.size()); }
   [[nodiscard]] double& free_at(int thread) { return free_at_[thread]; }
-  /// The lowest of those that are free soonest.
+  /// The thread that is free soonest; the lowest index breaks a tie.
   [[nodiscard]] int first_free() const;
   void barrier();
 
@@ -27,7 +27,7 @@ class Team {
             const std::function<double(const TileWork&, int)>& seconds);
 
   void note_sums(int thread, const TileWork& tile);
-  /// The width of the sums that the threads hold, added up; they then hold none.
+  /// The total width, in columns, of the threads' partial sums. Clears the sums.
   [[nodiscard]] int take_summed_columns();
 
  private:

@@ -27,7 +27,7 @@ constexpr ParallelModes paper_modes(Decomposition decomposition) {
   return {decomposition, Ghosts::copy, Messages::per_piece, Reduction::separate};
 }
 
-/// The solver's own table links MPI. workload_test.cpp holds this one to it.
+/// A copy, because the solver's table links MPI. workload_test.cpp checks that the two agree.
 constexpr auto modelled = std::to_array<ModelledVariant>({
     {"persistent",
      Schedule::persistent,
@@ -105,8 +105,8 @@ ReductionWork::ReductionWork(const Case& setup, const Layout& layout, int rank)
       has_diagnostics || outline_of_step(setup).stages.front().needs().flux || setup.field.external;
   const int moments = has_current ? 2 : 1;
   const double species = layout.tiling.species();
-  // A vote to stop, and for each species its votes on the sums' scales, `row_values` and, with
-  // diagnostics, its totals and least values.
+  // A packet holds a stop flag and, for each species, its votes on the scales of the exact sums,
+  // `row_values` and, with diagnostics, its totals and least values.
   constexpr int votes = ScaleElection::votes_per_species;
   const auto bytes_of = [&](int row_values, int least_slots) {
     const int norms = has_diagnostics ? Totals::size + least_slots : 0;

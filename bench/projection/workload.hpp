@@ -22,7 +22,7 @@ struct TileWork {
   double interior_points = 0;
   double packed_bytes = 0;
   double copied_bytes = 0;
-  /// Whether it is among TileGroups::exposed.
+  /// Whether the tile is in TileGroups::exposed.
   bool exposed = false;
   /// Indices into RankWork's lists; a send is named once for each parcel of this tile in it.
   std::vector<int> receives;
@@ -49,14 +49,14 @@ struct RankWork {
 struct ReductionWork {
   ReductionWork(const Case& setup, const Layout& layout, int rank);
 
-  /// Ranks that are equal modulo this sum together.
+  /// Ranks with the same `rank % groups` share an allreduce.
   int groups = 1;
   bool has_diagnostics = false;
-  /// What a thread holds for each column that it has summed.
+  /// The bytes of a thread's partial sums for each column.
   double column_bytes = 0;
-  /// Per allreduce.
+  /// The size of each allreduce.
   std::vector<double> summed_bytes;
-  /// Per group.
+  /// Each group's contribution to the allgather.
   std::vector<double> result_bytes;
 };
 

@@ -1,4 +1,4 @@
-// Holds what the model restates of the solver to the solver itself. It links MPI and not SimGrid.
+// Checks the model's copies of the solver's logic against the solver. Links MPI and not SimGrid.
 #include "bench/projection/workload.hpp"
 
 #include <gtest/gtest.h>

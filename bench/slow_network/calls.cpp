@@ -1,5 +1,5 @@
-// The MPI calls of a time step, through the profiling interface. Preloading this library slows the
-// network of any program that keeps to them; docs/scaling.md has the settings.
+// Intercepts the MPI calls of a time step through the profiling interface. Preloading this library
+// slows the network of any program that uses only these calls; docs/scaling.md has the settings.
 #include <algorithm>
 #include <numeric>
 #include <optional>

@@ -12,8 +12,8 @@
 
 namespace vlasotile::bench {
 
-/// Tells the receiver of each message when it is due, through shared memory. As messages these
-/// notices would wait for the sender's next MPI call once there were many, and so add a delay.
+/// Tells the receiver of each message when it is due, through shared memory. Sent by MPI, many such
+/// notices would wait for the sender's next MPI call, and so add a delay.
 class DueTimes {
  public:
   /// Collective over the world, whose ranks must share a machine.
@@ -23,7 +23,7 @@ class DueTimes {
   ~DueTimes();
 
   void post(int receiver, int tag, double due);
-  /// The next from that sender with that tag, if it has been posted.
+  /// The due time of the next message from `sender` with `tag`, if it has been posted.
   [[nodiscard]] std::optional<double> take(int sender, int tag);
 
  private:
@@ -31,7 +31,7 @@ class DueTimes {
   static constexpr std::uint64_t capacity = 1 << 17;
 
   struct Notice {
-    /// One more than its place among all of its inbox, once it is whole.
+    /// The notice's sequence number in its inbox, plus 1. Written last, to mark it complete.
     std::atomic<std::uint64_t> number;
     int sender;
     int tag;

@@ -22,7 +22,7 @@ int size_of(MPI_Comm ranks) {
   return size;
 }
 
-/// Every rank has the same cause.
+/// Ends the program. Every rank must call it with the same message.
 [[noreturn]] void refuse(const std::string& message) {
   int rank = 0;
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -31,11 +31,11 @@ class Network {
 
   void add_persistent(MPI_Request request, Envelope envelope, MPI_Comm ranks);
   void forget(MPI_Request request) { persistent_.erase(request); }
-  /// Comes just before the request is started.
+  /// Call just before the request is started.
   void start(MPI_Request request);
-  /// Comes just after the collective is started.
+  /// Call just after a nonblocking collective is started.
   void start_collective(MPI_Request request, double bytes, MPI_Comm ranks);
-  /// Comes just after a blocking collective.
+  /// Call just after a blocking collective; waits for its modelled time.
   void finish_collective(double bytes, MPI_Comm ranks);
 
   [[nodiscard]] bool holds(MPI_Request request);
@@ -45,7 +45,7 @@ class Network {
   struct Hold {
     /// Empty until the message's notice is in.
     std::optional<double> due;
-    /// For a collective: the ranks' agreement on `due`, which is known once that has completed.
+    /// For a collective: the allreduce of `due` over the ranks. `due` is valid once it completes.
     MPI_Request agreement = MPI_REQUEST_NULL;
   };
 

@@ -76,7 +76,7 @@ auto call_back(std::string_view name, const Call& call) {
   }
 }
 
-/// Makes the caller's `wants_stop` into what a run needs: it stays true, and does not throw.
+/// Adapts the caller's `wants_stop` to RunSettings: once true it stays true, and it never throws.
 class StopRequest {
  public:
   explicit StopRequest(const std::function<bool()>& ask) : ask_(ask) {}
@@ -116,7 +116,7 @@ RunResult run(const CaseFile& case_file, MPI_Comm ranks, const std::filesystem::
 
   const Case& setup = case_file.contents().setup;
   Console console(own_ranks.is_root(), !options.show_progress);
-  // The run takes the threads that the program would, up to the caller's number.
+  // The run takes as many threads as the vlasotile program would, but no more than the caller has.
   const SavedThreadCount callers;
   choose_thread_count(grid_points(setup), own_ranks, console);
   omp_set_num_threads(std::min(callers.threads(), omp_get_max_threads()));

@@ -18,9 +18,9 @@ namespace vlasotile {
 /// An array in an HDF5 file.
 struct InitialFile {
   std::filesystem::path path;
-  /// Empty if the file is to have only one that fits.
+  /// The dataset's path in the file. If empty, the file must hold only one suitable array.
   std::string dataset;
-  /// Where it was named, as a message begins.
+  /// Prefix for error messages, such as "landau.toml:14: species.electrons.initial_file".
   std::string origin;
 };
 
@@ -30,7 +30,7 @@ struct Species {
   double mass = 1;
   Axis v;
   Boundary v_boundary = Boundary::zero;
-  /// Unused if there is a file.
+  /// f at the start; unused if `initial_file` is set.
   Formula initial;
   std::optional<InitialFile> initial_file = {};
 
@@ -39,7 +39,7 @@ struct Species {
 
 struct FieldSettings {
   double coupling = 1;
-  /// Empty when the case has no drive, or one that is the constant 0.
+  /// The external field E(x, t). Empty if it is absent or the constant 0.
   std::optional<Formula> external;
 };
 
@@ -62,7 +62,7 @@ struct ParallelSettings {
   VariantOptions options;
   /// Points in x and in v; empty for "auto".
   std::optional<std::array<int, 2>> tile;
-  /// Takes the place of the automatic height; a restart keeps that of its checkpoint.
+  /// Replaces the automatic tile height, so that a restart keeps the checkpoint's height.
   std::optional<int> inherited_tile_height;
   Simd simd = Simd::automatic;
 };
@@ -76,19 +76,19 @@ struct Cadence {
   [[nodiscard]] bool due(Step step, Step last) const {
     return interval != never && (step % interval == 0 || step == last);
   }
-  /// How often it is due from `step`, at which it is, to `last`.
+  /// The number of outputs from `step` to `last`, given that one is due at `step`.
   [[nodiscard]] Step count_from(Step step, Step last) const {
     if (interval == never) return 0;
     return step == last ? 1 : 2 + (last - 1) / interval - step / interval;
   }
-  /// The first step after `step` at which it is due, or `last` if that comes first.
+  /// The first step after `step` with an output due, or `last` if that comes first.
   [[nodiscard]] Step next_after(Step step, Step last) const {
     if (interval == never) return last;
     return step + std::min(interval - step % interval, last - step);
   }
 };
 
-/// Step n leads to the state of row n. Both ends are included.
+/// The steps first..last, inclusive. Step n advances the time from at(n - 1) to at(n).
 struct StepRange {
   Step first = 0;
   Step last = 0;
@@ -108,7 +108,7 @@ struct OutputSettings {
 
 struct CheckpointSettings {
   bool enabled = true;
-  /// Each is 0 for never.
+  /// In these three, 0 means never.
   double every_minutes = 0;
   Step every_steps = 0;
   double stop_after_minutes = 0;
@@ -128,8 +128,8 @@ struct Case {
   CheckpointSettings checkpoint;
   /// A case file that gives exactly this case: the text of config.toml.
   std::string resolved_toml;
-  /// Dotted key to its value as TOML, in one spelling and with numbers evaluated, for comparing
-  /// cases. Constants and defaults are included; time.end only if it was given, time.steps always.
+  /// Maps each dotted key to its value as canonical TOML, with numbers evaluated, for comparing
+  /// cases. Includes constants, defaults and time.steps, but time.end only if it was given.
   std::map<std::string, std::string> values;
 };
 

@@ -7,15 +7,15 @@
 
 namespace vlasotile {
 
-/// Values are as in `Case::values`, or "not set".
+/// A key and its two values, spelled as in `Case::values` or "not set".
 struct Difference {
   std::string key;
   std::string before;
   std::string after;
 };
 
-/// The first key in which two cases differ in physics or grid. Their ends and their [parallel],
-/// [output] and [checkpoint] sections do not count, nor do constants that only those use.
+/// The first key in which two cases differ in physics or grid. Ignores time.end, time.steps,
+/// [parallel], [output], [checkpoint], and constants that only those keys use.
 [[nodiscard]] std::optional<Difference> difference_in_physics(const Case& before,
                                                               const Case& after);
 

@@ -15,7 +15,7 @@ struct Value {
 
   Kind kind = Kind::other;
   double number = 0;
-  /// A string's content, "true" or "false", or for Kind::other what it is.
+  /// A string's content, "true" or "false", or for Kind::other a description such as "a table".
   std::string text;
   std::vector<Value> items;
 };
@@ -32,7 +32,7 @@ struct Entry {
   Value value;
   /// "landau.toml:14", or `command_line`.
   std::string place;
-  /// An override gives a key that the file does not.
+  /// True if the key comes from an override and is not in the file.
   bool added = false;
 };
 
@@ -40,7 +40,7 @@ struct Document {
   std::string file;
   /// By dotted key.
   std::map<std::string, Entry> entries;
-  /// The place of each section of the file, by dotted name.
+  /// Maps each section's dotted name to its "file:line".
   std::map<std::string, std::string> sections;
 };
 

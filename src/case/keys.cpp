@@ -12,7 +12,7 @@
 namespace vlasotile::case_file {
 namespace {
 
-/// `store` puts the checked value in the draft, where all keys declared earlier already are.
+/// Declares a key. `store` puts the checked value in the draft, which holds all earlier keys.
 template <class T>
 Key key(std::string_view dotted_name, const Type<T>& type, const Default& fallback,
         const char* help, std::type_identity_t<void (*)(Draft&, const T&)> store,
@@ -60,7 +60,7 @@ void set_variant_option(Draft& draft, const T& value) {
   draft.parallel.options.*Option = value;
 }
 
-/// A key that only some variants have. They preset it, and the others refuse it.
+/// A key that only some variants have: they preset it, and other variants refuse it.
 template <auto Option, class T>
 Key variant_option(std::string_view dotted_name, const Type<T>& type, const char* help) {
   const auto preset_value = [](const Draft& c) -> std::optional<std::string> {

@@ -10,18 +10,19 @@
 
 namespace vlasotile::case_file {
 
-/// The section of the keys that every species has.
+/// The placeholder section under which the per-species keys are declared.
 inline constexpr std::string_view species_section = "species.NAME";
 
-/// What stands in for a key that is not given.
+/// The default of a key that is not given.
 struct Default {
   /// For the manual.
   std::string description;
-  /// The value, as it would be typed in an override, or none.
+  /// The default as it would be typed in an override; empty if there is none.
   std::function<std::optional<std::string>(const Draft&)> value;
-  /// Without a value, the key or its alternative must be given.
+  /// If `value` gives nothing, the key or its alternative must be given.
   bool required = false;
-  /// It follows from other keys. config.toml shows it in a comment, so that it still does there.
+  /// The default depends on other keys. config.toml holds it as a comment, so that loading
+  /// config.toml derives it again.
   bool derived = false;
 };
 
@@ -33,7 +34,7 @@ struct Key {
   std::string help;
   /// Checks a value and stores it in the draft.
   std::function<Spelling(const Value&, Draft&)> read;
-  /// A key of the same section that excludes this one, and that an override of this one drops.
+  /// A key of the same section that may not be given too. Overriding either key drops the other.
   std::string alternative;
 };
 

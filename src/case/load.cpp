@@ -96,7 +96,7 @@ class CaseReader {
   }
 
   Case read() && {
-    // The format comes first: a file in a later one may well hold unknown keys.
+    // The format key comes first: a file in a later format may well hold unknown keys.
     read_section("", "");
     check_names(document_);
     read_constants();

@@ -13,7 +13,7 @@ namespace vlasotile {
 struct VariantPreset {
   std::string name;
   ParallelModes modes;
-  /// The defaults of those that it has.
+  /// The defaults of the options that this variant has; the other options are empty.
   VariantOptions options = {};
 };
 

@@ -21,11 +21,11 @@ using Names = std::vector<std::string>;
 /// `text` in lower case and with - for _, whatever the locale.
 [[nodiscard]] std::string folded(std::string_view text);
 
-/// "did you mean ...?" if one of `valid` is a few slips from `name`, and else `otherwise`.
+/// "did you mean ...?" if a name in `valid` is a small edit distance from `name`; else `otherwise`.
 [[nodiscard]] std::string suggestion_or(std::string_view name, const Names& valid,
                                         std::string_view otherwise);
 
-// Unlike those of <cctype>, these ignore the locale.
+// Unlike the functions of <cctype>, these ignore the locale.
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }

@@ -15,7 +15,7 @@ namespace vlasotile::case_file {
 [[noreturn]] void refuse_syntax(std::string_view text, std::string_view file, std::size_t line,
                                 std::string_view parser_message);
 
-/// The length of the longest start of `text` that is valid UTF-8.
+/// The length of the longest prefix of `text` that is valid UTF-8.
 [[nodiscard]] std::size_t valid_utf8_length(std::string_view text);
 
 }  // namespace vlasotile::case_file

@@ -147,7 +147,7 @@ Parsed<std::string> parse_text(const Value& value, const Draft& draft) {
   return {value.text, spelled(in_quotes(value.text))};
 }
 
-/// Only the file's name is canonical, since a folder of results may be moved.
+/// The canonical spelling is the file name alone, so that a moved folder still compares equal.
 Parsed<std::filesystem::path> parse_path(const Value& value, const Draft& draft) {
   const std::filesystem::path given = parse_text(value, draft).value;
   std::error_code error;

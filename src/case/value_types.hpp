@@ -15,17 +15,17 @@
 #include "case/formula/expression.hpp"
 #include "case/load.hpp"
 
-/// The types that a key may have. Each checks a value, converts it, and spells it.
+/// The types that a key may have. Each checks a value, converts it, and writes it back as TOML.
 namespace vlasotile::case_file {
 
 /// The case as far as it has been read.
 struct Draft : Case {
   std::span<const VariantPreset> variants;
   Constants constants;
-  /// That of the case file.
+  /// The case file's folder, against which relative paths are resolved.
   std::filesystem::path folder;
   std::size_t species_count = 0;
-  /// The key being read, as a message begins: "landau.toml:14: time.dt".
+  /// The key being read, as a prefix for error messages: "landau.toml:14: time.dt".
   std::string origin;
 
   /// The species whose section is being read.
@@ -35,9 +35,9 @@ struct Draft : Case {
 struct Spelling {
   /// For Case::values.
   std::string canonical;
-  /// For config.toml. Formulas stay, so that overriding a constant there still reaches them.
+  /// For config.toml. Formulas are kept, so that they still follow an overridden constant.
   std::string written;
-  /// `written` holds a formula for a number, which `canonical` gives.
+  /// True if `written` is a formula and `canonical` is the number that it evaluates to.
   bool evaluated = false;
 };
 
@@ -59,15 +59,14 @@ struct Type {
 [[nodiscard]] Type<double> number_or_never();
 [[nodiscard]] Type<bool> truth_value();
 [[nodiscard]] Type<std::string> text();
-/// An absolute path, from one relative to the case file or, in an override, to the working folder.
+/// Made absolute: relative to the case file or, in an override, to the working folder.
 [[nodiscard]] Type<std::filesystem::path> file_path();
-/// [in x, in v]
 [[nodiscard]] Type<std::array<int, 2>> counts_in_x_and_v();
 [[nodiscard]] Type<std::int64_t> whole_number(std::int64_t least, std::int64_t most);
 [[nodiscard]] Type<int> small_whole_number(int least, int most);
 [[nodiscard]] Type<int> point_count();
 [[nodiscard]] Type<int> one_of(const std::vector<int>& allowed);
-/// An axis of one point, from [min, max].
+/// Parses [min, max] into an Axis whose `points` is set later.
 [[nodiscard]] Type<Axis> interval();
 [[nodiscard]] Type<Formula> formula_in_x_and(const std::string& other_variable);
 [[nodiscard]] Type<Cadence> cadence();

@@ -11,8 +11,8 @@ namespace {
 
 constexpr int most_planned_ranks = 1 << 20;
 
-/// Leaves out CLI11's notes on which options need or exclude others, and shows the positional words
-/// as the two kinds that they are.
+/// Leaves out CLI11's notes on which options need or exclude others, and shows the positional
+/// arguments as CASE.toml and KEY=VALUE.
 class PlainHelp : public CLI::Formatter {
  public:
   std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {

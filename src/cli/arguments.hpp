@@ -18,7 +18,7 @@ struct Arguments {
   std::vector<std::string> overrides;
   RunSettings run;
   bool quiet = false;
-  /// Of a dry run.
+  /// --ranks: the number of ranks that a dry run plans for.
   std::optional<int> ranks;
   bool json = false;
   std::string help;

@@ -35,12 +35,13 @@ const auto program_start = std::chrono::steady_clock::now();
 struct StartupNeeds {
   ThreadLevel thread_level = ThreadLevel::serialized;
   bool priorities = false;
-  /// True for a run, unless it may have to wait for its case on a pipe.
+  /// Whether to hold stop signals: true for a run, unless its case comes from a pipe.
   bool stops_cleanly = false;
 };
 
-/// Looks ahead at the case. If that fails, or would use up a pipe, it asks for what serves every
-/// variant; any error is found again, and reported once, when MPI is up.
+/// Reads the case before MPI starts, to learn what its variant needs. A case on a pipe can be read
+/// only once, so it gets what serves every variant. Errors are ignored here: they are found again,
+/// and reported once, when MPI is up.
 StartupNeeds startup_needs(int argc, char** argv) {
   try {
     const Arguments arguments = parse_arguments(argc, argv);
@@ -58,8 +59,8 @@ StartupNeeds startup_needs(int argc, char** argv) {
   }
 }
 
-/// libgomp reads its environment as it loads, so the program starts itself again. If that fails, it
-/// goes on without priorities and says so.
+/// libgomp reads its environment as it loads, so the program executes itself again. If the exec
+/// fails, the run goes on without task priorities and warns.
 void reexec_with_priorities(char** argv) {
   // The new process would inherit the place that libgomp has pinned this one to.
   const cpu_set_t allowed = allowed_processors();
@@ -163,8 +164,8 @@ void act(const Arguments& arguments, const Communicator& ranks) {
 
 int run_program(int argc, char** argv) {
   const Communicator ranks = Communicator::world();
-  // Every rank throws these two alike. The barrier keeps the launcher, which ends the job when the
-  // first rank exits, from cutting the message off.
+  // Every rank throws the same InputError or RunError. The barrier keeps the launcher, which ends
+  // the job when the first rank exits, from cutting the message off.
   const auto report = [&](const std::exception& error, int status) {
     if (ranks.is_root()) std::cerr << "error: " + std::string(error.what()) + '\n';
     ranks.barrier();

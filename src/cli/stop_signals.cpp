@@ -24,7 +24,7 @@ void hold_stop_signals() { mask_batch_signals(SIG_BLOCK); }
 void catch_stop_signals() {
   for (const int number : {SIGUSR1, SIGTERM, SIGINT}) {
     struct sigaction action{};
-    // A shell starts a job in the background with SIGINT ignored, and means it.
+    // A shell starts a background job with SIGINT ignored on purpose, so leave it ignored.
     sigaction(number, nullptr, &action);
     if (number == SIGINT && action.sa_handler == SIG_IGN) continue;
     action.sa_handler = [](int) { signalled = true; };

@@ -2,8 +2,8 @@
 
 namespace vlasotile {
 
-/// Keeps SIGUSR1 and SIGTERM pending until `catch_stop_signals`, so that one which comes while MPI
-/// starts neither kills the run nor is lost.
+/// Keeps SIGUSR1 and SIGTERM pending until `catch_stop_signals`, so that a signal during MPI's
+/// start-up neither kills the run nor is lost.
 void hold_stop_signals();
 
 /// From now on SIGUSR1, SIGTERM and SIGINT only ask for a stop. A second SIGINT ends the process.

@@ -19,7 +19,7 @@ using hdf5::set_attribute;
 std::string group_of(std::size_t species) { return fmt::format("/species/{}", species); }
 std::string array_of(std::size_t species) { return group_of(species) + "/f"; }
 
-/// An attribute cannot hold the 64 KB that a case may have, so it is kept in parts.
+/// An attribute cannot hold the 64 KB that a case may have, so the case is stored in parts.
 constexpr std::size_t case_part_bytes = 32768;
 
 std::string case_part_name(std::size_t part) {
@@ -55,8 +55,8 @@ void lay_out(const Handle& file, const Case& setup, const Checkpoint& checkpoint
   }
 }
 
-/// What the points of f among some words of a file add to its checksum. The arrays start at
-/// `offsets`, which HDF5's earliest format makes multiples of 8.
+/// The contribution to f's checksum of `words`, read from the file at byte `words_offset`. The
+/// species' arrays start at `offsets`, which HDF5's earliest format makes multiples of 8.
 std::uint64_t checksum_of_words(const Case& setup, std::span<const std::int64_t> offsets,
                                 std::int64_t words_offset, std::span<const double> words) {
   std::uint64_t sum = 0;

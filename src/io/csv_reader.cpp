@@ -21,7 +21,7 @@ void CsvReader::read_line() {
   int next = source_.sbumpc();
   for (; next != EOF && (is_quoted || (next != '\n' && next != '\r')); next = source_.sbumpc()) {
     std::string& cell = cells_.back();
-    // A quote within a bare cell is a plain character, and a doubled one opens again.
+    // A quote inside an unquoted cell is a plain character. A doubled quote closes and reopens.
     if (next == '"' && (cell.empty() || cell.front() == '"')) is_quoted = !is_quoted;
     if (next == ',' && !is_quoted) {
       cells_.emplace_back();

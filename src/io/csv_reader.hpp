@@ -14,10 +14,10 @@ class CsvReader {
  public:
   explicit CsvReader(std::istream& stream) : source_(*stream.rdbuf()) {}
 
-  /// The next record's cells as they are written, quotes included; none at the end. Valid until the
-  /// next call.
+  /// The next record's cells as written, quotes included; empty at the end of the file. Valid until
+  /// the next call.
   const std::vector<std::string>& next_record();
-  /// Of the last record.
+  /// These two describe the record last returned.
   [[nodiscard]] std::int64_t line_number() const { return line_number_; }
   [[nodiscard]] bool lacks_line_end() const { return lacks_line_end_; }
 

@@ -62,7 +62,7 @@ void DiagnosticsFile::flush() {
 }
 
 void DiagnosticsFile::Digest::add(std::string_view bytes) {
-  // A copy stays in registers, where the bytes could alias the members.
+  // A local copy stays in registers; the members would not, since `bytes` could alias them.
   Digest next{length + std::ssize(bytes), sum, sum_of_sums};
   for (const char byte : bytes) {
     next.sum += static_cast<unsigned char>(byte);

@@ -14,28 +14,28 @@ namespace vlasotile {
 /// Writes diagnostics.csv, on one rank. A failed write throws RunError and leaves only whole rows.
 class DiagnosticsFile {
  public:
-  /// Keeps the rows of an existing file up to a step, and every column that they have. A value that
-  /// a row lacks, as `[output]` has changed, is nan. `aside` must outlive it.
+  /// Keeps an existing file's rows up to step `kept_through`, with all their columns. If [output]
+  /// has changed, the cells that a row lacks are nan. `aside` must outlive this object.
   DiagnosticsFile(const std::filesystem::path& path, const Case& setup, Step kept_through,
                   SetAside& aside);
   DiagnosticsFile(const DiagnosticsFile&) = delete;
   DiagnosticsFile& operator=(const DiagnosticsFile&) = delete;
-  /// Writes the rows still buffered if it can; only `flush` reports a failure.
+  /// Writes any buffered rows, ignoring errors; only `flush` reports a failure.
   ~DiagnosticsFile();
 
   /// Buffers a row, and writes the buffer if it is full or the last write was half a second ago.
-  /// A row for a step that the file has is dropped.
+  /// Drops a row whose step was kept from the old file.
   void append(const Diagnostics& row);
   /// Writes the buffered rows and returns once they are on the disk.
   void flush();
-  /// Puts the file back if it has been replaced or removed.
+  /// Writes the file again if another program has replaced or removed it.
   void restore_if_lost() { aside_.restore(file_); }
-  /// Reads the whole file, and throws if another program has changed it. A change of its length
-  /// already fails the next write.
+  /// Reads the whole file, and throws if another program has changed its contents. A changed length
+  /// is already caught by the next write.
   void require_unchanged() const;
 
  private:
-  /// The length of some bytes and Fletcher's two sums of them, which cost a cycle a byte.
+  /// A byte count and a Fletcher checksum, which costs about a cycle a byte.
   struct Digest {
     std::int64_t length = 0;
     std::uint64_t sum = 0;

@@ -10,9 +10,9 @@
 #include "comm/transfers.hpp"
 
 // Two-phase writing (Thakur, Gropp and Lusk, "Data sieving and collective I/O in ROMIO"). The array
-// is cut into blocks. The ranks that hold part of a block send their pieces to one of them, which
-// writes it, and they take turns at that. MPI-IO has the same scheme, but on a full disk its
-// collective write can hang, or drop data without an error.
+// is cut into blocks. The ranks that hold part of a block send their pieces to one writer among
+// them, chosen round-robin. MPI-IO has the same scheme, but on a full disk its collective write can
+// hang, or drop data without an error.
 
 namespace vlasotile {
 namespace {
@@ -20,10 +20,10 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "f is written as it lies in memory");
 
 constexpr std::int64_t block_points = (std::int64_t{1} << 20) / sizeof(double);
-/// That of a block with both of the array's ends added.
+/// The largest block: a full block with the array's short first and last parts joined to it.
 constexpr std::int64_t most_block_points = 3 * block_points;
 
-/// A run of points in row order.
+/// Consecutive points of the array, in row order.
 struct Block {
   std::int64_t first = 0;
   std::int64_t points = 0;
@@ -71,7 +71,7 @@ class Blocks {
     return block;
   }
 
-  /// Copies the piece that holds `share`, its boxes end to end, to its places in a block's values.
+  /// Scatters `piece`, the packed part of `block` that lies in `share`, into the block's `values`.
   void place(const Block& block, const Box& share, const double* piece, double* values) const {
     for (const Box& box : block.boxes) {
       const Box part = intersect(box, share);
@@ -84,7 +84,7 @@ class Blocks {
  private:
   std::int64_t columns_;
   std::int64_t points_;
-  /// The points before the first multiple.
+  /// The points before the file's first multiple of 1 MiB.
   std::int64_t lead_;
   std::int64_t count_;
 };
@@ -106,8 +106,8 @@ Box hull_of(const std::vector<Box>& shares) {
   return whole;
 }
 
-/// Every rank takes its blocks in ascending order, and waits only for those that it has started. So
-/// it can only wait for a rank that is further behind, and no cycle of waits can form.
+/// Every rank takes its blocks in ascending order, and waits only for blocks that it has started.
+/// So a rank can only wait for a rank that is further behind, and no deadlock can form.
 class ArrayWriter {
  public:
   ArrayWriter(File& file, std::int64_t offset, const LocalDistribution& local,
@@ -144,7 +144,7 @@ class ArrayWriter {
   }
 
  private:
-  /// A block that this rank is to write, and where its pieces lie end to end.
+  /// A block that this rank writes. Its holders' pieces lie end to end at `pieces`.
   struct Gathering {
     Block block;
     std::vector<int> holders;

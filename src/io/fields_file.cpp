@@ -68,7 +68,7 @@ std::vector<double> checked_times(const Handle& file, const Case& setup) {
   return times;
 }
 
-/// In the order of the series.
+/// One row for each series, in the order of `series_of`.
 std::vector<std::vector<double>> rows_of(const Profiles& profiles, const Case& setup) {
   std::vector<std::vector<double>> rows{profiles.field};
   for (std::size_t index = 0; index < setup.species.size(); ++index) {
@@ -239,7 +239,7 @@ void FieldsFile::rewrite(std::int64_t capacity) {
       series.offset = hdf5::offset_of(hdf5::open_dataset(file, series.name));
     }
   };
-  // What is not a row of the old file is its axes, metadata and additions.
+  // Apart from its rows, the old file holds axes, metadata and the user's additions.
   contents.layout_bytes = rows * row_bytes() + capacity * std::int64_t{sizeof(double)} +
                           std::max(row_bytes(), old_bytes - capacity_ * row_bytes()) +
                           std::ssize(series_) * metadata_bytes;

@@ -14,29 +14,29 @@ namespace vlasotile {
 
 /// Writes fields.h5, on one rank. Failures are RunErrors.
 ///
-/// Extending an HDF5 dataset rewrites metadata, which a kill would leave torn. So the file is laid
-/// out whole, with spare rows whose time is NaN, and a row is plain bytes written in place, its
-/// time last. To gain or shed spare rows the file is copied, with all that a user has added to it,
-/// and renamed.
+/// Extending an HDF5 dataset rewrites metadata, which a kill would leave torn. So the file is
+/// preallocated with spare rows whose time is NaN, and a row is written in place as plain bytes,
+/// its time last. To add or remove spare rows, the file is copied, with all that a user has added
+/// to it, and renamed.
 class FieldsFile {
  public:
-  /// Keeps the rows of an existing file up to a step. `setup` and `aside` must outlive it.
+  /// Keeps the old rows up to step `kept_through`. `setup` and `aside` must outlive this object.
   FieldsFile(std::filesystem::path path, const Case& setup, Step kept_through, SetAside& aside);
 
-  /// Of an existing file, its spare rows included. Changes nothing, and throws if a run of this
-  /// case cannot go on with the file.
+  /// The times in an existing file, NaN for spare rows. Changes nothing, and throws if a run of
+  /// this case cannot append to the file.
   static std::vector<double> times_in(const std::filesystem::path& path, const Case& setup);
 
-  /// Whether the last row is of this step, or a later one.
+  /// Whether the rows already reach `step`.
   [[nodiscard]] bool has(Step step) const;
-  /// Whether the next row makes it write a new file, and so look the old one up by name.
+  /// Whether no spare row is left, so that `append` will reopen the file by name to copy it.
   [[nodiscard]] bool is_full() const { return std::ssize(times_) == capacity_; }
   void append(const Profiles& profiles);
-  /// Puts the file back if it has been replaced or removed, and throws if it has been cut short.
+  /// Writes the file again if it has been replaced or removed. Throws if it has been truncated.
   void restore_if_lost();
   /// Returns once the rows are on the disk.
   void flush();
-  /// Sheds the spare rows, and throws if another program has changed the rows.
+  /// Removes the spare rows, and throws if another program has changed the rows.
   void finish();
 
   /// A dataset with a row for each time.
@@ -51,8 +51,8 @@ class FieldsFile {
   void lay_out(const hdf5::Handle& file, std::int64_t capacity);
   void copy_old_contents(const hdf5::Handle& old, const hdf5::Handle& file);
   void require_same_layout() const;
-  /// Copies them into `copy`, if that is given. Throws if they are not as they were last read or
-  /// written.
+  /// Reads the rows of `file`, and writes them to `copy` if given. Throws if their hash has changed
+  /// since they were last read or written.
   void read_rows(const hdf5::Handle& file, const hdf5::Handle* copy = nullptr);
   [[nodiscard]] bool has_additions() const;
   [[nodiscard]] std::int64_t row_bytes() const;
@@ -62,7 +62,7 @@ class FieldsFile {
   SetAside& aside_;
   std::vector<Series> series_;
   std::vector<double> times_;
-  /// 0 until this run has laid the file out.
+  /// The byte at which the "time" dataset starts; 0 until this run has laid the file out.
   std::int64_t time_offset_ = 0;
   /// The rows that the file has room for; 0 if there is no file.
   std::int64_t capacity_ = 0;

@@ -89,7 +89,7 @@ void File::write_at(std::int64_t offset, std::span<const std::byte> bytes) {
 }
 
 bool File::reserve(std::int64_t bytes) {
-  // Not posix_fallocate, which where the file system cannot do it writes a byte to every block.
+  // Not posix_fallocate: without file system support, that writes a byte to every block.
   while (::fallocate(descriptor_, 0, 0, bytes) != 0) {
     if (errno == EOPNOTSUPP || errno == ENOSYS || errno == EINVAL) return false;
     if (errno != EINTR) throw write_failure(path_, errno);

@@ -33,22 +33,22 @@ class File {
   /// Claims disk space for the first `bytes`, so that a full disk shows now and not in a later
   /// write. False if the file system cannot, as NFS and Lustre on ZFS cannot.
   [[nodiscard]] bool reserve(std::int64_t bytes);
-  /// Writes and syncs that many, which shows a full disk on any file system.
+  /// Writes and syncs the first `bytes` as zeros, which reveals a full disk on any file system.
   void fill_with_zeros(std::int64_t bytes);
-  /// Sets the length, which claims no space.
+  /// Sets the length without allocating disk space.
   void resize(std::int64_t bytes);
   /// Returns once the contents are on the disk.
   void sync();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::int64_t size() const;
-  /// Passes all of its bytes to `take`, in order.
+  /// Passes the whole file to `take`, chunk by chunk and in order.
   void read_in_chunks(const std::function<void(std::string_view)>& take) const;
-  /// False once it has been removed, moved, or replaced by another file of its name.
+  /// False once the file has been removed, moved, or replaced by another file of the same name.
   [[nodiscard]] bool is_still_at_path() const;
-  /// Whether another program holds it as HDF5 holds a file that it has opened for writing.
+  /// Whether another program holds an exclusive flock, as HDF5 does on a file open for writing.
   [[nodiscard]] bool is_locked_by_a_writer() const;
-  /// Goes on with the file that now has the name.
+  /// Closes the file, and opens whichever file is now at `path()`.
   void reopen();
 
  private:
@@ -58,27 +58,27 @@ class File {
 
 /// Whether anything has this name, even a broken link.
 [[nodiscard]] bool entry_exists(const std::filesystem::path& path);
-/// Whether `path` leads to the open file.
+/// Whether `path` names the same inode as the open `descriptor`.
 [[nodiscard]] bool refers_to(int descriptor, const std::filesystem::path& path);
 
-/// The first `bytes` of a regular file, or all if it has fewer. Empty if it cannot be read.
+/// The contents of a regular file, cut off at `most_bytes`. nullopt if it cannot be read.
 [[nodiscard]] std::optional<std::string> read_file(const std::filesystem::path& path,
                                                    std::size_t most_bytes = SIZE_MAX);
 
-/// False also if one cannot be read.
+/// Also false if either file cannot be read.
 [[nodiscard]] bool have_same_bytes(const std::filesystem::path& one,
                                    const std::filesystem::path& other);
 
 inline constexpr std::string_view temporary_extension = ".partial";
 
-/// The name under which `path` is written until it is whole. It has another extension, so that no
-/// reader takes it for a result.
+/// The name under which `path` is written until it is complete. The extension differs, so that no
+/// reader mistakes the temporary for a result.
 [[nodiscard]] std::filesystem::path temporary_path(const std::filesystem::path& path);
 
-/// Syncs the temporary of `path` and renames it to `path`. Throws RunError.
+/// Syncs `temporary_path(path)` and renames it to `path`. Throws RunError.
 void publish(const std::filesystem::path& path);
 
-/// Removes the temporary of `path`, if there is one.
+/// Removes `temporary_path(path)`, if it exists.
 void discard(const std::filesystem::path& path);
 
 /// Replaces `path` so that a kill or a full disk leaves either the old file or the whole new one.

@@ -70,7 +70,7 @@ std::optional<int> Error::system_error() const {
 
 void skip_clean_up_at_exit() {
   H5dont_atexit();
-  // If it started after MPI, it would have MPI_Finalize run the clean-up.
+  // If HDF5 started after MPI, it would register its clean-up with MPI_Finalize.
   H5open();
 }
 

@@ -28,7 +28,7 @@ class Error : public std::runtime_error {
   [[nodiscard]] std::optional<int> system_error() const;
 };
 
-/// While one lives, HDF5 does not print its error stack.
+/// Keeps HDF5 from printing its error stack while this object lives.
 class QuietErrors {
  public:
   QuietErrors();
@@ -42,11 +42,10 @@ class QuietErrors {
 };
 
 /// HDF5 crashes in its clean-up at exit if a file has failed to close, as on a full disk. A program
-/// that closes its own files calls this first, before MPI starts, and so does without that
-/// clean-up.
+/// that closes its own files calls this before MPI starts, to disable that clean-up.
 void skip_clean_up_at_exit();
 
-/// Of the library in use.
+/// The version of the HDF5 library loaded at run time.
 [[nodiscard]] std::string version();
 
 /// Throws Error if `status` is negative.
@@ -71,8 +70,8 @@ class Handle {
 
 /// The properties with which every file is opened.
 [[nodiscard]] Handle file_access();
-/// Creates or empties a file, for this process alone. HDF5 leaves its first `header_bytes` alone,
-/// which are 0 or a power of two from 512 on.
+/// Creates or truncates a file, for this process alone. The first `header_bytes` are HDF5's user
+/// block: 0, or a power of two from 512 on.
 [[nodiscard]] Handle create_file(const std::filesystem::path& path, hsize_t header_bytes = 0);
 
 [[nodiscard]] Handle create_group(const Handle& parent, const std::string& name);
@@ -83,7 +82,7 @@ class Handle {
 /// The byte of the file at which the values of a contiguous dataset start.
 [[nodiscard]] std::int64_t offset_of(const Handle& dataset);
 
-/// A [v][x] dataset's part of the file and its dense part of memory, as HDF5 describes them.
+/// The dataspaces for moving a box: its hyperslab of a [v][x] dataset, and a dense array.
 struct BoxSpaces {
   BoxSpaces(const Handle& dataset, const Box& box);
 

@@ -5,16 +5,16 @@
 
 #include "io/hdf5.hpp"
 
-// Carrying what a user has added to a file over into its next version.
+// Copies what a user has added to an HDF5 file into the file that replaces it.
 
 namespace vlasotile::hdf5 {
 
 [[nodiscard]] std::vector<std::string> link_names(const Handle& group);
 [[nodiscard]] std::vector<std::string> attribute_names(const Handle& object);
 
-/// Copies the links and attributes of the root of `from` that the root of `to` lacks, and the
-/// attributes of the objects that both have. Returns false if some could not be copied, as an
-/// attribute that refers to another object cannot.
+/// Copies the root's links and attributes that `from` has and `to` lacks, and the missing
+/// attributes of objects that both have. Returns false if some could not be copied, such as an
+/// attribute that refers to another object.
 [[nodiscard]] bool copy_missing(const Handle& from, const Handle& to);
 
 }  // namespace vlasotile::hdf5

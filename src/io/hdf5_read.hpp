@@ -17,7 +17,7 @@ namespace vlasotile::hdf5 {
 
 /// Whether a path leads to a dataset of floating-point numbers with two dimensions.
 [[nodiscard]] bool is_matrix(const Handle& file, const std::string& path);
-/// The paths of all those, without following links.
+/// The paths of all datasets for which `is_matrix` holds. Follows only hard links.
 [[nodiscard]] std::vector<std::string> find_matrices(const Handle& file);
 [[nodiscard]] std::vector<hsize_t> shape_of(const Handle& dataset);
 [[nodiscard]] std::vector<double> read_all(const Handle& dataset);
@@ -28,10 +28,10 @@ void read_box(const Handle& dataset, const Box& box, std::span<double> values);
 [[nodiscard]] std::vector<double> numbers_attribute(const Handle& object, const char* name);
 [[nodiscard]] double number_attribute(const Handle& object, const char* name);
 [[nodiscard]] std::uint64_t count_attribute(const Handle& object, const char* name);
-/// The first, if it holds several.
+/// The first string, if the attribute holds several.
 [[nodiscard]] std::string text_attribute(const Handle& object, const char* name);
 
-/// Keeps the dataset open. A failure to read it is an InputError that begins with `origin`.
+/// The reader keeps `dataset` open. A failed read throws an InputError that begins with `origin`.
 [[nodiscard]] ReadDistribution reader_of(Handle dataset, std::string origin);
 
 }  // namespace vlasotile::hdf5

@@ -85,7 +85,7 @@ void require_shape(const Handle& dataset, const std::string& origin, const Axis&
                                 : "change space.points and v_points, or the array"));
 }
 
-/// A snapshot says where its points lie.
+/// Compares the grid with the dataset's openPMD attributes, if it has them.
 void require_same_grid(const Handle& dataset, const std::string& origin, const Axis& x,
                        const Axis& v) {
   for (const char* name : {"gridGlobalOffset", "gridSpacing"}) {

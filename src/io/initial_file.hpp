@@ -4,7 +4,7 @@
 
 namespace vlasotile {
 
-/// Step 0, with each `initial_file` of the case open and checked. Throws InputError.
+/// Opens and checks each species' `initial_file`, for a start at step 0. Throws InputError.
 [[nodiscard]] InitialCondition open_initial_files(const Case& setup);
 
 }  // namespace vlasotile

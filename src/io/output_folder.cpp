@@ -27,7 +27,7 @@ void require_writable(const fs::path& folder) {
 }  // namespace
 
 FolderLock::FolderLock(const std::filesystem::path& folder) : path_(folder / ".lock") {
-  // A run that ends between the opening and the locking takes the file with it.
+  // Retries, because a run that ends between our open and our flock removes the file.
   constexpr int attempts = 8;
   for (int attempt = 0; attempt < attempts; ++attempt) {
     const bool existed = ::access(path_.c_str(), F_OK) == 0;
@@ -88,8 +88,8 @@ void OutputFolder::claim() {
   for (const fs::path& file : files_of_a_run(path_)) {
     (is_temporary(file) ? temporaries_ : results_).push_back(file);
   }
-  // Permissions do not tell all: a full disk refuses even the superuser. Removing old results may
-  // make room, so only a folder without any is refused for that.
+  // Permissions do not reveal a full disk, so write a byte. Skip this test if there are old files,
+  // since removing them may free space.
   if (results_.empty() && temporaries_.empty()) {
     File(lock_->path(), File::Mode::existing).append("\n");
   }

@@ -6,11 +6,11 @@
 
 namespace vlasotile {
 
-/// Keeps other runs out of a folder, by a lock on a file that is there while this lives. The system
-/// releases the lock when a process dies, so the file that a kill leaves is in nobody's way.
+/// Keeps other runs out of a folder with an flock on <folder>/.lock, which the destructor removes.
+/// The system releases the lock when a process dies, so a file left by a kill blocks nobody.
 class FolderLock {
  public:
-  /// Throws InputError if another run holds it, and RunError if the file cannot be made.
+  /// Throws InputError if another run holds the lock, and RunError if the file cannot be made.
   explicit FolderLock(const std::filesystem::path& folder);
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
@@ -19,7 +19,7 @@ class FolderLock {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// False once the file, or a folder above it, has been moved or removed.
   [[nodiscard]] bool is_held() const;
-  /// False if the file was there before, and the file system has no locks to tell why.
+  /// False if the lock file already existed and the file system has no locks to show it stale.
   [[nodiscard]] bool is_certain() const { return is_certain_; }
 
  private:
@@ -28,29 +28,29 @@ class FolderLock {
   bool is_certain_ = true;
 };
 
-/// A writable folder that is this run's alone while this lives. Only the root rank has one. Files
-/// that a run does not write are never touched, and a folder that was made here and stays empty is
-/// removed again.
+/// A writable folder, locked for this run while this object lives. Only the root rank has one.
+/// Files that a run does not write are never touched, and a newly created folder that stays empty
+/// is removed again.
 class OutputFolder {
  public:
   /// Throws InputError, having changed nothing.
   explicit OutputFolder(std::filesystem::path path);
 
-  /// The results that it held, without temporaries.
+  /// The result files found when the folder was claimed, without temporaries.
   [[nodiscard]] const std::vector<std::filesystem::path>& results() const { return results_; }
-  /// Throws InputError if there are any.
+  /// Throws InputError if `results()` is not empty.
   void refuse_results() const;
   /// False if the file system has no locks, and another run may be using the folder.
   [[nodiscard]] bool is_certainly_exclusive() const { return lock_.value().is_certain(); }
 
-  /// These throw RunError. The first does if the path no longer leads to the folder that was
-  /// claimed, since another run may then be using it.
+  /// These three throw RunError. `require_still_ours` throws if the path no longer leads to the
+  /// locked folder, since another run may then be using the path.
   void require_still_ours() const;
   void remove_results() const;
   void remove_temporaries() const;
 
  private:
-  /// Innermost first.
+  /// The folders that this run creates, innermost first. The destructor removes the empty ones.
   struct NewFolders {
     std::vector<std::filesystem::path> paths;
 

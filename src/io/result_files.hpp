@@ -7,7 +7,7 @@
 
 #include "case/case.hpp"
 
-// What a run's files are called.
+// The names of a run's files.
 
 namespace vlasotile {
 
@@ -18,19 +18,19 @@ inline constexpr std::string_view fields = "fields.h5";
 inline constexpr std::string_view snapshot_index = "snapshots/index.xmf";
 inline constexpr std::string_view summary = "summary.json";
 inline constexpr std::string_view trace = "trace.json";
-/// What scripts/plot adds.
+/// The pictures that scripts/plot writes into the folder.
 inline constexpr std::array pictures{"overview.png", "trace.png", "animation.gif",
                                      "change.png",   "field.png", "comparison.png",
                                      "fit.png"};
 }  // namespace result_name
 
-/// A file for each of some steps, in a folder of their own.
+/// A series of files in one subfolder, numbered by step.
 struct StepFiles {
   std::string_view subfolder;
   std::string_view prefix;
 
   [[nodiscard]] std::filesystem::path path(const std::filesystem::path& folder, Step step) const;
-  /// The steps that have one, ascending. Throws std::filesystem::filesystem_error.
+  /// The steps that have a file, ascending. Throws std::filesystem::filesystem_error.
   [[nodiscard]] std::vector<Step> steps_in(const std::filesystem::path& folder) const;
 };
 
@@ -38,12 +38,12 @@ struct StepFiles {
 inline constexpr StepFiles snapshot_files{"snapshots", "data_"};
 /// checkpoints/checkpoint_000400.h5
 inline constexpr StepFiles checkpoint_files{"checkpoints", "checkpoint_"};
-/// Added to the name of a checkpoint that a restart has passed over.
+/// Appended to the name of a damaged checkpoint that a restart has skipped.
 inline constexpr std::string_view damaged_extension = ".damaged";
 
-/// The results under `folder`, and their temporaries. They are in an order in which to remove them,
-/// so that a kill meanwhile leaves nothing that could be restarted wrongly: the summary and the
-/// checkpoints first, and the case last. Throws std::filesystem::filesystem_error.
+/// The results under `folder` and their temporaries, in a safe order for removal: the summary and
+/// the checkpoints first and config.toml last, so that a kill midway leaves nothing that could be
+/// restarted wrongly. Throws std::filesystem::filesystem_error.
 [[nodiscard]] std::vector<std::filesystem::path> files_of_a_run(
     const std::filesystem::path& folder);
 

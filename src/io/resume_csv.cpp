@@ -138,12 +138,12 @@ class RowCopier {
   std::filesystem::path path_;
   std::ifstream stream_;
   CsvReader reader_;
-  /// Those that the run writes, and then the further ones.
+  /// The new header: the run's own columns, and then the extra old ones.
   std::vector<std::string> columns_;
   std::size_t own_columns_;
-  /// Where each old column goes.
+  /// For each old column, its index in `columns_`.
   std::vector<std::size_t> places_;
-  /// The old columns that no run writes.
+  /// Indices of the old columns that a user has added.
   std::vector<std::size_t> user_columns_;
   std::size_t step_cell_ = 0;
   OldRows old_;

@@ -28,7 +28,7 @@ std::string header_of(const fs::path& path) {
   return header;
 }
 
-/// The ranks take blocks in turn. What cannot be read counts as zeros.
+/// This rank's part of the hash; blocks are dealt round-robin. Unreadable bytes count as zeros.
 std::uint64_t hash_of_share(const fs::path& path, std::int64_t bytes, const Communicator& ranks,
                             const InspectWords& inspect) {
   const std::int64_t words = (bytes - seal_bytes + 7) / 8;

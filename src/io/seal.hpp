@@ -22,7 +22,7 @@ namespace vlasotile {
 
 inline constexpr int seal_bytes = 512;
 
-/// Is given a run of a file's 8-byte words, and the byte at which it starts.
+/// Receives consecutive 8-byte words of a file, and the byte offset of the first.
 using InspectWords = std::function<void(std::int64_t offset, std::span<const double> words)>;
 
 /// Collective. Reads the file once, and writes the header. Each word after the header goes to
@@ -30,12 +30,12 @@ using InspectWords = std::function<void(std::int64_t offset, std::span<const dou
 void seal_file(const std::filesystem::path& path, int format, const Communicator& ranks,
                const InspectWords& inspect);
 
-/// Collective. The format of a file that is as it was sealed; empty for any other. Throws
-/// InputError on every rank if the file may not be opened.
+/// Collective. The file's format number, or empty if the seal does not match. Throws InputError on
+/// every rank if the file cannot be opened.
 [[nodiscard]] std::optional<int> sealed_format(const std::filesystem::path& path,
                                                const Communicator& ranks);
 
-/// Whether a file begins as a sealed one does.
+/// Whether the file begins with a checkpoint's header. The hash is not checked.
 [[nodiscard]] bool has_seal(const std::filesystem::path& path);
 
 }  // namespace vlasotile

@@ -18,27 +18,27 @@ class SetAside {
   SetAside(std::filesystem::path output_folder, std::function<void(const std::string&)> warn);
 
   void move(const std::vector<std::filesystem::path>& files, std::string_view cause);
-  /// For a file that is about to be replaced by a rename, and keeps its name until then.
+  /// Keeps a hard link to, or a copy of, a file that a rename is about to replace.
   void keep_copy(const std::filesystem::path& file, std::string_view cause);
-  /// If an open file has lost its name, writes it anew under that name, and goes on with the new
-  /// one. A file that has taken the name is kept.
+  /// If the open `file` has been moved, removed or replaced, writes its contents to its path again
+  /// and reopens it. A file found at that path is set aside first.
   void restore(File& file);
-  /// For a loss that leaves nothing to keep.
+  /// Only warns, for a loss that leaves nothing to keep.
   void warn(const std::string& loss) const { warn_(loss); }
 
  private:
-  /// In a folder that exists.
+  /// An unused path for `file` under set-aside. Creates its folder.
   [[nodiscard]] std::filesystem::path free_place_for(const std::filesystem::path& file);
 
   std::filesystem::path output_folder_;
   std::function<void(const std::string&)> warn_;
-  /// 0 until the first file comes.
+  /// The number of the current subfolder; 0 until a file is set aside.
   int number_ = 0;
 };
 
-/// For a file that this run keeps open, and whose bytes another program has overwritten.
+/// The error for a file that this run keeps open and another program has overwritten.
 [[nodiscard]] RunError changed_in_place(const std::filesystem::path& path);
-/// For an old file of rows that a restart cannot append to.
+/// The error for an old diagnostics.csv or fields.h5 that a restart cannot append to.
 [[nodiscard]] RunError cannot_resume(const std::filesystem::path& path, std::string_view cause,
                                      std::string_view remedy);
 

@@ -26,7 +26,7 @@ std::vector<std::int64_t> lay_out_file(const fs::path& path, const SharedFileCon
   if (path.has_parent_path()) fs::create_directory(path.parent_path(), error);
   if (error) throw write_failure(path.parent_path(), error.value());
 
-  // A rehearsal of what HDF5 will ask for, since it empties the file again on creating it.
+  // Only tests that the space is available: HDF5 truncates the file again when it creates it.
   File space(path, File::Mode::create);
   if (!space.reserve(contents.layout_bytes)) space.fill_with_zeros(contents.layout_bytes);
   space.resize(contents.layout_bytes + contents.spare_bytes + array_bytes);
@@ -39,7 +39,7 @@ std::vector<std::int64_t> lay_out_file(const fs::path& path, const SharedFileCon
     offsets.push_back(hdf5::offset_of(hdf5::open_dataset(file, array.dataset)));
   }
   file.close();
-  // Where this cannot be done, a full disk shows in a write or a sync.
+  // If the file system cannot reserve space, a full disk shows in a later write or sync.
   (void)space.reserve(space.size());
   return offsets;
 }

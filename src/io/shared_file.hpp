@@ -15,7 +15,7 @@ namespace vlasotile {
 
 /// This rank's share of a [v][x] dataset.
 struct DistributedArray {
-  /// Its path within the file.
+  /// The dataset's path within the file.
   std::string dataset;
   const LocalDistribution* local = nullptr;
 };
@@ -27,14 +27,14 @@ struct SharedFileContents {
   std::function<void(const hdf5::Handle& file)> lay_out;
   /// An upper bound on what `lay_out` writes, metadata included.
   std::int64_t layout_bytes = 0;
-  /// The size of the datasets that it leaves unwritten, the distributed arrays apart.
+  /// The bytes of datasets that `lay_out` leaves unwritten, not counting `arrays`.
   std::int64_t spare_bytes = 0;
   /// The same datasets, in the same order, on every rank.
   std::vector<DistributedArray> arrays;
   /// Left free at the start of the file; see hdf5::create_file.
   int header_bytes = 0;
-  /// If given, every rank calls it with the closed file, before that gets its name, and with the
-  /// byte at which each array starts.
+  /// Optional. Every rank calls it with the complete temporary file, before the rename, and with
+  /// the byte offset of each array.
   std::function<void(const std::filesystem::path& file, std::span<const std::int64_t> offsets)>
       finish;
 };

@@ -10,7 +10,7 @@
 namespace vlasotile {
 
 /// Writes <output_folder>/snapshots/data_<step>.h5 in openPMD 1.1.0. Collective. The root calls
-/// `before_rename`, if given, with the whole file under its temporary name. On failure every rank
+/// `before_rename`, if given, with the path of the complete temporary file. On failure every rank
 /// throws the same RunError, and no partial file is left.
 void write_snapshot(const std::filesystem::path& output_folder, Case setup, Snapshot snapshot,
                     const Communicator& ranks,
@@ -20,7 +20,7 @@ void write_snapshot(const std::filesystem::path& output_folder, Case setup, Snap
 /// keeps.
 [[nodiscard]] Axis strided_axis(const Axis& axis, int stride);
 
-/// Where f lies within a snapshot.
+/// The path of a species' f within a snapshot file.
 [[nodiscard]] std::string distribution_path(Step step, const Species& species);
 
 }  // namespace vlasotile

@@ -45,7 +45,7 @@ std::vector<Step> steps_listed_in(std::string_view text) {
   return steps;
 }
 
-/// Pads a text, so that an opening after it lies within one page and is replaced in one piece.
+/// Pads `text` so that a following `room_opening` lies within one page and is replaced atomically.
 std::string aligned(std::string_view text) {
   return std::string(text).append(-text.size() % room_opening.size(), ' ');
 }
@@ -100,7 +100,7 @@ XdmfIndex::XdmfIndex(std::filesystem::path output_folder, const Case& setup,
   rewrite(entries, 0);
 }
 
-/// The entry of a snapshot that has gone cannot be told from an edit, and is passed over.
+/// The entry of a missing snapshot cannot be checked for edits, and is skipped.
 bool XdmfIndex::old_index_was_edited(std::string_view text, std::string_view kept_entries) const {
   std::size_t at = 0;
   const auto consume = [&](std::string_view part) {
@@ -109,7 +109,7 @@ bool XdmfIndex::old_index_was_edited(std::string_view text, std::string_view kep
     return matches;
   };
   if (!consume(aligned(head))) return true;
-  // As a rule it does, and then those snapshots are not opened a second time.
+  // Usually the kept entries match, which saves opening their snapshots a second time.
   consume(kept_entries);
   for (const Step step : steps_listed_in(text.substr(at))) {
     try {
@@ -123,7 +123,7 @@ bool XdmfIndex::old_index_was_edited(std::string_view text, std::string_view kep
   return text.substr(at) != tail;
 }
 
-/// The grids are read from the snapshot, since a restart may have changed the stride.
+/// The axes are read from the snapshot, since a restart may have changed the stride.
 std::string XdmfIndex::entry_for(Step step) const {
   const hdf5::QuietErrors quiet;
   const std::filesystem::path path = snapshot_files.path(folder_, step);
@@ -147,7 +147,7 @@ std::string XdmfIndex::take_earlier_entries(Step through) {
     try {
       entries += entry_for(step);
     } catch (const hdf5::Error& error) {
-      // It is no reason to stop the run.
+      // An unreadable old snapshot is no reason to stop the run.
       aside_.warn(
           fmt::format("{} is left out of the index, as it cannot be read: {}; put back a copy",
                       snapshot_files.path(folder_, step).string(), error.what()));
@@ -162,7 +162,7 @@ void XdmfIndex::add(Step step) {
   try {
     added += entry_for(step);
   } catch (const hdf5::Error& error) {
-    // One that has been taken away at once is missed at the end, like any other.
+    // A snapshot that has already been removed is reported at the end of the run instead.
     if (const std::filesystem::path path = snapshot_files.path(folder_, step); entry_exists(path)) {
       throw RunError(
           fmt::format("cannot read back {}: {}; check its disk", path.string(), error.what()));
@@ -175,7 +175,7 @@ void XdmfIndex::add(Step step) {
     rewrite(added, std::clamp<std::size_t>(entries_.size() + added.size(), 16 << 10, 8 << 20));
     return;
   }
-  // The entry takes the place of the old opening, so its first bytes are the ones to go last.
+  // The entry overwrites the old opening, so its first bytes are written last.
   const auto opening_at = std::ssize(aligned(head)) + std::ssize(entries_);
   const std::string with_opening = added + std::string(room_opening);
   const std::span bytes = std::as_bytes(std::span(with_opening));

@@ -16,22 +16,22 @@ namespace vlasotile {
 
 /// Writes snapshots/index.xmf, on one rank. Failures are RunErrors.
 ///
-/// The file is whole XML at every instant, yet is not copied for each snapshot. Its entries are
-/// followed by blank room in a processing instruction, which readers skip. A new entry is written
-/// there with a new opening of the instruction after it, and overwrites the old opening last.
+/// The file is valid XML at every instant, yet is not copied for each snapshot. Its entries are
+/// followed by "room": blanks inside a `<?spare ?>` processing instruction, which readers skip. A
+/// new entry and a new `<?spare` are written into the room, overwriting the old `<?spare` last.
 class XdmfIndex {
  public:
-  /// Lists the folder's `snapshots` up to a step. Later ones, of a run that was killed, are listed
-  /// as this run passes them, since it may replace them. An index that has been edited, before the
-  /// run or during it, is set aside. `setup` and `aside` must outlive it.
+  /// Lists the folder's `snapshots` up to step `kept_through`. Later snapshots, left by a killed
+  /// run, are listed only as this run passes their steps, since it may replace them. An index that
+  /// has been edited is set aside. `setup` and `aside` must outlive this object.
   XdmfIndex(std::filesystem::path output_folder, const Case& setup, std::span<const Step> snapshots,
             Step kept_through, SetAside& aside);
 
   /// Lists a snapshot that has just been written. Steps ascend.
   void add(Step step);
-  /// The steps after this one that have a snapshot of an earlier run. They will not be listed.
+  /// Returns the steps after `step` that have a snapshot of an earlier run, and never lists them.
   [[nodiscard]] std::vector<Step> forget_after(Step step);
-  /// Lists the snapshots that the run has not reached, and sheds the room.
+  /// Lists the old snapshots that the run has not reached, and removes the room.
   void finish();
 
  private:

@@ -55,14 +55,14 @@ Profile acceleration_of(const Species& species, const Profile& field, const Prof
   return acceleration;
 }
 
-/// A species' stored f, and what follows from it.
+/// A species' stored f, with its moments and acceleration.
 struct Population {
   const Species* species;
   Distribution f;
   Profile density;
   Profile flux;
   Profile acceleration;
-  /// So far.
+  /// The largest |f| seen so far in the first and last rows of v.
   double largest_at_edge = 0;
 };
 
@@ -295,7 +295,7 @@ class ReferenceSolver final : public Stepper {
   Fields fields_;
   Profile external_;
   double kick_time_owed_ = 0;
-  /// Of the kicks that the stored f has had.
+  /// The external field's work in the kicks applied to the stored f, without the owed kick.
   double external_work_ = 0;
 };
 

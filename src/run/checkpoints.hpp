@@ -10,7 +10,7 @@
 
 namespace vlasotile {
 
-/// Decides when a run saves itself or stops, and keeps its newest checkpoints.
+/// Decides when a run writes a checkpoint or stops, and removes all but the newest checkpoints.
 class Checkpoints {
  public:
   enum class Need : std::uint8_t { none, save, stop };
@@ -19,15 +19,15 @@ class Checkpoints {
   Checkpoints(const Case& setup, const RunSettings& settings, std::optional<Step> saved,
               const Communicator& ranks);
 
-  /// What this rank's clock and `wants_stop` call for.
+  /// The need according to this rank's wall clock and `wants_stop`.
   [[nodiscard]] Need own_need() const;
-  /// Collective. The most that any rank, or the step, calls for.
+  /// Collective. The strongest need of any rank; at least `save` if `every_steps` is due.
   [[nodiscard]] Need agreed_need(Step step) const;
-  /// The next step after `step` that gets one whatever the time, or the run's last.
+  /// The next step at which `every_steps` calls for a checkpoint, or the run's last step.
   [[nodiscard]] Step next_after(Step step) const;
 
-  /// Collective. Does nothing if they are not enabled. Throws RunError on every rank, also if
-  /// `recorder` has lost its folder.
+  /// Collective. Does nothing if checkpoints are disabled or this step is already saved. Throws
+  /// RunError on every rank, also if the output folder has been moved or removed.
   void save(const Stepper& stepper, const Recorder& recorder);
 
  private:
@@ -38,7 +38,7 @@ class Checkpoints {
   const Communicator& ranks_;
   Cadence by_step_;
   std::optional<Step> saved_;
-  /// On the root rank, the steps of those in the folder.
+  /// On the root rank, the steps of the checkpoints in the folder.
   std::set<Step> kept_;
   Clock::time_point saved_at_ = Clock::now();
 };

@@ -4,7 +4,7 @@
 
 namespace vlasotile {
 
-/// What a run says to its user. Only the root rank speaks, so each message appears once.
+/// A run's messages to its user. Only the root rank prints, so each message appears once.
 class Console {
  public:
   Console(bool is_root, bool quiet);
@@ -16,7 +16,7 @@ class Console {
 
   /// Whether `redraw` shows anything: not in a log, and not when quiet.
   [[nodiscard]] bool can_redraw() const { return verbose_ && on_terminal_; }
-  /// Replaces the last line that was redrawn. The next message wipes it.
+  /// Draws a status line over the previous one. The next message erases it.
   void redraw(std::string_view line);
   void wipe();
 

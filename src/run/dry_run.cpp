@@ -30,7 +30,7 @@
 namespace vlasotile {
 namespace {
 
-/// The most that any one rank has, but for `idle_ranks`.
+/// Each figure is the maximum over the ranks, except the count `idle_ranks`.
 struct RankLoad {
   double points = 0;
   double memory_bytes = 0;
@@ -99,7 +99,7 @@ double output_bytes(const Case& setup) {
   const auto count = [&](Cadence cadence) {
     return static_cast<double>(cadence.count_from(0, setup.time.steps));
   };
-  // How many are written by the clock cannot be known.
+  // Checkpoints by wall time cannot be predicted, and are not counted.
   const CheckpointSettings& saving = setup.checkpoint;
   const double checkpoints =
       saving.enabled ? std::clamp<double>(count({saving.every_steps}) - 1, 1, saving.keep) : 0;
@@ -145,7 +145,7 @@ std::string describe_ranks(const Case& setup, const Layout& layout, const RankLo
       format_bytes(static_cast<double>(load.bytes_sent)));
 }
 
-/// Evaluating f would take hours, for a grid that these ranks could not hold on this machine.
+/// Refuses a grid that would take hours to evaluate and that ranks of this size could not hold.
 void refuse_huge_grid(const Case& setup, const Layout& layout, int threads) {
   constexpr double most_points_per_rank = 0x1p36;
   const int ranks = layout.owners.ranks();
@@ -174,8 +174,8 @@ RestartDecision preview_restart(const Case& setup, const RunSettings& settings, 
 
 std::string describe_run(const Case& given, const RunSettings& settings,
                          const DryRunOptions& options, Console& console) {
-  // A rank holds the libraries that this process has, and pages in more of them as it writes. Whole
-  // blocks keep the figure steady.
+  // A rank maps the same libraries as this process, and pages in more of them as it writes.
+  // Rounding up to whole blocks keeps the figure the same from run to run.
   constexpr double block_bytes = 2 << 20;
   const double process_bytes = (std::ceil(resident_bytes() / block_bytes) + 2) * block_bytes;
   RestartDecision restart = preview_restart(given, settings, console);

@@ -13,8 +13,8 @@ struct DryRunOptions {
   bool json = false;
 };
 
-/// Describes how a case would start on that many ranks, from the real plans of each, and under
-/// --restart from its checkpoint. One rank calls it. It allocates no grid and writes nothing.
+/// Describes how a case would start on `options.ranks` ranks, from each rank's real halo plans, and
+/// under --restart from the checkpoint. Called on one rank. Allocates no grid and writes nothing.
 /// Throws InputError.
 [[nodiscard]] std::string describe_run(const Case& given, const RunSettings& settings,
                                        const DryRunOptions& options, Console& console);

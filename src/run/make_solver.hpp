@@ -12,7 +12,7 @@ namespace vlasotile {
 /// The solver of a run, tiled or the reference.
 struct RunSolver {
   std::unique_ptr<Stepper> stepper;
-  /// The same object; null for the reference solver.
+  /// `stepper` as its concrete type; null for the reference solver.
   TiledSolver* tiled = nullptr;
   Simd simd = Simd::baseline;
   double setup_seconds = 0;

@@ -26,9 +26,9 @@ int largest_prime_factor(int number) {
   return number;
 }
 
-/// The charge, the field and the drive, three more for a predicted field, each species'
-/// acceleration and two kicks, and the FFT's arrays and tables. FFTW turns a
-/// large prime factor into a convolution, which has tables of its own.
+/// Counts the doubles along x: charge, field and drive, three more arrays for a predicted field,
+/// each species' acceleration and two kicks, and the FFT's arrays and tables. FFTW turns a large
+/// prime factor into a convolution, which has tables of its own.
 double force_values(const Case& setup) {
   constexpr double fft_arrays = 4;
   constexpr double convolution_arrays = 7;
@@ -37,7 +37,7 @@ double force_values(const Case& setup) {
          convolution_arrays * largest_prime_factor(setup.x.points);
 }
 
-/// The largest of what the outputs hold while they are written.
+/// The most doubles that any one output holds while it is written.
 double output_values(const Case& setup, int threads) {
   const double columns = setup.x.points;
   const double species = species_count(setup);

@@ -30,7 +30,7 @@ class OldResults {
         fields_through_(restart.initial.saved ? restart.fields_through : step_),
         console_(console),
         rows_(scan_csv(folder / result_name::diagnostics, diagnostics_through_)) {
-    // A run that began from a checkpoint copied alone into a new folder has nothing of before.
+    // A checkpoint copied alone into a new folder comes with no earlier results to miss.
     const bool holds_only_checkpoints = std::ranges::all_of(files, [](const fs::path& file) {
       return file.parent_path().filename() == checkpoint_files.subfolder;
     });
@@ -82,7 +82,7 @@ class OldResults {
   }
 
  private:
-  /// The last step up to `through` at which an output of the earlier case was due here, or -1.
+  /// The last step up to `through` at which the earlier case wrote this output here, or -1.
   [[nodiscard]] Step last_due(Cadence cadence, Step through) const {
     if (cadence.interval == Cadence::never) return -1;
     const bool is_due_at_end = through == step_ && cadence.due(step_, earlier_.time.steps);
@@ -90,7 +90,7 @@ class OldResults {
     return due >= first_step_ ? due : -1;
   }
 
-  /// The files do not tell a loss from a cadence that a restart has shortened since `due`.
+  /// Only a warning: the files cannot tell lost output from a cadence shortened after `due`.
   void warn_of_gap(const fs::path& path, Step due) const {
     console_.warn(fmt::format(
         "{} {} step {}, which its cadence calls for, so the results have a gap; if you have moved "
@@ -105,7 +105,7 @@ class OldResults {
   Step fields_through_;
   Console& console_;
   OldRows rows_;
-  /// From which the folder should hold results.
+  /// The first step for which the folder should hold results.
   Step first_step_ = 0;
 };
 
@@ -137,7 +137,7 @@ void check_old_results(const fs::path& folder, std::span<const fs::path> files,
     results.check_fields();
     results.check_snapshots();
   } catch (const RunError& error) {
-    // With nothing left to do, nothing stands in the way.
+    // A finished run appends nothing, so an unreadable file only deserves a warning.
     if (restart.already_at) return console.warn(error.what());
     throw InputError(error.what());
   }

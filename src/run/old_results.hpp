@@ -7,15 +7,15 @@
 
 namespace vlasotile {
 
-/// Reads the `files` that a restart goes on with, or finds finished, on one rank, and changes
-/// nothing. Warns of what has gone from them. Throws InputError if they cannot be gone on with.
+/// Checks the result `files` that a restart would continue, on one rank and changing nothing. Warns
+/// of missing rows and snapshots. Throws InputError if the files cannot be continued.
 void check_old_results(const std::filesystem::path& folder,
                        std::span<const std::filesystem::path> files, const RestartDecision& restart,
                        Console& console);
 
-/// Whether config.toml holds more than a run has written there. `ended_at_checkpoint` says that the
-/// last submission is the one that wrote the checkpoint. Otherwise other values of [parallel] may
-/// be a later submission's, and are only named in a warning.
+/// Whether a user has edited config.toml. `ended_at_checkpoint` says that the last submission wrote
+/// the checkpoint. If not, different [parallel] values may come from a later submission that died,
+/// so they only cause a warning.
 [[nodiscard]] bool config_was_edited(const std::filesystem::path& folder,
                                      const RestartDecision& restart, bool ended_at_checkpoint,
                                      Console& console);

@@ -37,7 +37,7 @@ double share_of_quota(const Communicator& node) {
   if (quota) ::stat(quota->group.c_str(), &folder);
   const int sharers =
       node.split(static_cast<int>(folder.st_ino % std::numeric_limits<int>::max())).size();
-  // A lone thread is as few as there can be, so it counts as having its core.
+  // A quota below one processor counts as one, since no rank can have fewer threads.
   return quota ? std::max(1.0, quota->processors) / sharers
                : std::numeric_limits<double>::infinity();
 }

@@ -9,7 +9,7 @@ namespace vlasotile {
 namespace {
 
 constexpr double redraw_seconds = 0.2;
-/// A log gets an early estimate of the time left, and then lines ever more seldom.
+/// A log gets an early estimate of the time left, and then lines at growing intervals.
 constexpr double first_log_seconds = 2;
 constexpr double shortest_log_seconds = 10;
 constexpr double longest_log_seconds = 600;

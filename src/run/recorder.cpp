@@ -88,7 +88,7 @@ void Recorder::require_own_folder() const {
 }
 
 void Recorder::note_step(const Diagnostics* row) {
-  // Each look costs a parallel file system a few requests, during which all ranks wait.
+  // Each check costs a parallel file system a few requests, during which all ranks wait.
   constexpr std::chrono::seconds check_interval{1};
   if (row != nullptr) diagnostics_.value().append(*row);
   if (std::chrono::steady_clock::now() - checked_at_ >= check_interval) check_open_files();
@@ -118,7 +118,7 @@ void Recorder::record(Stepper& stepper) {
   in_own_folder([&] { index_.value().add(step); });
 }
 
-/// One that a killed submission wrote has the same bytes, unless it has been edited.
+/// A snapshot left by a killed submission has the same bytes, unless a user has edited it.
 void Recorder::keep_snapshot_if_it_differs(const fs::path& old, const fs::path& written) {
   if (std::error_code absent; !fs::exists(old, absent) || have_same_bytes(old, written)) return;
   aside_.keep_copy(old, "differs from the snapshot that this run writes in its place");
@@ -159,7 +159,7 @@ void Recorder::end_at(Step step) {
 
 void Recorder::finish() {
   flush();
-  // A sync may take long, so each step looks again whose folder it is.
+  // A sync may take long, so the folder's lock is checked again before each part.
   in_own_folder([&] { fields_.value().finish(); });
   in_own_folder([&] { index_.value().finish(); });
   in_own_folder([&] {

@@ -14,35 +14,35 @@
 
 namespace vlasotile {
 
-/// Writes the files that follow a run: its case, diagnostics, fields and snapshots. It writes
-/// nothing into a folder that is no longer the run's own. What is not marked otherwise is
-/// collective, and throws RunError on every rank.
+/// Writes a run's config.toml, diagnostics, fields and snapshots, and never writes into a folder
+/// that has been moved or replaced. Unless marked otherwise, every function is collective and
+/// throws RunError on every rank.
 class Recorder {
  public:
-  /// Brings the folder to the run's first step. `claimed` is the root's.
+  /// Removes old results, or on a restart trims them. Only the root rank has `claimed`.
   Recorder(const RestartDecision& restart, std::filesystem::path folder,
            const std::optional<OutputFolder>& claimed, const Communicator& ranks, Console& console);
 
   /// On the root rank, at every step. `row` is null unless diagnostics are due.
   void note_step(const Diagnostics* row);
-  /// Writes the snapshot and the fields if they are due, and not there from an earlier run.
+  /// Writes the snapshot and the fields if they are due, unless an earlier run has written them.
   void record(Stepper& stepper);
-  /// The next step after `step` at which either is due, or the run's last.
+  /// The next step at which a snapshot or the fields are due, or the run's last step.
   [[nodiscard]] Step next_after(Step step) const;
-  /// Calls `write` with the path of a file that is written once, having set an older one aside.
+  /// Calls `write` with the path for `name`, after setting aside any older file of that name.
   void write_whole_file(std::string_view name,
                         const std::function<void(const std::filesystem::path&)>& write);
 
-  /// Runs `work` on the root rank, unless the folder is no longer the run's own.
+  /// Runs `work` on the root rank, after checking that the run still holds the folder.
   void in_own_folder(const std::function<void()>& work) const;
-  /// Before a write by all ranks.
+  /// The same check alone, for use before a write by all ranks.
   void require_own_folder() const;
   /// Returns once everything is on the disk.
   void flush();
-  /// Sets aside the snapshots of an earlier submission that lie past the step at which this ends.
+  /// Sets aside an earlier submission's snapshots after `step`, at which this run ends.
   void end_at(Step step);
-  /// Flushes, and leaves fields.h5 and the index with no spare room. Then throws unless every file
-  /// is there and whole.
+  /// Flushes, and removes the spare room from fields.h5 and the index. Then throws if any result
+  /// file is missing, truncated or changed.
   void finish();
 
  private:
@@ -62,12 +62,12 @@ class Recorder {
   const std::optional<OutputFolder>& claimed_;
   const Communicator& ranks_;
   std::optional<Step> resumed_at_;
-  /// The rest is used on the root rank.
+  /// The members below are used only on the root rank.
   SetAside aside_;
   std::optional<DiagnosticsFile> diagnostics_;
   std::optional<FieldsFile> fields_;
   std::optional<XdmfIndex> index_;
-  /// The files that are written once, with their sizes.
+  /// Snapshots and the trace, with the sizes that they must still have at the end.
   std::map<std::filesystem::path, std::uintmax_t> written_sizes_;
   std::chrono::steady_clock::time_point checked_at_ = std::chrono::steady_clock::now();
 };

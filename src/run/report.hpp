@@ -14,11 +14,11 @@ namespace vlasotile {
 [[nodiscard]] std::string opening_report(const Case& setup, const std::string& solver,
                                          Step first_step);
 
-/// What it prints instead if the folder's run is already at `step`, as far as is asked.
+/// What a run prints instead if the results in `folder` already reach the requested end.
 [[nodiscard]] std::string nothing_to_do_report(const Case& setup, Step step,
                                                const std::filesystem::path& folder);
 
-/// What it prints as it ends: the table of phases, the speed and where the results are.
+/// What a run prints as it ends: the table of phases, the speed and where the results are.
 [[nodiscard]] std::string closing_report(const Case& setup, const Summary& summary,
                                          const std::filesystem::path& folder);
 

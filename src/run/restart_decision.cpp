@@ -59,7 +59,7 @@ Case require_same_physics(const Case& setup, const std::string& earlier_text,
   return earlier;
 }
 
-/// A row that was written only as the last of its run is dropped.
+/// The row at `step` is dropped if it was written only because the earlier run ended there.
 Step last_kept_row(Step step, Cadence earlier, Cadence later, Step last) {
   const bool on_cadence = earlier.interval != Cadence::never && step % earlier.interval == 0;
   return on_cadence || later.due(step, last) ? step : step - 1;
@@ -79,7 +79,7 @@ void inherit_tile_height(Case& setup, int height, Console& console) {
       height, wanted));
 }
 
-/// Warns if the bits will not be those of an unbroken run.
+/// Takes the checkpoint's tile height, and warns if the bits will differ from an unbroken run's.
 void inherit_solver(Case& setup, int tile_height, bool use_reference, Console& console) {
   const bool was_reference = tile_height == 0;
   if (was_reference != use_reference) {
@@ -128,7 +128,7 @@ void find_intact_checkpoint(const std::vector<Step>& steps, const fs::path& fold
       fmt::join(damaged, " and "), damaged.size() == 1 ? "is" : "are"));
 }
 
-/// Results without a checkpoint may be replaced only if they are those of this case, cut short.
+/// Results without a checkpoint may be replaced only if they are an unfinished run of this case.
 void require_interrupted_run(RestartDecision& restart, const fs::path& folder,
                              const std::optional<RunEnd>& ending, const Communicator& ranks) {
   const Case& setup = restart.setup;
@@ -143,7 +143,7 @@ void require_interrupted_run(RestartDecision& restart, const fs::path& folder,
     const std::string text = read_case_file(config);
     restart.earlier = {require_same_physics(setup, text, config), text};
     const Case& earlier = restart.earlier->setup;
-    // It wrote one, which has gone since.
+    // The stopped run wrote a checkpoint, which has since been removed.
     if (ending && !ending->finished && earlier.checkpoint.enabled) {
       refuse(fmt::format("a run that stopped at step {}", ending->step));
     }
@@ -165,7 +165,7 @@ void prepare_restart(const fs::path& folder, const std::vector<fs::path>& result
   } else {
     find_intact_checkpoint(steps, folder, restart, ranks, console);
   }
-  // A damaged last checkpoint is made anew, unless that would cut the results short.
+  // A finished run with a damaged checkpoint is rerun to replace it, unless this run ends sooner.
   const Step last = restart.setup.time.steps;
   if (ending && ending->finished && ending->step >= last + (restart.damaged.empty() ? 0 : 1)) {
     restart.already_at = ending->step;

@@ -8,28 +8,29 @@
 
 namespace vlasotile {
 
-/// How a run begins, given what its folder holds.
+/// Whether a run starts anew, resumes from a checkpoint or has nothing to do, and with what state.
 struct RestartDecision {
-  /// The case, with what a restart inherits.
+  /// The case, with a checkpoint's tile height and only the trace steps still to come.
   Case setup;
   InitialCondition initial;
-  /// The last steps whose old rows are kept.
+  /// Old rows of diagnostics.csv and fields.h5 are kept up to these steps; -1 keeps none.
   Step diagnostics_through = -1;
   Step fields_through = -1;
-  /// On the root, the case that wrote the checkpoint, or without one the folder's results.
+  /// The case that wrote the checkpoint or, if there is none, the folder's results. Only the root
+  /// rank is sure to have it.
   struct Earlier {
     Case setup;
     std::string text;
   };
   std::optional<Earlier> earlier;
   bool config_was_edited = false;
-  /// The steps of the checkpoints that were passed over.
+  /// The steps of the damaged checkpoints that were skipped.
   std::vector<Step> damaged;
-  /// If the folder's run has already got as far as is asked, the step at which it is.
+  /// Set if there is nothing to do: the step that the folder's run has already reached.
   std::optional<Step> already_at;
 };
 
-/// Collective, and changes no file. `results` are those in the folder, as the root has found them.
+/// Collective, and changes no file. `results` lists the folder's result files on the root rank.
 /// Throws InputError on every rank.
 [[nodiscard]] RestartDecision decide_restart(const Case& setup, const RunSettings& settings,
                                              const std::vector<std::filesystem::path>& results,

@@ -20,7 +20,7 @@
 namespace vlasotile {
 namespace {
 
-/// For what is done after an error, which stays the one to report.
+/// Returns false if `work` fails, so that the earlier error stays the one reported.
 template <typename Work>
 bool try_after_error(Work work) {
   try {
@@ -68,7 +68,7 @@ class Run {
       close_after_failure();
       throw;
     } catch (const std::bad_alloc&) {
-      // Other ranks would not know of it.
+      // The other ranks do not see this error, so no collective clean-up is possible.
       if (ranks_.size() > 1) throw;
       close_after_failure();
       throw RunError(out_of_memory);
@@ -87,7 +87,7 @@ class Run {
     checkpoints_.save(stepper_, recorder_);
   }
 
-  /// Throws if the folder has gone, which is then the true cause.
+  /// Throws if the folder has been moved or removed, which is then the failure's real cause.
   void close_after_failure() {
     recorder_.require_own_folder();
     try_after_error([&] { recorder_.finish(); });
@@ -131,7 +131,7 @@ class Run {
     warnings_.check_state(first_step_, health);
   }
 
-  /// The trace is written a step late, so that the last traced one is like any other.
+  /// The trace is written a step late, so that writing it does not disturb the last traced step.
   [[nodiscard]] Step trace_step() const {
     return std::min(setup_.output.trace_steps.value().last + 1, setup_.time.steps);
   }

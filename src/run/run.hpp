@@ -17,19 +17,18 @@ struct RunSettings {
   std::filesystem::path folder;
   ExistingResults existing = ExistingResults::refuse;
   bool use_reference = false;
-  /// What `checkpoint.stop_after_minutes` counts from.
+  /// The time from which `checkpoint.stop_after_minutes` counts.
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
-  /// If given, it is asked on every rank about once a step, by any one thread, and must not throw.
-  /// Once it is true on some rank, it must stay so; the run then stops, with a checkpoint if those
-  /// are enabled.
+  /// Optional. Polled on every rank about once a step, by any one thread, and must not throw. Once
+  /// true on a rank, it must stay true; the run then stops, with a checkpoint if they are enabled.
   std::function<bool()> wants_stop;
-  /// If given, it is told of each row of diagnostics, on the root rank and by any one thread. If it
+  /// Optional. Called with each row of diagnostics, on the root rank and by any one thread. If it
   /// throws, the run fails.
   std::function<void(const Diagnostics&)> observer;
 };
 
 struct RunEnd {
-  /// Otherwise it was stopped.
+  /// False if the run was stopped before its last step.
   bool finished = false;
   Step step = 0;
 };

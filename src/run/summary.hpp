@@ -15,14 +15,14 @@ namespace vlasotile {
 struct ParallelSummary {
   std::array<int, 2> tile{};
   Simd simd = Simd::baseline;
-  /// Those in effect.
+  /// The modes in effect; the reduction may differ from the case's.
   ParallelModes modes;
   /// The halo sends of the busiest rank.
   std::int64_t messages_per_step = 0;
   std::int64_t bytes_per_step = 0;
 };
 
-/// Seconds, over the ranks.
+/// A phase's seconds per thread: the least, mean and largest over the ranks.
 struct PhaseTimes {
   Phase phase = Phase::idle;
   double min = 0;
@@ -30,10 +30,10 @@ struct PhaseTimes {
   double max = 0;
 };
 
-/// What only running can tell.
+/// The results and timings of a real run, which a dry run lacks.
 struct Outcome {
   std::string status;
-  /// Of this submission: a restart does not count those before it.
+  /// Steps of this submission alone, without those before a restart.
   Step steps_taken = 0;
   double loop_seconds = 0;
   std::uint64_t checksum = 0;

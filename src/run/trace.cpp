@@ -16,7 +16,7 @@ namespace {
 
 /// Collective. The time on this rank's clock at which the first event of any rank begins.
 Nanoseconds local_origin(const Timeline& timeline, const Communicator& ranks) {
-  // Doubles hold nanoseconds exactly only near a common time.
+  // The reduction is in doubles, which hold nanoseconds exactly only as offsets from a common time.
   const Nanoseconds now =
       std::stoll(ranks.broadcast(std::to_string(clock_now()))) + clock_offset(ranks, clock_now);
   Nanoseconds earliest = 0;
@@ -32,13 +32,13 @@ std::string microseconds(Nanoseconds time) {
   return fmt::format("{}.{:03}", time / 1000, time % 1000);
 }
 
-/// An event a line, each after the first led by a comma.
+/// One JSON event on each line, separated by commas.
 std::string events_of_rank(const Timeline& timeline, int per_step, int rank, Nanoseconds origin) {
   std::string text = fmt::format(
       R"({{"ph":"M","name":"process_name","pid":{0},"tid":0,"args":{{"name":"rank {0}"}}}})", rank);
   const auto out = std::back_inserter(text);
   for (int thread = 0; thread < timeline.threads(); ++thread) {
-    // Perfetto would take a tid of 0 for the one that equals the pid.
+    // Perfetto would treat a tid of 0 as the thread whose tid equals the pid.
     const int tid = thread + 1;
     fmt::format_to(
         out,

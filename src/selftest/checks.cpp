@@ -47,7 +47,8 @@ std::vector<double> numbers_in(const std::vector<Diagnostics>& rows) {
   return numbers;
 }
 
-/// Every kernel at every degree, and every method. Under a cell a step, tiles have interiors.
+/// Covers every kernel at every degree, and every method. The small dt moves f less than a cell a
+/// step, so that tiles have interiors.
 std::vector<Overrides> schemes() {
   std::vector<Overrides> list;
   for (const char* method : {"scheme.method=strang", "scheme.method=unsplit"}) {

@@ -16,8 +16,8 @@ struct Check {
   std::function<void()> run;
 };
 
-/// The checks for each of `levels`, and one that compares two of them. `workers` counts the threads
-/// of all ranks. The checks refer to `ranks`.
+/// The checks for each SIMD level, and a comparison of AVX-512 with AVX2 if both are present.
+/// `workers` counts the threads of all ranks. `ranks` must outlive the checks.
 [[nodiscard]] std::vector<Check> list_checks(const std::vector<Simd>& levels,
                                              const std::vector<Variant>& usable_variants,
                                              int workers, const Communicator& ranks);

@@ -96,7 +96,7 @@ std::string describe_binding(const Communicator& ranks) {
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
-/// Those that every rank's processor runs.
+/// The SIMD levels that every rank's processor supports.
 std::vector<Simd> common_simd_levels(const Communicator& ranks) {
   const Simd widest = agreed_simd_level(Simd::automatic, ranks);
   std::vector<Simd> levels = available_simd_levels();
@@ -128,7 +128,7 @@ void run_self_test(const Communicator& ranks, const std::function<void(const std
   const std::vector<Check> checks =
       self_test::list_checks(levels, usable_variants(ranks, say), workers, ranks);
 
-  // The first failure ends it: a miscompiled kernel may well crash in a later check.
+  // Stops at the first failure: a miscompiled kernel may well crash in a later check.
   for (const Check& check : checks) {
     try {
       const Watchdog watchdog(check.name, ranks.is_root());

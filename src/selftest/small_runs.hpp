@@ -13,8 +13,8 @@ namespace vlasotile::self_test {
 
 using Overrides = std::vector<std::string>;
 
-/// A warm plasma with a strong ripple, for 4 steps. No tile size divides its grid, which grows with
-/// `workers` (the threads of all ranks) so that they have tiles to work on.
+/// A warm plasma with a strong density perturbation, for 4 steps. The tiles do not divide the grid
+/// evenly. The grid grows with `workers`, the threads of all ranks, to give them tiles.
 [[nodiscard]] Case sample_case(int workers, const Overrides& overrides);
 
 /// One rank's part of one species' f, row by row.
@@ -33,7 +33,7 @@ struct RunResult {
 
 /// Collective. Runs the case's variant with the kernels of `level`.
 [[nodiscard]] RunResult run_tiled(const Case& setup, Simd level, const Communicator& ranks);
-/// The same on one thread of this rank alone.
+/// `run_tiled` on one thread of this rank alone.
 [[nodiscard]] RunResult run_on_one_thread(const Case& setup, Simd level);
 [[nodiscard]] RunResult run_reference(const Case& setup);
 

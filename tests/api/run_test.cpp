@@ -71,7 +71,7 @@ class Api : public testing::Test {
   fs::path folder;
 };
 
-/// MPICH has one of its own for SIGUSR1.
+/// Compared before and after a run, since MPICH installs its own handler for SIGUSR1.
 std::vector<void (*)(int)> signal_handlers() {
   std::vector<void (*)(int)> handlers;
   for (const int number : {SIGUSR1, SIGTERM, SIGINT, SIGXFSZ}) {

@@ -11,14 +11,14 @@
 namespace {
 
 constexpr double latency = 0.02;
-/// Each takes 10 ms.
+/// Doubles in a message, which then takes 10 ms at 1 MB/s.
 constexpr int values = 1250;
 
 double now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-/// Each rank sends the next two messages that hold the time before it sent either.
+/// Each rank sends two messages to the next rank. Both hold the time just before the sends.
 class Ring : public testing::Test {
  protected:
   void SetUp() override {

@@ -8,7 +8,7 @@
 
 namespace vlasotile::sample {
 
-/// Tests of messages rely on its line numbers.
+/// Tests of error messages rely on this text's line numbers.
 inline const std::string landau = R"toml([constants]
 k = 0.5
 alpha = 0.001

@@ -41,7 +41,7 @@ class LargeWrites : public OnAllRanks {
     return own;
   }
 
-  /// Of 640 x 1024 points, cut along x.
+  /// The checkpoint has 640 x 1024 points, shared among the ranks along x.
   void write_a_checkpoint() const {
     constexpr int columns = 640;
     constexpr int rows = 1024;

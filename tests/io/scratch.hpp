@@ -43,7 +43,7 @@ inline std::vector<std::string> files_in(const std::filesystem::path& folder) {
   return names;
 }
 
-/// Stands in for a full disk: while one lives, this process cannot write past `bytes` in any file.
+/// Simulates a full disk: while this object lives, the process cannot write past `bytes` in a file.
 class FileSizeLimit {
  public:
   explicit FileSizeLimit(rlim_t bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {

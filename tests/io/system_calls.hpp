@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-/// Stands between the writers and the system, so that a test can watch their calls and fail them.
+/// Intercepts pwrite and fallocate, so that a test can watch the calls and make them fail.
 namespace vlasotile::system_calls {
 
 struct Write {
@@ -21,10 +21,10 @@ struct Watch {
   std::size_t garbles_from = SIZE_MAX;
 };
 
-/// In force at all times; a test resets it.
+/// The process-wide settings and record, always active; each test resets them.
 Watch& watch();
 
-/// All that this process has read so far, by the kernel's count.
+/// The bytes that this process has read so far, by the kernel's count.
 [[nodiscard]] std::int64_t bytes_read();
 
 }  // namespace vlasotile::system_calls

@@ -1,6 +1,6 @@
-// A formula is evaluated a block of columns at a time. What varies with x alone is cached by block,
-// what varies with the other variable alone is computed once a call, and only the rest is computed
-// at every point. Each node is one operation on its operands' values, so no path changes a bit.
+// A formula is evaluated a block of columns at a time. Nodes that depend only on x are cached by
+// block, nodes that depend only on the other variable are computed once a call, and the rest at
+// every point. Each node is one operation on its operands' values, so caching changes no bit.
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -56,7 +56,7 @@ struct FormulaEvaluator::Program {
     }
   }
 
-  /// Notes that the node's whole row is read at every point.
+  /// A node in one variable that is read at every point needs a full row: cached or broadcast.
   void mark_read_per_point(std::size_t index) {
     const Node& node = expression.nodes[index];
     if (node.varies_with_x == node.varies_with_other) return;
@@ -104,7 +104,7 @@ struct FormulaEvaluator::Program {
   /// Each node's values over the current block.
   std::vector<Row> rows;
   NodeList per_block, per_call, per_point;
-  /// The nodes in x alone, and in the other variable alone, that are read at every point.
+  /// Nodes read at every point that depend only on x (cached) or only on v or t (broadcast).
   NodeList cached, broadcast;
   /// A direct-mapped cache: for each slot, the block's first column and a row per cached node.
   std::vector<std::optional<int>> block_in_slot;

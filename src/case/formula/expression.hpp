@@ -20,7 +20,7 @@ struct Node {
   std::array<std::size_t, 3> operands{};
   bool varies_with_x = false;
   bool varies_with_other = false;
-  /// The value of a node that varies with neither.
+  /// Set only if `is_constant()`.
   double value = 0;
 
   [[nodiscard]] bool is_constant() const { return !varies_with_x && !varies_with_other; }
@@ -28,7 +28,7 @@ struct Node {
 
 /// A parsed formula, with its constant parts evaluated.
 struct Expression {
-  /// The nodes that hold the inputs.
+  /// Indices of the input nodes: x, the column index, and the other variable (v or t).
   static constexpr std::size_t x = 0;
   static constexpr std::size_t column = 1;
   static constexpr std::size_t other = 2;

@@ -14,7 +14,7 @@ struct Formula {
   std::string text = "0";
   std::string other_variable = "t";
   std::map<std::string, double> constants;
-  /// Where it was written, as a message begins: "landau.toml:14: species.electrons.initial".
+  /// Prefix for error messages, such as "landau.toml:14: species.electrons.initial".
   std::string origin;
 };
 

@@ -6,7 +6,7 @@
 
 namespace vlasotile::case_file {
 
-/// The rows of an operation's arguments; those past its arity are not read.
+/// A row of values for each argument. Entries past the operation's arity are not read.
 using Operands = std::array<const double*, 3>;
 
 /// An operator or a function of formulas, applied along a row.
@@ -15,7 +15,7 @@ struct Operation {
   int arity;
   /// result[n] depends on element n of each operand alone.
   void (*apply)(const Operands& operands, double* result, int count);
-  /// Its last operand is the x index, which the formula does not write.
+  /// The column index is passed as a hidden last operand, as for noise(seed).
   bool takes_column = false;
   /// A binary function that formulas may call with any number of arguments.
   bool variadic = false;

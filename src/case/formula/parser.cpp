@@ -1,5 +1,5 @@
-// Dijkstra's shunting-yard algorithm. Operators wait on a stack until one that binds less tightly
-// arrives, so even 2000 nested parentheses need no recursion.
+// Dijkstra's shunting-yard algorithm. Operators wait on a stack until an operator that binds less
+// tightly arrives, so even 2000 nested parentheses need no recursion.
 #include <fmt/format.h>
 
 #include <algorithm>

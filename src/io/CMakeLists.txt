@@ -1,5 +1,5 @@
 vlasotile_library(io COLD
-  SOURCES checkpoint_file.cpp csv_reader.cpp diagnostics_file.cpp distributed_array.cpp
+  SOURCES checkpoint_file.cpp diagnostics_file.cpp distributed_array.cpp
     fields_file.cpp file.cpp hdf5.cpp hdf5_copy.cpp hdf5_read.cpp initial_file.cpp
     output_folder.cpp result_files.cpp resume_csv.cpp seal.cpp set_aside.cpp shared_file.cpp
     snapshot_file.cpp xdmf_index.cpp

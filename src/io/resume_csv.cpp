@@ -10,13 +10,65 @@
 #include <optional>
 #include <utility>
 
+#include "case/refusal.hpp"
 #include "diagnostics/columns.hpp"
-#include "io/csv_reader.hpp"
 
 namespace vlasotile {
 namespace {
 
 using Append = std::function<void(std::string_view)>;
+
+/// A cell without the spaces and quotes around it.
+std::string_view content_of(std::string_view cell) { return case_file::trimmed(cell, " \t\""); }
+
+/// Reads comma-separated records as editors and spreadsheets save them: with any line ends, a
+/// byte order mark, blank lines and quoted cells.
+class CsvReader {
+ public:
+  explicit CsvReader(std::istream& stream) : source_(*stream.rdbuf()) {}
+
+  /// The next record's cells as written, quotes included; empty at the end of the file. Valid until
+  /// the next call.
+  const std::vector<std::string>& next_record() {
+    for (;;) {
+      read_line();
+      if (cells_.size() > 1 || !content_of(cells_.front()).empty()) return cells_;
+      cells_.clear();
+      if (lacks_line_end_) return cells_;
+    }
+  }
+
+  /// These two describe the record last returned.
+  [[nodiscard]] std::int64_t line_number() const { return line_number_; }
+  [[nodiscard]] bool lacks_line_end() const { return lacks_line_end_; }
+
+ private:
+  void read_line() {
+    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    ++line_number_;
+    cells_.assign(1, {});
+    bool is_quoted = false;
+    int next = source_.sbumpc();
+    for (; next != EOF && (is_quoted || (next != '\n' && next != '\r')); next = source_.sbumpc()) {
+      std::string& cell = cells_.back();
+      // A quote inside an unquoted cell is a plain character. A doubled quote closes and reopens.
+      if (next == '"' && (cell.empty() || cell.front() == '"')) is_quoted = !is_quoted;
+      if (next == ',' && !is_quoted) {
+        cells_.emplace_back();
+        continue;
+      }
+      cell += static_cast<char>(next);
+      if (line_number_ == 1 && cell == byte_order_mark) cell.clear();
+    }
+    if (next == '\r' && source_.sgetc() == '\n') source_.sbumpc();
+    lacks_line_end_ = next == EOF;
+  }
+
+  std::streambuf& source_;
+  std::vector<std::string> cells_;
+  std::int64_t line_number_ = 0;
+  bool lacks_line_end_ = false;
+};
 
 /// A program that reads every cell as a float saves step 10 as 10.0 or 1e+01.
 std::optional<Step> step_in(std::string_view cell) {

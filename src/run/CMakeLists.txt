@@ -1,6 +1,6 @@
 vlasotile_library(run COLD
   SOURCES checkpoints.cpp console.cpp dry_run.cpp make_solver.cpp memory_estimate.cpp
-    old_results.cpp progress.cpp recorder.cpp report.cpp restart_decision.cpp run.cpp summary.cpp
+    old_results.cpp recorder.cpp report.cpp restart_decision.cpp run.cpp summary.cpp
     trace.cpp
   PUBLIC vlasotile_io vlasotile_variants
   PRIVATE vlasotile_reference fmt::fmt nlohmann_json::nlohmann_json)

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <string>
 
+#include "run/console.hpp"
 #include "run/summary.hpp"
 
 namespace vlasotile {
@@ -21,5 +23,25 @@ namespace vlasotile {
 /// What a run prints as it ends: the table of phases, the speed and where the results are.
 [[nodiscard]] std::string closing_report(const Case& setup, const Summary& summary,
                                          const std::filesystem::path& folder);
+
+/// A bar with the time left on a terminal, and a plain line now and then in a log.
+class Progress {
+ public:
+  Progress(Console& console, const TimeSettings& time, Step first_step);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() { console_.wipe(); }
+
+  void show(Step step);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Console& console_;
+  TimeSettings time_;
+  Step first_step_;
+  Clock::time_point start_ = Clock::now();
+  double next_seconds_;
+};
 
 }  // namespace vlasotile

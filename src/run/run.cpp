@@ -12,7 +12,6 @@
 #include "io/result_files.hpp"
 #include "run/checkpoints.hpp"
 #include "run/make_solver.hpp"
-#include "run/progress.hpp"
 #include "run/recorder.hpp"
 #include "run/report.hpp"
 #include "run/trace.hpp"

@@ -10,6 +10,8 @@ from speed import report
 from speed.goals import Goals
 from speed.jobs import Ceiling, Job, Runner, WrongResultError
 from speed.roofline import draw_roofline
+from vlasotile._command import fail
+from vlasotile._errors import InputError
 from vlasotile._launch import LaunchError
 
 
@@ -37,8 +39,7 @@ def _measure(runner: Runner, options: argparse.Namespace) -> int:
     goals = [g for g in rows.all() if any(text in g.name for text in options.only or [""])]
     if not goals:
         names = "\n  ".join(goal.name for goal in rows.all())
-        print(f"error: --only matches none of the rows:\n  {names}", file=sys.stderr)
-        return 2
+        return fail(InputError(f"--only matches none of the rows:\n  {names}"))
 
     jobs = [job for goal in goals for job in goal.jobs]
     of_roofline: list[Job] = [rows.strang.copy(), Ceiling(), rows.strang, rows.unsplit]
@@ -63,8 +64,7 @@ def main() -> int:
         with tempfile.TemporaryDirectory(dir=options.build) as scratch:
             return _measure(Runner(options.build, Path(scratch)), options)
     except (LaunchError, WrongResultError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
+        return fail(error)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from vlasotile._launch import run_locally
+from vlasotile._launch import LaunchError, cause_of_failure, finish, launcher
 from vlasotile._read.diagnostics import Columns, read_diagnostics, species_names
 
 CONFIGS = Path(__file__).resolve().parents[2] / "configs"
@@ -83,13 +83,11 @@ class Runner:
         return summary
 
     def _launch(self, program: str, words: list[str], ranks: int, threads: int) -> str:
-        command = [self._build / program, *words]
-        return run_locally(
-            [str(word) for word in command],
-            ranks=ranks,
-            threads=threads,
-            timeout_seconds=TIMEOUT_SECONDS,
-        ).stdout
+        mpiexec, variables = launcher("mpiexec", ranks, threads)
+        done = finish([*mpiexec, self._build / program, *words], variables, TIMEOUT_SECONDS)
+        if done.returncode != 0:
+            raise LaunchError(f"exit status {done.returncode}: {cause_of_failure(done.stderr)}")
+        return done.stdout
 
     def _solve(self, job: Run, *options: str) -> Columns:
         words = [

@@ -1,6 +1,10 @@
-"""The exception that bad input raises."""
+"""The exceptions that bad input raises."""
 
 from pathlib import Path
+
+
+class InputError(Exception):
+    """Bad input, found before any run starts. The message gives the cause and the remedy."""
 
 
 class ResultsError(Exception):

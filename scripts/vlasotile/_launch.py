@@ -118,20 +118,3 @@ def cause_of_failure(printed: str) -> str:
     lines = printed.strip().splitlines()
     errors = [line.removeprefix("error: ") for line in lines if line.startswith("error: ")]
     return errors[0] if errors else " ".join(line for line in lines[:6] if line.strip("- "))
-
-
-def run_locally(
-    command: Sequence[str | Path],
-    *,
-    ranks: int,
-    threads: int,
-    timeout_seconds: float,
-    mpiexec: str = "mpiexec",
-    environment: Mapping[str, str] | None = None,
-) -> subprocess.CompletedProcess[str]:
-    """Run to the end and return what was printed. Raises LaunchError unless it succeeds."""
-    words, variables = launcher(mpiexec, ranks, threads)
-    done = finish([*words, *command], {**variables, **(environment or {})}, timeout_seconds)
-    if done.returncode != 0:
-        raise LaunchError(f"exit status {done.returncode}: {cause_of_failure(done.stderr)}")
-    return done

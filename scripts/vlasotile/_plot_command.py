@@ -8,10 +8,9 @@ from functools import partial
 from pathlib import Path
 
 import vlasotile
+from vlasotile._command import exit_status, print_problems
 from vlasotile._errors import NothingToPlotError, ResultsError, require_folder
 from vlasotile._linear.command import add_fit_options, check_fit_options, print_fit
-
-Picture = Callable[[], Path]
 
 OPTIONS = {
     "--animate": (vlasotile.plot_animation, "animation.gif: phase space, snapshot by snapshot"),
@@ -27,11 +26,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     check_fit_options(parser, options)
     with warnings.catch_warnings(record=True) as caught:
         errors = _write_pictures(options)
-    # Pictures that are made from the same file meet the same faults.
-    lines = [f"error: {error}" for error in errors] + [f"warning: {w.message}" for w in caught]
-    for line in dict.fromkeys(lines):
-        print(line, file=sys.stderr)
-    statuses = [2 if isinstance(error, ResultsError) else 1 for error in errors]
+    # Pictures that are made from the same file meet the same faults, which are printed once.
+    print_problems(errors, [warning.message for warning in caught])
+    statuses = [exit_status(error) for error in errors]
     if options.fit and all(folder.is_dir() for folder in options.folders):
         statuses += [print_fit(folder, options.fit, options.mode) for folder in options.folders]
     return max(statuses, default=0)
@@ -70,12 +67,8 @@ def _write_pictures(options: argparse.Namespace) -> list[Exception]:
     else:
         errors = _write_each([partial(vlasotile.plot_comparison, folders)])
     for folder in folders:
-        errors += _write_each(_pictures_asked_for(folder, options))
+        errors += _write_each([partial(plot, folder) for plot in dict.fromkeys(options.plots)])
     return errors
-
-
-def _pictures_asked_for(folder: Path, options: argparse.Namespace) -> list[Picture]:
-    return [partial(plot, folder) for plot in dict.fromkeys(options.plots)]
 
 
 def _write_usual_pictures(folder: Path) -> list[Exception]:
@@ -86,7 +79,7 @@ def _write_usual_pictures(folder: Path) -> list[Exception]:
     return errors[:1] if len(errors) - len(faults) == len(plots) else faults
 
 
-def _write_each(pictures: Sequence[Picture]) -> list[Exception]:
+def _write_each(pictures: Sequence[Callable[[], Path]]) -> list[Exception]:
     errors: list[Exception] = []
     for picture in pictures:
         try:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from launch import CONFIGS
 
-from vlasotile._scaling.fields import InputError
+from vlasotile._errors import InputError
 from vlasotile._scaling.machine import load_machine, this_machine
 from vlasotile._scaling.study import load_study
 

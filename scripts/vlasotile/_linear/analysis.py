@@ -37,17 +37,8 @@ class Analysis:
         return slice(*np.searchsorted(self.time, [self.window[0] - slack, self.window[1] + slack]))
 
 
-def check_request(window: tuple[float, float], mode: int) -> None:
-    """Raise ValueError unless the window and the mode make sense for some run."""
-    if not (all(map(math.isfinite, window)) and window[0] < window[1]):
-        raise ValueError(f"the window needs finite times T0 < T1, not {window[0]:g} {window[1]:g}")
-    if mode < 1:
-        raise ValueError(f"the mode must be 1 or more, not {mode}")
-
-
 def analyse(folder: Path, window: tuple[float, float], mode: int) -> Analysis:
     """Fit the mode and find its root. Raises ResultsError if the folder does not hold that mode."""
-    check_request(window, mode)
     columns = require_diagnostics(folder)
     if not {f"mode_{mode}", f"mode_{mode}_phase"} <= columns.keys():
         raise ResultsError(f"{folder} does not record mode {mode}; run with output.modes={mode}")

@@ -1,11 +1,12 @@
 """The options --fit and --mode, which vlasotile-plot and vlasotile-scan share."""
 
 import argparse
-import sys
+import math
 from pathlib import Path
 
+from vlasotile._command import fail, print_problems
 from vlasotile._errors import ResultsError
-from vlasotile._linear.analysis import analyse, check_request, report
+from vlasotile._linear.analysis import analyse, report
 from vlasotile._linear.figure import write_fit
 
 
@@ -32,10 +33,11 @@ def check_fit_options(parser: argparse.ArgumentParser, options: argparse.Namespa
         return
     options.fit = tuple(options.fit)
     options.mode = 1 if options.mode is None else options.mode
-    try:
-        check_request(options.fit, options.mode)
-    except ValueError as error:
-        parser.error(str(error))
+    start, end = options.fit
+    if not -math.inf < start < end < math.inf:
+        parser.error(f"the window needs finite times T0 < T1, not {start:g} {end:g}")
+    if options.mode < 1:
+        parser.error(f"the mode must be 1 or more, not {options.mode}")
 
 
 def print_fit(folder: Path, window: tuple[float, float], mode: int) -> int:
@@ -43,11 +45,8 @@ def print_fit(folder: Path, window: tuple[float, float], mode: int) -> int:
     try:
         result = analyse(folder, window, mode)
         print(report(result), flush=True)
-        for kind, messages in (("error", result.failures), ("warning", result.cautions)):
-            for message in messages:
-                print(f"{kind}: {message}", file=sys.stderr)
+        print_problems(result.failures, result.cautions)
         print(f"wrote {write_fit(result, folder)}")
     except (ResultsError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2 if isinstance(error, ResultsError) else 1
+        return fail(error)
     return 1 if result.failures else 0

@@ -1,16 +1,15 @@
 """The command vlasotile-scaling, which scripts/scaling runs."""
 
 import argparse
-import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from vlasotile._launch import LaunchError
+from vlasotile._command import fail, run_command
+from vlasotile._errors import InputError
 from vlasotile._scaling import folder as files
 from vlasotile._scaling import local, slurm
 from vlasotile._scaling.analysis import rows_of
-from vlasotile._scaling.fields import InputError
 from vlasotile._scaling.machine import load_machine, this_machine
 from vlasotile._scaling.plots import figures_of
 from vlasotile._scaling.point import Run
@@ -48,18 +47,8 @@ def study_of(options: argparse.Namespace) -> Study:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parse(arguments)
-    # As an exception, the signal also ends the ranks.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        return _perform(options)
-    except (InputError, LaunchError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2 if isinstance(error, InputError) else 1
-    except KeyboardInterrupt:
-        print("interrupted; give the command again, without --overwrite, to go on", file=sys.stderr)
-        return 130
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+    advice = "give the command again, without --overwrite, to go on"
+    return run_command(lambda: _perform(options), advice)
 
 
 def _perform(options: argparse.Namespace) -> int:
@@ -128,7 +117,7 @@ def _report(study: Study, folder: Path) -> int:
     files.remove(folder, files.REPORTS)
     if pair := disagreement(results):
         runs = " and ".join(f"{r.run.name} ({study.describe(r.run.point)})" for r in pair)
-        return _fail(
+        return fail(
             f"no table is written: the runs {runs} must have the same bits, but their checksums "
             f"differ; see {folder / files.RESULTS}"
         )
@@ -148,18 +137,13 @@ def _verdict(results: list[Result], queued: dict[str, str], folder: Path) -> int
     if queued:
         print(f"jobs in the queue: {' '.join(queued.values())}; --collect reports their runs")
     if failed := sum(result.status == "failed" for result in results):
-        status = _fail(f"{failed} of {len(results)} runs failed; --retry runs them again")
+        status = fail(f"{failed} of {len(results)} runs failed; --retry runs them again")
     pending = slurm.jobs_of([result.run for result in results if result.status == "pending"])
     if undone := sum(len(runs) for job, runs in pending.items() if job not in queued):
         logs = f" (see the logs in {folder / files.JOBS})" if (folder / files.JOBS).exists() else ""
         remedy = "without --collect, the study goes on"
-        status = _fail(f"{undone} of {len(results)} runs are not done{logs}; {remedy}")
+        status = fail(f"{undone} of {len(results)} runs are not done{logs}; {remedy}")
     return status
-
-
-def _fail(message: str) -> int:
-    print(f"error: {message}", file=sys.stderr)
-    return 1
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from vlasotile._errors import InputError
+
 if sys.version_info >= (3, 11):
     import tomllib
 else:
@@ -17,10 +19,6 @@ else:
 Check = Callable[[Any, str], Any]
 
 MAX_FILE_BYTES = 2**20
-
-
-class InputError(Exception):
-    """Bad input, found before any run starts. The message gives the cause and the remedy."""
 
 
 def as_toml(value: Any) -> str:

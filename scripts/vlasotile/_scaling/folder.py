@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from vlasotile._scaling.fields import InputError
+from vlasotile._errors import InputError
 from vlasotile._scaling.point import SLOW_NETWORK, Run
 from vlasotile._scaling.study import Study
 

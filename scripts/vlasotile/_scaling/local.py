@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from vlasotile._errors import InputError
 from vlasotile._launch import TimeLimitError, cause_of_failure, finish, launcher
-from vlasotile._scaling.fields import InputError
 from vlasotile._scaling.folder import EXIT_STATUS, LOG, RUNS, TIMED_OUT, rank_command, write_whole
 from vlasotile._scaling.point import CMAKE_TARGETS, Point, Run
 from vlasotile._scaling.results import read_result

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from vlasotile._errors import InputError
 from vlasotile._launch import usable_cores
 from vlasotile._scaling import fields
-from vlasotile._scaling.fields import InputError
 
 _LAYOUT_OPTIONS = (
     "--nodes",

@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from vlasotile._errors import InputError
 from vlasotile._launch import LaunchError, cause_of_failure, finish
-from vlasotile._scaling.fields import InputError
 from vlasotile._scaling.folder import EXIT_STATUS, JOBS, LOG, RUNS, rank_command, write_whole
 from vlasotile._scaling.point import Run
 from vlasotile._scaling.study import Study

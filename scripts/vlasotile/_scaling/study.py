@@ -9,8 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from vlasotile._errors import InputError
 from vlasotile._scaling import fields
-from vlasotile._scaling.fields import Check, InputError
+from vlasotile._scaling.fields import Check
 from vlasotile._scaling.machine import Machine
 from vlasotile._scaling.point import SLOW_NETWORK, Layout, Point, Run
 

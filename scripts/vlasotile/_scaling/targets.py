@@ -4,8 +4,9 @@ import io
 import sys
 from contextlib import redirect_stdout
 
+from vlasotile._command import fail
+from vlasotile._errors import InputError
 from vlasotile._scaling.command import parse, study_of
-from vlasotile._scaling.fields import InputError
 from vlasotile._scaling.point import CMAKE_TARGETS
 
 
@@ -18,8 +19,7 @@ def main() -> int:
     try:
         print(*(CMAKE_TARGETS[name] for name in study_of(options).programs))
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
+        return fail(error)
     return 0
 
 

@@ -2,21 +2,14 @@
 
 import argparse
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from vlasotile._errors import ResultsError
-from vlasotile._launch import (
-    LaunchError,
-    TimeLimitError,
-    cause_of_failure,
-    finish,
-    launcher,
-    usable_cores,
-)
+from vlasotile._command import print_problems, run_command
+from vlasotile._errors import InputError, ResultsError
+from vlasotile._launch import TimeLimitError, cause_of_failure, finish, launcher, usable_cores
 from vlasotile._linear.analysis import analyse
 from vlasotile._linear.command import add_fit_options, check_fit_options
 from vlasotile._linear.figure import write_fit
@@ -25,10 +18,6 @@ from vlasotile._scan.values import parse_sweep
 
 _TABLE, _PICTURE = "scan.csv", "scan.png"
 _CHECK_SECONDS = 15
-
-
-class _RefusedError(Exception):
-    """The scan cannot start, and has changed no file."""
 
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -62,31 +51,19 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parse(arguments)
-    # As an exception, the signal also ends the ranks.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        _check(options)
-        return _scan(options)
-    except (_RefusedError, LaunchError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2 if isinstance(error, _RefusedError) else 1
-    except KeyboardInterrupt:
-        print(f"interrupted; the finished runs are in {options.output}", file=sys.stderr)
-        return 130
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+    return run_command(lambda: _scan(options), f"the finished runs are in {options.output}")
 
 
 def _check(options: argparse.Namespace) -> None:
     """Refuse a used folder, and a case that the program takes with none of the values."""
     folder: Path = options.output
     if not (options.build / "vlasotile").is_file():
-        raise _RefusedError(f"{options.build} holds no vlasotile; give its folder with --build")
+        raise InputError(f"{options.build} holds no vlasotile; give its folder with --build")
     if folder.exists() and not folder.is_dir():
-        raise _RefusedError(f"{folder} is not a folder; give another with -o")
+        raise InputError(f"{folder} is not a folder; give another with -o")
     patterns = (_TABLE, _PICTURE, "config.toml", "*=*/config.toml")
     if not options.overwrite and any(any(folder.glob(pattern)) for pattern in patterns):
-        raise _RefusedError(f"{folder} holds results; add --overwrite, or give another with -o")
+        raise InputError(f"{folder} holds results; add --overwrite, or give another with -o")
     causes = []
     for value in options.sweep.values:
         try:
@@ -97,10 +74,11 @@ def _check(options: argparse.Namespace) -> None:
         if done.returncode == 0:
             return
         causes.append(cause_of_failure(done.stderr))
-    raise _RefusedError(causes[0])
+    raise InputError(causes[0])
 
 
 def _scan(options: argparse.Namespace) -> int:
+    _check(options)
     folder, key, values = options.output, options.sweep.key, options.sweep.values
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _PICTURE).unlink(missing_ok=True)
@@ -109,9 +87,7 @@ def _scan(options: argparse.Namespace) -> int:
     for value in values:
         print(f"run {len(points) + 1} of {len(values)}: {key}={value}", flush=True)
         point = _measure(options, value)
-        for kind, messages in (("error", point.failures), ("warning", point.cautions)):
-            for message in messages:
-                print(f"{kind}: {key}={value}: {message}", file=sys.stderr)
+        print_problems(point.failures, point.cautions, prefix=f"{key}={value}: ")
         points.append(point)
         write_table(folder / _TABLE, key, points)
     print(printed_table(key, points))

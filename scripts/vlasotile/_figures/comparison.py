@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from vlasotile._errors import ResultsError, require_folder
 from vlasotile._figures.histories import ENERGY_ERROR, conservation_errors, say_instead
-from vlasotile._figures.layout import panel_grid
+from vlasotile._figures.layout import panel_grid, save_picture
 from vlasotile._read.diagnostics import Columns, require_diagnostics
 
 DASHES: tuple[Literal["-", "--", "-."], ...] = ("-", "--", "-.")
@@ -32,9 +32,7 @@ def plot_comparison(folders: Iterable[str | os.PathLike[str]]) -> Path:
     paths = [] if isinstance(folders, str | os.PathLike) else [Path(each) for each in folders]
     if not paths:
         raise ResultsError("a comparison needs a list of output folders")
-    path = paths[0] / "comparison.png"
-    comparison_figure(paths).savefig(path, dpi=130)
-    return path
+    return save_picture(comparison_figure(paths), paths[0] / "comparison.png")
 
 
 def comparison_figure(folders: Sequence[Path]) -> Figure:
@@ -65,8 +63,7 @@ def comparison_figure(folders: Sequence[Path]) -> Figure:
 
 def _curves(columns: Columns) -> list[NDArray[np.float64]]:
     absent = np.zeros_like(columns["time"])
-    with np.errstate(invalid="ignore", over="ignore"):
-        errors = conservation_errors(columns)
+    errors = conservation_errors(columns)
     norms = [values for label, values in errors.items() if label.endswith(" norm")]
     return [
         columns.get("field_energy", absent),

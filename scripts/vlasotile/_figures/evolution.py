@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from vlasotile._errors import NothingToPlotError
-from vlasotile._figures.layout import MAX_POINTS_PER_AXIS, panel_grid, set_heading
+from vlasotile._figures.layout import MAX_POINTS_PER_AXIS, panel_grid, save_picture, set_heading
 from vlasotile._figures.phase_space import (
     draw_distribution,
     draw_perturbation,
@@ -39,9 +39,7 @@ def plot_change(folder: str | os.PathLike[str]) -> Path:
 
     Returns its path. Raises ResultsError unless the run has a snapshot of step 0 and a later one.
     """
-    path = Path(folder) / "change.png"
-    change_figure(load(folder)).savefig(path, dpi=130)
-    return path
+    return save_picture(change_figure(load(folder)), Path(folder) / "change.png")
 
 
 def plot_animation(folder: str | os.PathLike[str]) -> Path:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from vlasotile._errors import NothingToPlotError
 from vlasotile._figures.histories import say_instead
-from vlasotile._figures.layout import MAX_POINTS_PER_AXIS, panel_grid, set_heading
+from vlasotile._figures.layout import MAX_POINTS_PER_AXIS, panel_grid, save_picture, set_heading
 from vlasotile._figures.phase_space import add_colour_bar, largest_magnitude
 from vlasotile._run import Run, load
 from vlasotile._spectrum import Spectrum, evenly_spaced, spectrum_of
@@ -36,9 +36,7 @@ def plot_field(folder: str | os.PathLike[str]) -> Path:
 
     Returns its path. Raises ResultsError unless the run has four rows of fields.h5 or more.
     """
-    path = Path(folder) / "field.png"
-    field_figure(load(folder)).savefig(path, dpi=130)
-    return path
+    return save_picture(field_figure(load(folder)), Path(folder) / "field.png")
 
 
 def field_figure(run: Run) -> Figure:

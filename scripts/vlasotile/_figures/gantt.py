@@ -14,6 +14,7 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from vlasotile._errors import NothingToPlotError
+from vlasotile._figures.layout import save_picture, set_heading
 from vlasotile._read.trace import Trace, pending_tasks, read_trace, step_starts
 
 # The hues are those of figure 1 in Richard, Latu and Bigot (2018), where it has the activity.
@@ -63,9 +64,7 @@ def plot_trace(folder: str | os.PathLike[str]) -> Path:
     trace = read_trace(Path(folder))
     if trace is None:
         raise NothingToPlotError(f"{folder} holds no trace.json; run with output.trace_steps set")
-    path = Path(folder) / "trace.png"
-    gantt_figure(trace).savefig(path, dpi=DOTS_PER_INCH)
-    return path
+    return save_picture(gantt_figure(trace), Path(folder) / "trace.png", DOTS_PER_INCH)
 
 
 def gantt_figure(trace: Trace) -> Figure:
@@ -91,7 +90,7 @@ def gantt_figure(trace: Trace) -> Figure:
     _add_legend(figure, trace)
     ranks = len(_rows_of_ranks(trace))
     title = f"{trace.variant}: {_counted(ranks, 'rank')}, {_counted(rows, 'thread')} in all"
-    figure.suptitle(title, fontweight="bold", parse_math=False)
+    set_heading(figure, title)
     return figure
 
 

@@ -9,6 +9,7 @@ from vlasotile._read.diagnostics import Columns, species_names
 ENERGY_ERROR = "energy less external work"
 
 
+@np.errstate(invalid="ignore", over="ignore")
 def conservation_errors(columns: Columns) -> Columns:
     """Return, by label, how far each invariant has moved from its first value.
 
@@ -38,9 +39,7 @@ def draw_field_energy(axes: Axes, columns: Columns) -> None:
 def draw_conservation(axes: Axes, columns: Columns) -> None:
     """Draw the conservation errors on a log scale."""
     axes.set(title="Conservation errors", ylabel="relative change")
-    with np.errstate(invalid="ignore", over="ignore"):
-        errors = conservation_errors(columns)
-    _draw_on_log_scale(axes, columns["time"], errors)
+    _draw_on_log_scale(axes, columns["time"], conservation_errors(columns))
     if axes.lines:
         axes.legend(
             loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2, frameon=False, fontsize=9

@@ -1,5 +1,6 @@
 """The page that the pictures of a run share."""
 
+from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -20,3 +21,9 @@ def panel_grid(rows: int) -> tuple[Figure, NDArray[Any]]:
 def set_heading(figure: Figure, text: str) -> None:
     """Set the figure's title, in which a folder's name may hold any character."""
     figure.suptitle(text, fontweight="bold", parse_math=False)
+
+
+def save_picture(figure: Figure, path: Path, dpi: int = 130) -> Path:
+    """Write the figure, and return the path."""
+    figure.savefig(path, dpi=dpi)
+    return path

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from vlasotile._errors import NothingToPlotError, require_folder
 from vlasotile._figures.histories import draw_conservation, draw_field_energy
-from vlasotile._figures.layout import MAX_POINTS_PER_AXIS, panel_grid, set_heading
+from vlasotile._figures.layout import MAX_POINTS_PER_AXIS, panel_grid, save_picture, set_heading
 from vlasotile._figures.phase_space import draw_distribution, draw_perturbation
 from vlasotile._read.diagnostics import read_diagnostics
 from vlasotile._read.snapshots import read_last_snapshot
@@ -20,9 +20,7 @@ def plot_overview(folder: str | os.PathLike[str]) -> Path:
     errors, or those of them that the run has written. Returns its path. Raises ResultsError if
     the folder holds none of them, and OSError if the picture cannot be written.
     """
-    path = Path(folder) / "overview.png"
-    overview_figure(Path(folder)).savefig(path, dpi=130)
-    return path
+    return save_picture(overview_figure(Path(folder)), Path(folder) / "overview.png")
 
 
 def overview_figure(folder: Path) -> Figure:

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from vlasotile._figures.layout import save_picture, set_heading
 from vlasotile._linear.analysis import Analysis
 
 
@@ -24,10 +25,8 @@ def write_fit(result: Analysis, folder: Path) -> Path:
     upper.set_ylabel(f"amplitude of mode {result.mode} of E")
     lower.set(xlabel="t", ylabel="phase", ylim=(-3.4, 3.4))
     outcome = f"a {result.wave.kind} wave" if result.wave else "no fit"
-    title = f"{folder.resolve().name}: {outcome} at k = {result.k:.6g}"
-    figure.suptitle(title, fontweight="bold", parse_math=False)
-    figure.savefig(folder / "fit.png", dpi=130)
-    return folder / "fit.png"
+    set_heading(figure, f"{folder.resolve().name}: {outcome} at k = {result.k:.6g}")
+    return save_picture(figure, folder / "fit.png")
 
 
 def _draw_lines(axes: Axes, result: Analysis) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from vlasotile._command import fail, run_command
 from vlasotile._errors import InputError
+from vlasotile._figures.layout import save_picture
 from vlasotile._scaling import folder as files
 from vlasotile._scaling import local, slurm
 from vlasotile._scaling.analysis import rows_of
@@ -127,7 +128,7 @@ def _report(study: Study, folder: Path) -> int:
         files.write_whole(folder / files.TABLE, table)
         figures = figures_of(study, rows)
         for name, figure in figures.items():
-            figure.savefig(folder / name, dpi=130)
+            save_picture(figure, folder / name)
         print(f"{table}\nwrote {', '.join([files.RESULTS, files.TABLE, *figures])} in {folder}")
     return _verdict(results, queued, folder)
 

@@ -70,10 +70,8 @@ def theory_curve(points: list[Point]) -> tuple[Reals, Complexes]:
     dense = np.union1d(values[known], np.linspace(values[known][0], values[known][-1], 60))
     curve = np.full(len(dense), _MISSING)
     for index, value in enumerate(dense):
-        k, guess = (
-            np.interp(value, values[known], ks),
-            np.interp(value, values[known], roots[known]),
-        )
+        k = np.interp(value, values[known], ks)
+        guess = np.interp(value, values[known], roots[known])
         for root in dispersion.roots_from(float(k), [complex(guess)]):
             curve[index] = root.value if root.trusted else _MISSING
     return dense, curve

@@ -3,11 +3,12 @@
 import os
 import pty
 import re
-import shlex
+import select
 import subprocess
+import time
 
 import pytest
-from launch import CONFIGS, MPIEXEC, TIMEOUT_SECONDS, messages, read_until, run, started, summary_of
+from launch import CONFIGS, TIMEOUT_SECONDS, messages, mpiexec, run, started, summary_of
 
 ENDLESS = ["time.steps=1e9", "output.diagnostics_every=0"]
 STATUS = r"step \d+ of 1000000000, t = \S+, [^\r\n]+ left"
@@ -16,42 +17,51 @@ XTERM = {"TERM": "xterm"}
 
 def launcher_can_show_a_bar():
     """That of Open MPI 5 holds back unfinished lines, and MPICH's gives its ranks no terminal."""
-    command = [*shlex.split(MPIEXEC.replace("{ranks}", "1")), "env"]
-    variables = subprocess.check_output(command, timeout=TIMEOUT_SECONDS)
+    variables = subprocess.check_output([*mpiexec(1), "env"], timeout=TIMEOUT_SECONDS)
     return b"OMPI_COMM_WORLD_SIZE=" in variables and b"PRTE_LAUNCHED=" not in variables
+
+
+def read_until(descriptor, pattern):
+    """Read from a running program until the pattern matches, and return it all."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    text = ""
+    while not re.search(pattern, text):
+        ready, _, _ = select.select([descriptor], [], [], max(0, deadline - time.monotonic()))
+        more = os.read(descriptor, 4096) if ready else b""
+        assert more, f"no {pattern!r} in {text!r}"
+        text += more.decode()
+    return text
+
+
+def terminal_text_until(pattern, case, **options):
+    screen, terminal = pty.openpty()
+    try:
+        with started(case, *ENDLESS, stdout=terminal, **options):
+            return read_until(screen, pattern)
+    finally:
+        os.close(screen)
+        os.close(terminal)
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_terminal_gets_a_bar_that_is_redrawn_in_place(case, ranks):
     if ranks > 1 and not launcher_can_show_a_bar():
         pytest.skip("this launcher cannot show a bar")
-    screen, terminal = pty.openpty()
     bar = rf"\r[^\r\n]*\[[#.]+\] {STATUS}[^\r\n]*"
-    try:
-        with started(case, *ENDLESS, ranks=ranks, stdout=terminal, environment=XTERM):
-            text = read_until(screen, re.compile(bar * 2))
-    finally:
-        os.close(screen)
-        os.close(terminal)
+    text = terminal_text_until(bar * 2, case, ranks=ranks, environment=XTERM)
     assert "\n" not in text[text.index("left") :]
 
 
 def test_a_terminal_gets_plain_lines_under_open_mpi_5(case):
     if "Open MPI" not in run("--info").stdout:
         pytest.skip("another MPI cannot start under this launcher's variable")
-    screen, terminal = pty.openpty()
-    try:
-        with started(case, *ENDLESS, stdout=terminal, environment={**XTERM, "PRTE_LAUNCHED": "1"}):
-            text = read_until(screen, re.compile(rf"\n{STATUS}\r\n"))
-    finally:
-        os.close(screen)
-        os.close(terminal)
-    assert "\x1b" not in text
+    environment = XTERM | {"PRTE_LAUNCHED": "1"}
+    assert "\x1b" not in terminal_text_until(rf"\n{STATUS}\r\n", case, environment=environment)
 
 
 def test_a_log_gets_plain_lines_even_through_the_launcher(case):
-    with started(case, *ENDLESS, ranks=2, stdout=subprocess.PIPE, environment=XTERM) as process:
-        text = read_until(process.stdout.fileno(), re.compile(rf"\n{STATUS}\n"))
+    with started(case, *ENDLESS, ranks=2, environment=XTERM) as process:
+        text = read_until(process.stdout.fileno(), rf"\n{STATUS}\n")
     assert all(line.isprintable() for line in text.split("\n"))
 
 
@@ -64,7 +74,7 @@ def test_quiet_prints_only_warnings(case):
 
 
 def test_the_thread_limit_is_kept(case):
-    done = run(case, environment={"OMP_NUM_THREADS": "3", "OMP_THREAD_LIMIT": "1"})
+    done = run(case, threads=3, environment={"OMP_THREAD_LIMIT": "1"})
     assert (summary_of("output/wave")["threads"], done.stderr) == (1, "")
 
 
@@ -73,5 +83,5 @@ def test_a_shipped_case_gives_no_warning(path):
     # The benchmark alone is too large to run whole.
     smaller = ["space.points=256", "species.electrons.v_points=256"]
     overrides = smaller if path.stem == "richard-2018" else []
-    done = run(path, *overrides, "--quiet", environment={"OMP_NUM_THREADS": None})
+    done = run(path, *overrides, "--quiet", threads=None)
     assert (done.stdout, done.stderr) == ("", "")

@@ -1,12 +1,11 @@
 """An f, a field or a time at the ends of what double precision holds."""
 
-import csv
 import math
 from pathlib import Path
 
 import h5py
 import pytest
-from launch import LANDAU, messages, run, summary_of
+from launch import LANDAU, bits_of, error_of, messages, refusal, rows_of, run, warnings_about
 
 SMALL = ["space.points=16", "species.electrons.v_points=32", "species.electrons.v_range=[-6,6]"]
 # `unsplit` is unstable in a rough field, and f grows by many powers of ten.
@@ -18,14 +17,8 @@ DRAINING = [*SMALL, "species.electrons.v_range=[-24,24]", "field.coupling=0", "t
 DRAINING += ["field.external=3", "parallel.tile=[4,4]", "time.steps=13"]
 
 
-def rows_of(folder):
-    with Path(folder, "diagnostics.csv").open(newline="") as file:
-        return [{key: float(text) for key, text in row.items()} for row in csv.DictReader(file)]
-
-
 def results_of(folder):
-    files = [Path(folder, name).read_bytes() for name in ("diagnostics.csv", "fields.h5")]
-    return files, summary_of(folder)["checksum"]
+    return bits_of(folder), Path(folder, "fields.h5").read_bytes()
 
 
 def test_the_sums_of_a_growing_f_have_the_same_bits_on_any_layout_and_across_a_restart():
@@ -35,7 +28,7 @@ def test_the_sums_of_a_growing_f_have_the_same_bits_on_any_layout_and_across_a_r
     run(LANDAU, *GROWING, "-o", "two", ranks=2)
     assert results_of("two") == results_of("one")
     run(LANDAU, *GROWING, "time.steps=190", "-o", "broken", ranks=3)
-    run(LANDAU, *GROWING, "--restart", "-o", "broken", environment={"OMP_NUM_THREADS": "2"})
+    run(LANDAU, *GROWING, "--restart", "-o", "broken", threads=2)
     assert results_of("broken") == results_of("one")
 
 
@@ -55,8 +48,7 @@ def test_the_sums_of_a_draining_f_keep_their_precision():
 
 
 def test_a_kick_that_is_finite_but_too_long_is_named_as_that():
-    done = run(LANDAU, *SMALL, "field.external=t>0.25?1e200:0", status=1)
-    (message,) = messages(done, "error")
+    message = error_of(run(LANDAU, *SMALL, "field.external=t>0.25?1e200:0", status=1))
     assert "would move electrons by" in message
     assert "finite" not in message
 
@@ -64,20 +56,18 @@ def test_a_kick_that_is_finite_but_too_long_is_named_as_that():
 @pytest.mark.parametrize("mode", [[], ["--dry-run"], ["--reference"]])
 def test_an_f_whose_square_underflows_is_refused(mode):
     tiny = "species.electrons.initial=1e-300*maxwellian(v,0,1)"
-    (message,) = messages(run(LANDAU, *SMALL, tiny, *mode, status=2), "error")
-    assert "f is at most 3.9" in message
+    assert "f is at most 3.9" in refusal(LANDAU, *SMALL, tiny, *mode)
 
 
 def test_a_field_whose_square_underflows_is_warned_of():
     done = run(LANDAU, *SMALL, "time.steps=2", "field.coupling=1e-170")
-    assert len([line for line in messages(done, "warning") if "too small" in line]) == 1
+    assert len(warnings_about("too small", done)) == 1
 
 
 def test_times_that_cannot_be_told_apart_are_refused_where_a_result_depends_on_them():
     late = [*SMALL, "time.start=1e9", "time.dt=1e-8", "time.steps=50"]
     for needs_times in ("output.fields_every=1", "field.external=sin(t)"):
-        (message,) = messages(run(LANDAU, *late, needs_times, status=2), "error")
-        assert message.startswith("error: time.start: ")
+        assert refusal(LANDAU, *late, needs_times).startswith("error: time.start: ")
     (warning,) = messages(run(LANDAU, *late), "warning")
     assert "the same time" in warning
     extended = [*late, "--restart", "time.steps=60", "output.fields_every=1"]

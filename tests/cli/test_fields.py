@@ -3,7 +3,7 @@
 import h5py
 import numpy as np
 import pytest
-from launch import contents, run, summary_of
+from launch import bits_of, contents, run
 
 # A drifting wave of heavy ions, beside the electrons.
 IONS = [
@@ -90,8 +90,7 @@ def test_the_reference_solver_gives_the_same_fields(case, method):
 
 def test_fields_do_not_change_the_run(case, finished):
     run(case, "output.fields_every=1", "-o", "watched")
-    assert summary_of("watched")["checksum"] == finished.summary["checksum"]
-    assert contents("watched")["diagnostics.csv"] == contents(finished.folder)["diagnostics.csv"]
+    assert bits_of("watched") == bits_of(finished.folder)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +106,7 @@ def test_any_layout_gives_the_same_fields_and_every_nth_point(
     case, whole, ranks, threads, stride, layout
 ):
     options = [*EVERY_THIRD, *layout, f"output.snapshot_stride={list(stride)}", "-o", "other"]
-    run(case, *options, ranks=ranks, environment={"OMP_NUM_THREADS": str(threads)})
+    run(case, *options, ranks=ranks, threads=threads)
     assert contents("other")["fields.h5"] == contents(whole)["fields.h5"]
     strided = meshes_of("other", 10)
     for name, (values, axes) in meshes_of(whole, 10).items():

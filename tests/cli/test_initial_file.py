@@ -6,15 +6,10 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from launch import contents, messages, run, summary_of
+from launch import bits_of, f_of, refusal, run
 
 FILE = "species.electrons.initial_file"
 DATASET = "species.electrons.initial_dataset"
-
-
-def f_of(folder, step):
-    with h5py.File(f"{folder}/snapshots/data_{step:06}.h5") as file:
-        return file[f"data/{step}/meshes/electrons_f"][...]
 
 
 def save(options=None, **arrays):
@@ -23,10 +18,8 @@ def save(options=None, **arrays):
             file.create_dataset(name, data=array, **(options or {}))
 
 
-def refusal(*arguments, ranks=1):
-    before = contents(".")
-    (message,) = messages(run(*arguments, ranks=ranks, status=2), "error")
-    assert contents(".") == before
+def refusal_of_file(case, name, *arguments, ranks=1):
+    message = refusal(case, f"{FILE}={name}", *arguments, ranks=ranks)
     assert FILE in message
     return message
 
@@ -39,9 +32,8 @@ def f0(finished):
 @pytest.mark.parametrize(("ranks", "threads"), [(1, 1), (3, 2)])
 def test_the_first_snapshot_gives_the_run_again(case, finished, ranks, threads):
     start = f"{FILE}={finished.folder}/snapshots/data_000000.h5"
-    run(case, start, "-o", "again", ranks=ranks, environment={"OMP_NUM_THREADS": str(threads)})
-    assert summary_of("again")["checksum"] == finished.summary["checksum"]
-    assert contents("again")["diagnostics.csv"] == contents(finished.folder)["diagnostics.csv"]
+    run(case, start, "-o", "again", ranks=ranks, threads=threads)
+    assert bits_of("again") == bits_of(finished.folder)
 
 
 @pytest.mark.parametrize("solver", [[], ["--reference"]], ids=str)
@@ -94,12 +86,12 @@ FAULTS = {
 def test_an_unfit_array_is_refused_with_its_fault(case, f0, fault):
     arrays, cause = FAULTS[fault]
     save(**arrays(f0))
-    assert cause in refusal(case, f"{FILE}=f0.h5")
+    assert cause in refusal_of_file(case, "f0.h5")
 
 
 def test_a_fault_that_one_rank_finds_ends_all(case, f0):
     save(f=with_hole(f0))
-    assert "element [100][3]" in refusal(case, f"{FILE}=f0.h5", ranks=3)
+    assert "element [100][3]" in refusal_of_file(case, "f0.h5", ranks=3)
 
 
 @pytest.mark.parametrize("labels", [np.array([b"x", b"v"]), ["x", "v"]], ids=["fixed", "variable"])
@@ -107,7 +99,7 @@ def test_a_square_array_whose_labels_are_transposed_is_refused(case, labels):
     save(f=np.ones((37, 37)))
     with h5py.File("f0.h5", "a") as file:
         file["f"].attrs["axisLabels"] = labels
-    assert "transposed" in refusal(case, f"{FILE}=f0.h5", "species.electrons.v_points=37")
+    assert "transposed" in refusal_of_file(case, "f0.h5", "species.electrons.v_points=37")
 
 
 def test_an_unfit_file_is_refused_with_its_fault(case, finished):
@@ -123,4 +115,4 @@ def test_an_unfit_file_is_refused_with_its_fault(case, finished):
         ([snapshot, f"{DATASET}=phi"], 'no one array "phi"'),
         ([snapshot, "-o", "old", "--overwrite"], "would remove"),
     ]:
-        assert cause in refusal(case, f"{FILE}={arguments[0]}", *arguments[1:])
+        assert cause in refusal_of_file(case, *arguments)

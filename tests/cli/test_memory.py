@@ -2,10 +2,9 @@
 
 import json
 import resource
-from pathlib import Path
 
 import pytest
-from launch import LANDAU, messages, run, summary_of
+from launch import LANDAU, contents, error_of, refusal, run, summary_of
 
 MIB = 2**20
 
@@ -31,9 +30,8 @@ def limited_to(mebibytes):
     ids=["tiny", "square", "wide", "wide with fields", "prime", "tall"],
 )
 def test_the_dry_run_foresees_the_peak(overrides, threads):
-    options = {"environment": {"OMP_NUM_THREADS": str(threads)}}
-    plan = json.loads(run(LANDAU, *overrides, "--dry-run", "--json", **options).stdout)
-    run(LANDAU, *overrides, "-o", "out", **options)
+    plan = json.loads(run(LANDAU, *overrides, "--dry-run", "--json", threads=threads).stdout)
+    run(LANDAU, *overrides, "-o", "out", threads=threads)
     peak = summary_of("out")["peak_memory_bytes"]
     assert plan["memory_bytes_per_rank"] == pytest.approx(peak, rel=0.25)
 
@@ -49,15 +47,12 @@ def test_the_dry_run_foresees_the_peak(overrides, threads):
     ids=["wide", "dry run", "wide reference", "square reference"],
 )
 def test_a_case_beyond_ulimit_is_refused(arguments):
-    done = run(LANDAU, *arguments, "-o", "out", status=2, preexec_fn=limited_to(2500))
-    (message,) = messages(done, "error")
-    assert "ulimit -v" in message
-    assert not Path("out").exists()
+    assert "ulimit -v" in error_of(run(LANDAU, *arguments, status=2, preexec_fn=limited_to(2500)))
+    assert contents(".") == {}
 
 
 def test_a_dry_run_refuses_at_once_a_grid_that_no_rank_could_hold():
-    (message,) = messages(run(LANDAU, *grid(10**6, 10**6), "--dry-run", status=2), "error")
-    assert "TiB of memory on each rank" in message
+    assert "TiB of memory on each rank" in refusal(LANDAU, *grid(10**6, 10**6), "--dry-run")
 
 
 def test_more_moments_than_mpi_can_count_are_refused():
@@ -66,8 +61,7 @@ def test_more_moments_than_mpi_can_count_are_refused():
         for index in range(7)
         for key in ("v_range=[-1,1]", "v_points=1", "initial=1", "charge=1")
     ]
-    (message,) = messages(run(LANDAU, *grid(2**26, 1), *species, status=2), "error")
-    assert "fewer than 2^31" in message
+    assert "fewer than 2^31" in refusal(LANDAU, *grid(2**26, 1), *species)
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
@@ -75,9 +69,7 @@ def test_a_halo_that_outgrows_the_memory_ends_the_run_with_its_state_saved(ranks
     case = [*grid(256, 32768), "time.steps=6", "parallel.tile=[256,64]", "-o", "out"]
     case += ["field.external=t>0.25?1000:0", "output.snapshot_every=0"]
     limit = {"preexec_fn": limited_to(4000), "ranks": ranks}
-    (message,) = messages(
-        run(LANDAU, *case, "parallel.variant=task-last", status=1, **limit), "error"
-    )
+    message = error_of(run(LANDAU, *case, "parallel.variant=task-last", status=1, **limit))
     assert "the ghost buffers would take" in message
     assert "--restart goes on from step 3" in message
     assert (summary_of("out")["status"], summary_of("out")["steps"]) == ("failed", 3)

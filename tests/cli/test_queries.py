@@ -5,7 +5,7 @@ import math
 import re
 
 import pytest
-from launch import CONFIGS, contents, run, runnable_variants, summary_of
+from launch import ROOT, contents, run, runnable_variants, summary_of
 
 ESTIMATES = {"omega_p_dt", "balance", "memory_bytes_per_rank", "output_bytes"}
 
@@ -21,7 +21,7 @@ def test_the_version_is_that_of_the_results_and_is_printed_once(finished):
 
 
 def test_the_help_and_the_manual_list_the_same_options():
-    manual = (CONFIGS.parent / "docs/command-line.md").read_text()
+    manual = (ROOT / "docs/command-line.md").read_text()
     first_cells = "".join(re.findall(r"^\| `-.*? \|", manual, re.MULTILINE))
     options = re.compile(r"--[a-z-]+")
     assert set(options.findall(query("--help"))) == set(options.findall(first_cells))
@@ -56,17 +56,16 @@ def test_a_dry_run_prints_the_scales_of_the_plasma(case):
     ("ranks", "threads", "overrides"),
     [
         (1, None, []),
-        (2, "2", ["space.points=512", "scheme.method=unsplit", "parallel.messages=per-piece"]),
+        (2, 2, ["space.points=512", "scheme.method=unsplit", "parallel.messages=per-piece"]),
         (3, None, ["parallel.tile=[8,16]", "parallel.messages=per-rank", "time.dt=0.5"]),
     ],
 )
 def test_a_dry_run_foretells_the_summary(case, ranks, threads, overrides):
     # The halo follows the field, so the forecast is of the first step.
     arguments = [case, *overrides, "time.steps=1"]
-    environment = {"OMP_NUM_THREADS": threads}
-    text = query(*arguments, "--dry-run", "--json", "--ranks", str(ranks), environment=environment)
+    text = query(*arguments, "--dry-run", "--json", "--ranks", str(ranks), threads=threads)
     forecast = {key: value for key, value in json.loads(text).items() if key not in ESTIMATES}
-    run(*arguments, "-o", "real", ranks=ranks, environment=environment)
+    run(*arguments, "-o", "real", ranks=ranks, threads=threads)
     assert forecast == {key: summary_of("real")[key] for key in forecast}
     assert (forecast["messages_per_step"] > 0) == (forecast["bytes_per_step"] > 0) == (ranks > 1)
 

@@ -4,22 +4,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from launch import contents, messages, run
+from launch import refusal
 
 INITIAL = "species.electrons.initial"
 # 32 TiB, in few enough tiles that memory is what runs out.
 HUGE_GRID = ["space.points=2^21", "species.electrons.v_points=2^21", "parallel.tile=[8192,8192]"]
-
-
-def refusal(*arguments, ranks=1):
-    before = contents(".")
-    done = run(*arguments, ranks=ranks, status=2)
-    assert contents(".") == before
-    assert done.stdout == ""
-    (message,) = messages(done, "error")
-    if ranks == 1:
-        assert done.stderr == message + "\n"
-    return message
 
 
 EDITS = {

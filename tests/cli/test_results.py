@@ -1,23 +1,11 @@
 """What a run writes, and how its options change that."""
 
-import csv
 import re
 import shutil
 from pathlib import Path
 
-import h5py
 import pytest
-from launch import CONFIGS, contents, messages, run, summary_of
-
-
-def rows_of(folder):
-    with Path(folder, "diagnostics.csv").open() as file:
-        return [{name: float(text) for name, text in row.items()} for row in csv.DictReader(file)]
-
-
-def last_f(folder):
-    with h5py.File(Path(folder, "snapshots/data_000010.h5")) as file:
-        return file["data/10/meshes/electrons_f"][...]
+from launch import ROOT, bits_of, contents, error_of, f_of, rows_of, run, summary_of
 
 
 def test_results_go_to_a_folder_named_after_the_case(finished):
@@ -37,7 +25,7 @@ def test_the_summary_describes_the_run(finished):
 
 
 def test_the_manual_lists_the_keys_and_phases_of_the_summary(finished):
-    section = (CONFIGS.parent / "docs/output.md").read_text().split("\n## summary.json\n")[1]
+    section = (ROOT / "docs/output.md").read_text().split("\n## summary.json\n")[1]
 
     def first_column(heading):
         table = section.split(f"\n| {heading} |")[1].split("\n\n")[0]
@@ -49,21 +37,19 @@ def test_the_manual_lists_the_keys_and_phases_of_the_summary(finished):
 
 
 def test_three_ranks_of_two_threads_write_the_same_bits(case, finished):
-    printed = run(case, "-o", "three", ranks=3, environment={"OMP_NUM_THREADS": "2"})
+    printed = run(case, "-o", "three", ranks=3, threads=2)
     summary = summary_of("three")
     assert (summary["ranks"], summary["threads"]) == (3, 2)
-    assert summary["checksum"] == finished.summary["checksum"]
-    assert contents("three")["diagnostics.csv"] == contents(finished.folder)["diagnostics.csv"]
-    assert (last_f("three") == last_f(finished.folder)).all()
+    assert bits_of("three") == bits_of(finished.folder)
+    assert (f_of("three", 10) == f_of(finished.folder, 10)).all()
     assert printed.stdout.count("results in") == 1
 
 
 def test_the_written_config_gives_the_same_bits(case, finished):
     run(case, "time.dt=pi/30", "constants.k=0.4", "scheme.degree=7", "-o", "first")
     run("first/config.toml", "-o", "second")
-    assert summary_of("second")["checksum"] == summary_of("first")["checksum"]
+    assert bits_of("second") == bits_of("first")
     assert summary_of("first")["checksum"] != finished.summary["checksum"]
-    assert rows_of("second") == rows_of("first")
 
 
 def test_an_untidy_file_reads_as_the_clean_one(case, finished):
@@ -77,8 +63,8 @@ def test_the_reference_solver_writes_the_same_files(case, finished):
     run(case, "--reference", "-o", "serial")
     assert set(contents("serial")) == set(contents(finished.folder))
     assert summary_of("serial")["variant"] == "reference"
-    f = last_f(finished.folder)
-    assert abs(last_f("serial") - f).max() < 1e-12 * f.max()
+    f = f_of(finished.folder, 10)
+    assert abs(f_of("serial", 10) - f).max() < 1e-12 * f.max()
     for serial, tiled in zip(rows_of("serial"), rows_of(finished.folder), strict=True):
         assert list(serial) == list(tiled)
         # The phase of a harmonic near rounding level is noise.
@@ -102,8 +88,7 @@ def test_overwrite_replaces_the_results_and_no_other_file(case, finished):
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_a_failure_on_the_way_gives_status_1_and_keeps_the_rows_so_far(case, ranks):
     done = run(case, "field.external=log(0.52 - t)", "-o", "failed", ranks=ranks, status=1)
-    (message,) = messages(done, "error")
-    assert "field.external" in message
+    assert "field.external" in error_of(done)
     assert summary_of("failed")["status"] == "failed"
     assert [row["step"] for row in rows_of("failed")] == [0, 1, 2, 3, 4, 5]
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from types import SimpleNamespace
 
 import pytest
-from launch import CONFIGS, contents, messages, run, summary_of
+from launch import CONFIGS, messages, refusal, run, summary_of
 
 VARIANTS = ["persistent", "blocking-forloop", "task-last"]
 RANKS, THREADS = 3, 2
@@ -127,11 +127,9 @@ def test_traced_steps_are_cut_to_the_run_and_change_no_bit(case, finished, tmp_p
     ],
 )
 def test_bad_trace_steps_are_refused(case, steps, others, cause):
-    done = run(case, f"output.trace_steps={steps}", *others, status=2)
-    (message,) = messages(done, "error")
+    message = refusal(case, f"output.trace_steps={steps}", *others)
     assert "output.trace_steps" in message
     assert cause in message
-    assert contents(".") == {}
 
 
 def warnings_of_task_last(case, priority):
@@ -168,7 +166,7 @@ def test_strips_move_about_four_times_the_bytes_of_blocks_in_the_papers_case():
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two processors")
 @pytest.mark.parametrize("variant", ["persistent", "task-last"])
-def test_bound_threads_get_a_processor_each(case, tmp_path, variant):
+def test_bound_threads_get_a_processor_each(case, variant):
     binding = {
         "OMP_PLACES": "threads",
         "OMP_PROC_BIND": "close",
@@ -176,9 +174,7 @@ def test_bound_threads_get_a_processor_each(case, tmp_path, variant):
         "OMP_AFFINITY_FORMAT": "bound to %A",
         "OMP_MAX_TASK_PRIORITY": None,
     }
-    done = run(
-        case, f"parallel.variant={variant}", "-o", tmp_path, environment=TWO_THREADS | binding
-    )
+    done = run(case, f"parallel.variant={variant}", environment=TWO_THREADS | binding)
     # libomp keeps to its own wording.
     places = re.findall(r"bound to \D*(\d+)}?$", done.stdout + done.stderr, re.MULTILINE)
     assert len(set(places)) == 2

@@ -3,12 +3,12 @@
 import re
 
 import pytest
-from launch import LANDAU, contents, messages, run
+from launch import LANDAU, contents, refusal, run
 
 
 @pytest.mark.parametrize(("ranks", "threads"), [(1, 1), (3, 2)])
 def test_it_passes_at_every_simd_level_and_shows_the_binding(ranks, threads):
-    done = run("--self-test", ranks=ranks, environment={"OMP_NUM_THREADS": str(threads)})
+    done = run("--self-test", ranks=ranks, threads=threads)
     for rank in range(ranks):
         assert re.search(rf"^rank {rank} on \S+: {threads} thread", done.stdout, re.M)
     levels = re.search(r"SIMD levels +(.*)", run("--info").stdout)[1].split(", ")
@@ -19,5 +19,4 @@ def test_it_passes_at_every_simd_level_and_shows_the_binding(ranks, threads):
 
 
 def test_it_takes_no_case():
-    (message,) = messages(run(LANDAU, "--self-test", status=2), "error")
-    assert "give it no case" in message
+    assert "give it no case" in refusal(LANDAU, "--self-test")

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from launch import LANDAU, contents, messages, run, summary_of
+from launch import LANDAU, contents, refusal, run, summary_of
 
 
 @pytest.mark.parametrize(("folder", "ranks"), [("mes données/é 2", 2), ("command line: #1", 1)])
@@ -67,9 +67,7 @@ def test_a_locale_with_a_decimal_comma_changes_no_byte(case, german):
 )
 def test_past_a_limit_the_refusal_names_it(case, added, overrides, limit):
     Path("large.toml").write_text(case.read_text() + added)
-    (message,) = messages(run("large.toml", *overrides, status=2), "error")
-    assert limit in message
-    assert not Path("output").exists()
+    assert limit in refusal("large.toml", *overrides)
 
 
 @pytest.mark.parametrize("blank", ["", " "])
@@ -94,6 +92,5 @@ def test_a_cpu_quota_limits_the_threads(quota, threads):
     if subprocess.run([*wrapper, "true"], capture_output=True).returncode != 0:
         pytest.skip("this user may not mount a file system")
     grid = ["space.points=512", "species.electrons.v_points=512", "--dry-run", "--json"]
-    unset = {"OMP_NUM_THREADS": None, "OMP_THREAD_LIMIT": "2"}
-    done = run(LANDAU, *grid, wrapper=wrapper, environment=unset)
+    done = run(LANDAU, *grid, wrapper=wrapper, threads=None, environment={"OMP_THREAD_LIMIT": "2"})
     assert json.loads(done.stdout)["threads"] == threads

@@ -1,7 +1,7 @@
 """Doubtful physics gets one warning that says what to change, and sound physics none."""
 
 import pytest
-from launch import messages, run
+from launch import messages, refusal, run, warnings_about
 
 ELECTRONS = "species.electrons"
 IONS = [f"{ELECTRONS}.charge=-1"] + [
@@ -59,8 +59,7 @@ def test_f_that_reaches_the_edge_and_comes_back_is_noticed(case, options):
 
 def test_the_last_rank_alone_may_see_the_edge(case):
     keys = [f"{ELECTRONS}.v_range=[-7,5]", "parallel.decomposition=strips"]
-    warnings = messages(run(case, *keys, ranks=3), "warning")
-    assert sum("at the edge" in warning for warning in warnings) == 1
+    assert len(warnings_about("at the edge", run(case, *keys, ranks=3))) == 1
 
 
 @pytest.mark.parametrize("doubt", ["f at the edge", "long step", "recurrence", "net charge"])
@@ -72,5 +71,4 @@ def test_a_dry_run_warns_of_what_it_can_know(case, doubt):
 
 @pytest.mark.parametrize("keys", [["field.external=cos(x/2)"], [*IONS, "species.ions.initial=1"]])
 def test_order6_is_refused_where_it_would_lose_its_order(case, keys):
-    (message,) = messages(run(case, "scheme.method=order6", *keys, status=2), "error")
-    assert '"order4"' in message
+    assert '"order4"' in refusal(case, "scheme.method=order6", *keys)

@@ -1,7 +1,5 @@
 """--fit and the scan on real runs, against roots from the Faddeeva function."""
 
-import csv
-
 import launch
 import numpy as np
 import pytest
@@ -82,7 +80,7 @@ def test_scan_reports_each_value_and_guards_its_results(tmp_path, capsys, monkey
     drawn = []
     monkeypatch.setattr(scan_command, "printed_table", lambda _, points: drawn.extend(points))
     assert scan(tmp_path, "constants.k=0.4,0.5,0", "space.points=32") == 1
-    *good, bad = csv.DictReader((tmp_path / "scan.csv").read_text().splitlines())
+    *good, bad = launch.csv_rows(tmp_path / "scan.csv")
     for row, exact in zip(good, LANDAU.values(), strict=True):
         assert row["status"] == "ok"
         assert_close(complex(float(row["omega"]), float(row["gamma"])), exact, 0.002)

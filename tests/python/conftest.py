@@ -11,9 +11,9 @@ def run_landau(tmp_path_factory):
     """Return a function that runs a small Landau case with overrides, and returns its folder."""
     small = ["space.points=16", "species.electrons.v_points=48", "time.dt=0.1", "time.steps=20"]
 
-    def run(*overrides):
+    def run(*overrides, **options):
         folder = tmp_path_factory.mktemp("run") / "landau"
-        launch.run(launch.LANDAU, *small, *overrides, "-o", folder)
+        launch.run(launch.LANDAU, *small, *overrides, "-o", folder, **options)
         return folder
 
     return run

@@ -5,9 +5,10 @@ import subprocess
 import sys
 
 import pytest
-from launch import CONFIGS, PROGRAM
+from launch import PROGRAM, ROOT
 
-sys.path.insert(0, str(CONFIGS.parent / "bench"))
+sys.path.insert(0, str(ROOT / "bench"))
+
 from speed.jobs import Run, Runner, WrongResultError
 
 
@@ -33,7 +34,7 @@ def test_the_table_has_the_rows_asked_for_and_says_what_it_ran_on(tmp_path):
     options = ["--build", PROGRAM.parent, "--shrink=32", "--repeats=1", "--only", "2 ranks: speed"]
     printed = subprocess.run(
         [sys.executable, "-m", "speed", *options],
-        cwd=CONFIGS.parent / "bench",
+        cwd=ROOT / "bench",
         capture_output=True,
         text=True,
         timeout=120,

@@ -17,8 +17,7 @@ def _run_the_emulator(monkeypatch):
 @pytest.mark.parametrize("variant", ["persistent", "task-last"])
 def test_each_point_costs_the_stated_time_and_the_run_says_that_it_is_emulated(tmp_path, variant):
     keys = ["time.steps=2", "parallel.tile=[32,32]", f"parallel.variant={variant}"]
-    environment = {COST: "1e-5", "OMP_NUM_THREADS": "8"}
-    done = launch.run(launch.LANDAU, *keys, "-o", tmp_path, environment=environment)
+    done = launch.run(launch.LANDAU, *keys, "-o", tmp_path, threads=8, environment={COST: "1e-5"})
     assert done.stdout.startswith("emulated: ")
     assert done.stderr == ""
     thread_seconds = 8 * launch.summary_of(tmp_path)["phases"]["advection"]["mean"]

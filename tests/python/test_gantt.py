@@ -19,9 +19,9 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWar
 TRACED = "output.trace_steps=[2,4]"
 
 
-def event(name, begin, duration, *, rank=0, thread=0, step=1, stage=0):
+def event(name, begin, duration, *, rank=0, thread=0, **arguments):
     place = {"pid": rank, "tid": thread, "ts": begin, "dur": duration}
-    return {"ph": "X", "name": name, **place, "args": {"step": step, "stage": stage}}
+    return {"ph": "X", "name": name, **place, "args": {"step": 1, "stage": 0, **arguments}}
 
 
 def trace_text(events, last_step=1):
@@ -51,12 +51,13 @@ def texts(artists):
 
 
 def test_a_traced_run_gets_both_pictures_and_overwriting_removes_them(run_landau, capsys):
-    folder = run_landau(TRACED)
+    folder = run_landau(TRACED, threads=2)
     assert main([str(folder)]) == 0
     pictures = [folder / "overview.png", folder / "trace.png"]
     assert capsys.readouterr() == ("".join(f"wrote {path}\n" for path in pictures), "")
     assert imread(pictures[1]).std() > 0.1
-    assert list(step_starts(read_trace(folder), 0)) == [2, 3, 4]
+    trace = read_trace(folder)
+    assert (len(trace.threads), list(step_starts(trace, 0))) == (2, [2, 3, 4])
     launch.run(launch.LANDAU, "time.steps=1", "-o", folder, "--overwrite")
     assert not [*folder.glob("*.png"), *folder.glob("trace.*")]
 
@@ -76,7 +77,7 @@ def test_damaged_diagnostics_are_reported_and_the_chart_is_still_written(tmp_pat
 
 
 def test_each_activity_of_the_program_has_a_colour_of_its_own():
-    source = (launch.CONFIGS.parent / "src/base/timeline.cpp").read_text()
+    source = (launch.ROOT / "src/base/timeline.cpp").read_text()
     assert set(COLOURS) == set(re.findall(r'\{"(\w+)", Phase::', source))
     assert len({*COLOURS.values(), IDLE_COLOUR, UNKNOWN_COLOUR}) == len(COLOURS) + 2
 
@@ -174,21 +175,9 @@ def test_the_function_says_how_to_get_a_trace(landau):
 
 
 def test_a_tile_is_pending_from_its_submission_to_its_start(tmp_path):
-    def of_tile(tile, *arguments, **place):
-        made = event(*arguments, **place)
-        return made | {"args": made["args"] | {"tile": tile}}
-
-    events = [of_tile(tile, "submit", 10 * tile, 1) for tile in (0, 1)]
-    events += [of_tile(0, "advect", 30, 5, thread=1), of_tile(1, "border", 50, 5)]
-    events += [of_tile(2, "advect", 20, 5), of_tile(0, "advect", 2, 5, rank=1)]
-    (tmp_path / "trace.json").write_text(trace_text(events))
-    trace = read_trace(tmp_path)
+    events = [event("submit", 10 * tile, 1, tile=tile) for tile in (0, 1)]
+    events += [event("advect", 30, 5, thread=1, tile=0), event("border", 50, 5, tile=1)]
+    events += [event("advect", 20, 5, tile=2), event("advect", 2, 5, rank=1, tile=0)]
+    trace = trace_of(tmp_path, events)
     assert pending_tasks(trace, np.array([5.0, 25, 40, 60])).tolist() == [1, 2, 1, 0]
     assert "pending" in gantt_figure(trace).axes[1].get_ylabel()
-
-
-def test_a_real_trace_has_as_many_rows_as_the_run_had_threads(tmp_path):
-    launch.run(
-        launch.LANDAU, "time.steps=4", TRACED, "-o", tmp_path, environment={"OMP_NUM_THREADS": "2"}
-    )
-    assert len(read_trace(tmp_path).threads) == 2

@@ -1,10 +1,8 @@
 """The program's snapshots, as the standard's own tools see them."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
+from openpmd_validator.check_h5 import check_file
 from openpmd_viewer import OpenPMDTimeSeries
 
 from vlasotile._read.diagnostics import read_diagnostics
@@ -17,12 +15,8 @@ def series(landau):
 
 @pytest.mark.parametrize("name", ["data_000000.h5", "data_000020.h5"])
 def test_the_validator_finds_no_error(landau, name):
-    command = [sys.executable, "-m", "openpmd_validator.check_h5", "-i"]
-    check = subprocess.run(
-        [*command, landau / "snapshots" / name], capture_output=True, text=True, timeout=60
-    )
-    # The validator exits with 0 even where it finds no file.
-    assert "Result: 0 Errors" in check.stdout
+    errors, _warnings = check_file(str(landau / "snapshots" / name))
+    assert errors == 0
 
 
 def test_the_viewer_finds_the_first_and_last_steps(series):

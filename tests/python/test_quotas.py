@@ -1,13 +1,13 @@
 """The scripts and the Python package keep within a CPU quota, as the program does."""
 
 import subprocess
-from pathlib import Path
 
 import pytest
+from launch import ROOT
 
 from vlasotile._launch import processor_quotas
 
-COMMON = Path(__file__).resolve().parents[2] / "scripts/lib/common.sh"
+COMMON = ROOT / "scripts/lib/common.sh"
 
 
 @pytest.mark.parametrize(

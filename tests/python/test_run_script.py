@@ -7,8 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
-SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
+from launch import ROOT
 
 
 def write_script(path, body):
@@ -19,7 +18,8 @@ def write_script(path, body):
 
 @pytest.fixture
 def clone(tmp_path, monkeypatch):
-    clone = shutil.copytree(SCRIPTS, tmp_path / "a clone/scripts").parent
+    clone = tmp_path / "a clone"
+    shutil.copytree(ROOT / "scripts", clone / "scripts", ignore=shutil.ignore_patterns("vlasotile"))
     (clone / "scripts/lib/dependencies.sh").write_text("require_dependencies() { :; }\n")
     write_script(clone / "scripts/plot", 'echo "plot $2"; exit "${PLOT_STATUS:-0}"')
     write_script(clone / "build/vlasotile", 'printf "<%s>" "$@"; echo; exit "${STATUS:-0}"')
@@ -27,9 +27,8 @@ def clone(tmp_path, monkeypatch):
     write_script(clone / "bin/mpiexec", 'echo "Open MPI $OMP_THREAD_LIMIT $OMP_WAIT_POLICY $*"')
     (clone / "build/CMakeCache.txt").write_text("MPIEXEC_EXECUTABLE:FILEPATH=mpiexec\n")
     monkeypatch.setenv("PATH", str(clone / "bin"), prepend=os.pathsep)
-    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    monkeypatch.delenv("OMP_THREAD_LIMIT", raising=False)
-    monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
+    for name in ("OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "OMP_WAIT_POLICY"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)
     Path("my case.toml").touch()
     Path("output/my case").mkdir(parents=True)

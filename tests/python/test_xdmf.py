@@ -1,11 +1,9 @@
 """snapshots/index.xmf, as VTK's reader sees it. ParaView's "XDMF Reader" is the same code."""
 
 import shutil
-import time
 from pathlib import Path
 from xml.etree import ElementTree
 
-import h5py
 import launch
 import numpy as np
 import pytest
@@ -46,8 +44,7 @@ def shapes(folder):
     for moment, species in series(folder):
         step = round(moment / 0.1)
         f = species["electrons_f"][2]
-        with h5py.File(folder / f"snapshots/data_{step:06}.h5") as file:
-            assert np.array_equal(f, file[f"data/{step}/meshes/electrons_f"])
+        assert np.array_equal(f, launch.f_of(folder, step))
         found[step] = f.shape
     return found
 
@@ -88,13 +85,10 @@ def test_a_restart_with_another_stride_lists_each_snapshot_with_its_own_grid(tmp
 
 def test_a_killed_run_leaves_an_index_of_its_snapshots(tmp_path):
     snapshots = tmp_path / "snapshots"
-    deadline = time.monotonic() + launch.TIMEOUT_SECONDS
     endless = ["time.steps=1e9", "output.snapshot_every=1", "--quiet"]
     with launch.started(*SMALL, *endless, "-o", tmp_path) as process:
         # By then the index has outgrown its room twice.
-        while not (snapshots / "data_000080.h5").exists():
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
+        launch.wait_until((snapshots / "data_000080.h5").exists)
         process.kill()
     ElementTree.parse(snapshots / "index.xmf")
     written = len(list(snapshots.glob("data_*.h5")))

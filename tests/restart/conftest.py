@@ -6,7 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("launch", "runs")
 
-from runs import OUT, finished_run  # noqa: E402
+from runs import OUT, TO_STEP_20, finished_run  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -17,4 +17,4 @@ def _in_a_folder_of_its_own(tmp_path, monkeypatch):
 @pytest.fixture
 def at_step_20():
     """A finished run with checkpoints of steps 14 and 20. The last row is off its cadence."""
-    shutil.copytree(finished_run("time.steps=20", "checkpoint.every_steps=7"), OUT)
+    shutil.copytree(finished_run(*TO_STEP_20), OUT)

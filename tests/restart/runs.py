@@ -1,42 +1,32 @@
 """Runs of driven.toml, and their comparison with one that was never broken."""
 
-import csv
 import functools
 import os
 import re
 import shutil
-import subprocess
+import signal
 import tempfile
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from launch import PROGRAM, TIMEOUT_SECONDS, contents, messages, run, started, summary_of
+from launch import PROGRAM, contents, refusal, run, started, summary_of, wait_for_exit, wait_until
 
 CASE = Path(__file__).resolve().with_name("driven.toml")
 OUT = Path("out")
 ENDLESS = "time.steps=100000000"
 # The time is up at once, and each submission takes a step.
 ONE_STEP = "checkpoint.stop_after_minutes=1e-9"
+TO_STEP_20 = ("time.steps=20", "checkpoint.every_steps=7")
 FINISHED_RUNS = tempfile.TemporaryDirectory()
 
 
-def submit(*arguments, folder=OUT, threads=1, **options):
+def submit(*arguments, folder=OUT, **options):
     """What a job script does, whether or not it is the first."""
-    environment = {"OMP_NUM_THREADS": str(threads)}
-    return run(CASE, "--restart", "-o", folder, *arguments, environment=environment, **options)
+    return run(CASE, "--restart", "-o", folder, *arguments, **options)
 
 
-def refusal(*arguments, **options):
-    """The one message of a submission that is refused and changes nothing."""
-    before = contents(OUT)
-    (message,) = messages(submit(*arguments, status=2, **options), "error")
-    assert contents(OUT) == before
-    return message
-
-
-def warnings_about(subject, done):
-    return [line for line in messages(done, "warning") if subject in line]
+def refused_submission(*arguments, **options):
+    return refusal(CASE, "--restart", "-o", OUT, *arguments, **options)
 
 
 def first_step(done):
@@ -58,11 +48,6 @@ def checkpoint(step, folder=OUT):
 
 def checkpoint_steps(folder=OUT):
     return sorted(int(path.stem.split("_")[1]) for path in folder.glob("checkpoints/*.h5"))
-
-
-def rows_of(folder):
-    with Path(folder, "diagnostics.csv").open(newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def results_in(folder):
@@ -98,20 +83,22 @@ def assert_as_unbroken(*arguments, folder=OUT, further_snapshots=()):
     assert not list(folder.rglob("*.partial"))
 
 
-def assert_goes_on(folder=OUT, ranks=1):
+def assert_as_unbroken_so_far(*arguments, folder=OUT):
+    """The snapshots and rows of a run that was cut short are those of an unbroken one."""
+    unbroken = finished_run(*arguments)
+    for snapshot in folder.glob("snapshots/*.h5"):
+        assert snapshot.read_bytes() == (unbroken / "snapshots" / snapshot.name).read_bytes()
+    if (rows := folder / "diagnostics.csv").exists():
+        assert (unbroken / rows.name).read_bytes().startswith(rows.read_bytes())
+
+
+def assert_goes_on(folder=OUT):
     """Give an endless run that was broken off an end, a little past its last results."""
     newest = checkpoint_steps(folder)[-1]
     snapshots = [int(path.stem.split("_")[1]) for path in folder.glob("snapshots/*.h5")]
     end = f"time.steps={max(newest, *snapshots) + 11}"
-    assert first_step(submit(end, folder=folder, ranks=ranks)) == newest
+    assert first_step(submit(end, folder=folder)) == newest
     assert_as_unbroken(end, folder=folder)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + TIMEOUT_SECONDS
-    while not condition():
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.0005)
 
 
 class Job:
@@ -135,9 +122,26 @@ class Job:
             family += sorted(child for child, parent in parents.items() if parent == member)
         return [member for member in family if runs_the_program(member)]
 
-    def end(self):
-        stdout, stderr = self.process.communicate(timeout=TIMEOUT_SECONDS)
-        return subprocess.CompletedProcess((), self.process.returncode, stdout, stderr)
+    @contextmanager
+    def paused(self):
+        """Suspend the ranks between two writes for the block, and then ask them to stop."""
+        ranks = self.ranks()
+        while True:
+            send(signal.SIGSTOP, ranks)
+            self.wait_for(lambda: Path(f"/proc/{ranks[0]}/stat").read_text().split()[2] == "T")
+            if not list(OUT.rglob("*.partial")):
+                break
+            send(signal.SIGCONT, ranks)
+        try:
+            yield
+        finally:
+            send(signal.SIGUSR1, ranks)
+            send(signal.SIGCONT, ranks)
+
+    def end(self, status=0):
+        """Require that exit status, and return what was printed, which `done` also keeps."""
+        self.done = wait_for_exit(self.process, status)
+        return self.done
 
 
 def runs_the_program(process_id):
@@ -155,8 +159,7 @@ def send(number, process_ids):
 
 @contextmanager
 def submitted(*arguments, **options):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with started(CASE, "--restart", "-o", OUT, *arguments, **pipes, **options) as process:
+    with started(CASE, "--restart", "-o", OUT, *arguments, **options) as process:
         yield Job(process)
 
 

@@ -3,16 +3,18 @@
 import random
 import struct
 
+import h5py
 import pytest
+from launch import warnings_about
 from runs import (
     OUT,
+    TO_STEP_20,
     assert_as_unbroken,
     checkpoint,
     checkpoint_steps,
     first_step,
-    refusal,
+    refused_submission,
     submit,
-    warnings_about,
 )
 
 pytestmark = pytest.mark.usefixtures("at_step_20")
@@ -63,9 +65,9 @@ def test_a_damaged_checkpoint_is_reported_and_the_one_before_is_used(damage, ran
 def test_the_damaged_last_checkpoint_of_a_finished_run_is_made_anew():
     sound = checkpoint(20).read_bytes()
     checkpoint(20).write_bytes(b"")
-    submit("time.steps=20", "checkpoint.every_steps=7")
+    submit(*TO_STEP_20)
     assert checkpoint(20).read_bytes() == sound
-    assert_as_unbroken("time.steps=20", "checkpoint.every_steps=7")
+    assert_as_unbroken(*TO_STEP_20)
 
 
 def test_damage_anywhere_is_found_and_with_no_sound_checkpoint_nothing_changes():
@@ -84,7 +86,7 @@ def test_damage_anywhere_is_found_and_with_no_sound_checkpoint_nothing_changes()
     checkpoint(14).unlink()
     for step, copy in enumerate(copies, 20):
         checkpoint(step).write_bytes(copy)
-    message = refusal(ranks=2)
+    message = refused_submission(ranks=2)
     assert "no checkpoint is sound" in message
     assert all(str(checkpoint(step)) in message for step in checkpoint_steps())
 
@@ -94,13 +96,22 @@ def test_a_newer_format_is_refused_by_name():
     assert data[:HEADER_BYTES] == header_for(data[HEADER_BYTES:], 1)
     body = b"whatever a later release writes"
     checkpoint(20).write_bytes(header_for(body, 2) + body)
-    assert f"{checkpoint(20)} is a checkpoint of format 2" in refusal()
+    assert f"{checkpoint(20)} is a checkpoint of format 2" in refused_submission()
+
+
+def test_a_checkpoint_that_is_owed_another_kick_is_refused():
+    with h5py.File(checkpoint(20), "r+") as file:
+        file.attrs.modify("kick_owed", 0.0123)
+    body = checkpoint(20).read_bytes()[HEADER_BYTES:]
+    checkpoint(20).write_bytes(header_for(body, 1) + body)
+    assert "owed a kick of 0.0123" in refused_submission()
+    assert first_step(submit("--reference")) == 20
 
 
 @pytest.mark.parametrize("name", ["diagnostics.csv", "fields.h5"])
 def test_a_garbled_result_is_named_and_kept(name):
     (OUT / name).write_text("not what\nwas written\n")
-    assert f"{OUT / name}: " in refusal()
+    assert f"{OUT / name}: " in refused_submission()
     (OUT / name).unlink()
     assert first_step(submit()) == 20
 

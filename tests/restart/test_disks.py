@@ -4,22 +4,21 @@ import ctypes
 import os
 import resource
 import shutil
-import signal
 import subprocess
 from pathlib import Path
 
 import pytest
-from launch import contents, messages, run
+from launch import error_of, refusal
 from runs import (
     CASE,
     OUT,
     assert_as_unbroken,
+    assert_as_unbroken_so_far,
     assert_goes_on,
     checkpoint,
     checkpoint_steps,
-    finished_run,
     first_step,
-    refusal,
+    refused_submission,
     submit,
     under_way,
 )
@@ -48,11 +47,9 @@ def leave_room(disk, room):
 
 def assert_only_whole_files(folder):
     assert not list(folder.rglob("*.partial"))
-    for snapshot in folder.glob("snapshots/*.h5"):
-        assert snapshot.read_bytes() == (finished_run() / "snapshots" / snapshot.name).read_bytes()
     if (rows := folder / "diagnostics.csv").exists():
         assert rows.read_bytes().endswith(b"\n")
-        assert (finished_run() / rows.name).read_bytes().startswith(rows.read_bytes())
+    assert_as_unbroken_so_far(folder=folder)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +63,7 @@ def test_a_disk_that_fills_at_any_file_loses_nothing(small_disk, ranks, rooms_in
         leave_room(small_disk, room * KIB)
         saved = checkpoint_steps(folder)
         done = submit("checkpoint.every_steps=7", folder=folder, ranks=ranks, status=1)
-        (message,) = messages(done, "error")
+        message = error_of(done)
         assert "No space left on device; free some space" in message
         errors.append(message)
         assert checkpoint_steps(folder) >= saved
@@ -91,10 +88,7 @@ def test_a_limit_on_file_size_loses_nothing(ranks):
     with under_way("checkpoint.every_steps=7", ranks=ranks) as job:
         for rank in job.ranks():
             resource.prlimit(rank, resource.RLIMIT_FSIZE, (32 * KIB, 32 * KIB))
-        done = job.end()
-    assert done.returncode == 1
-    (message,) = messages(done, "error")
-    assert f"cannot write {OUT}/" in message
+        assert f"cannot write {OUT}/" in error_of(job.end(status=1))
     assert_goes_on()
 
 
@@ -105,8 +99,7 @@ def test_without_fallocate_a_disk_that_fills_within_hdf5_gives_the_same_message(
         pytest.skip("needs strace to fail the system calls")
     tracer += ["-e", f"inject=pwrite64:error=ENOSPC:when={first_failure + 1}+"]
     done = submit("output.fields_every=0", status=1, wrapper=tracer)
-    (message,) = messages(done, "error")
-    assert "No space left on device; free some space" in message
+    assert "No space left on device; free some space" in error_of(done)
     assert "HDF5" not in done.stderr
     assert not list(OUT.rglob("*.partial"))
 
@@ -139,7 +132,7 @@ def set_mode():
 @pytest.mark.parametrize(("part", "ranks"), [(".", 3), ("checkpoints", 1), ("snapshots", 1)])
 def test_an_unwritable_folder_is_refused(at_step_20, set_mode, part, ranks):
     set_mode(OUT / part, 0o555)
-    assert "Permission denied" in refusal(ranks=ranks, preexec_fn=obey_permissions)
+    assert "Permission denied" in refused_submission(ranks=ranks, preexec_fn=obey_permissions)
 
 
 def test_an_unreadable_checkpoint_is_not_taken_for_a_damaged_one(at_step_20, set_mode):
@@ -152,28 +145,16 @@ def test_an_unreadable_checkpoint_is_not_taken_for_a_damaged_one(at_step_20, set
 def test_a_folder_that_turns_unwritable_loses_nothing(set_mode):
     with under_way("checkpoint.every_steps=7", ranks=2, preexec_fn=obey_permissions) as job:
         set_mode(OUT / "checkpoints", 0o555)
-        done = job.end()
-    assert done.returncode == 1
-    (message,) = messages(done, "error")
-    assert "Permission denied" in message
+        assert "Permission denied" in error_of(job.end(status=1))
     (OUT / "checkpoints").chmod(0o755)
     assert_goes_on()
 
 
 def test_a_folder_in_use_is_refused_and_its_run_goes_on():
     with under_way() as job:
-        # Held still, so that any change is the second run's.
-        job.process.send_signal(signal.SIGSTOP)
-        os.waitid(os.P_PID, job.process.pid, os.WSTOPPED)
-        try:
-            before = contents(OUT)
+        # Paused, so that any change is the second run's.
+        with job.paused():
             for options, ranks in (([], 1), (["--overwrite"], 1), (["--restart"], 2)):
-                done = run(CASE, "-o", OUT, *options, ranks=ranks, status=2)
-                (message,) = messages(done, "error")
-                assert "in use by another run" in message
-            assert contents(OUT) == before
-        finally:
-            job.process.send_signal(signal.SIGUSR1)
-            job.process.send_signal(signal.SIGCONT)
-        assert job.end().returncode == 0
+                assert "in use by another run" in refusal(CASE, "-o", OUT, *options, ranks=ranks)
+        job.end()
     assert_goes_on()

@@ -7,7 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from launch import contents, messages, run
+from launch import contents, csv_rows, error_of, run, warnings_about
 from runs import (
     CASE,
     ONE_STEP,
@@ -15,14 +15,10 @@ from runs import (
     assert_as_unbroken,
     checkpoint,
     finished_run,
-    first_step,
-    refusal,
-    rows_of,
+    refused_submission,
     set_aside,
     submit,
-    warnings_about,
 )
-from test_damage import HEADER_BYTES, header_for
 
 pytestmark = pytest.mark.usefixtures("at_step_20")
 
@@ -77,7 +73,7 @@ def test_diagnostics_are_read_as_editors_save_them(save):
 )
 def test_diagnostics_that_cannot_be_gone_on_with_are_refused_with_the_cause(save, cause):
     save()
-    assert cause in refusal()
+    assert cause in refused_submission()
 
 
 def test_a_column_of_notes_is_carried_over_and_those_of_dropped_rows_are_kept():
@@ -85,7 +81,7 @@ def test_a_column_of_notes_is_carried_over_and_those_of_dropped_rows_are_kept():
     edited = DIAGNOSTICS.read_bytes()
     assert len(warnings_about("diagnostics.csv has cells", submit())) == 1
     assert set_aside() == {"diagnostics.csv": edited}
-    notes = {int(row["step"]) < 20: row["note"] for row in rows_of(OUT)}
+    notes = {int(row["step"]) < 20: row["note"] for row in csv_rows(DIAGNOSTICS)}
     assert notes == {True: 'a, "b"\nc', False: "nan"}
 
 
@@ -112,10 +108,10 @@ def test_fields_without_an_array_or_with_one_of_another_shape_are_refused_with_i
     with h5py.File(FIELDS, "r+") as file:
         rows = file["E"][...]
         del file["E"]
-    assert "its array E is gone" in refusal()
+    assert "its array E is gone" in refused_submission()
     with h5py.File(FIELDS, "r+") as file:
         file["E"] = rows[1:]
-    assert "its array E has the shape" in refusal()
+    assert "its array E has the shape" in refused_submission()
 
 
 def test_what_was_added_to_the_fields_is_carried_over():
@@ -216,12 +212,6 @@ def test_a_snapshot_that_is_written_again_is_kept_only_if_it_was_edited():
     assert_as_unbroken()
 
 
-def test_starting_again_without_a_checkpoint_is_said():
-    shutil.rmtree(OUT / "checkpoints")
-    (OUT / "summary.json").unlink()
-    assert len(warnings_about("starts again at step 0", submit())) == 1
-
-
 @pytest.mark.parametrize("step", [14, 20])
 def test_a_checkpoint_that_was_copied_alone_has_lost_nothing(step):
     alone = Path("alone")
@@ -242,15 +232,5 @@ def test_a_dry_run_of_a_restart_needs_no_initial_file_and_changes_nothing():
     before = contents("second")
     assert "from the checkpoint of step 3" in run(*from_file, "--dry-run").stdout
     assert json.loads(run(*from_file, "--dry-run", "--json", ranks=2).stdout)["ranks"] == 2
-    (message,) = messages(run(*from_file, "--dry-run", "time.dt=0.01", status=2), "error")
-    assert "time.dt" in message
+    assert "time.dt" in error_of(run(*from_file, "--dry-run", "time.dt=0.01", status=2))
     assert contents("second") == before
-
-
-def test_a_checkpoint_that_is_owed_another_kick_is_refused():
-    with h5py.File(checkpoint(20), "r+") as file:
-        file.attrs.modify("kick_owed", 0.0123)
-    body = checkpoint(20).read_bytes()[HEADER_BYTES:]
-    checkpoint(20).write_bytes(header_for(body, 1) + body)
-    assert "owed a kick of 0.0123" in refusal()
-    assert first_step(submit("--reference")) == 20

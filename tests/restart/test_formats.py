@@ -4,15 +4,14 @@ import re
 import shutil
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pytest
-from launch import run
-from runs import OUT, checkpoint, first_step, rows_of
+from launch import ROOT, f_of, rows_of, run
+from runs import OUT, checkpoint, first_step
 
 from vlasotile._read.snapshots import read_snapshot
 
-FORMAT_1 = Path(__file__).resolve().parents[1] / "formats/1"
+FORMAT_1 = ROOT / "tests/formats/1"
 CASE = FORMAT_1 / "case.toml"
 SNAPSHOT = FORMAT_1 / "data_000005.h5"
 SPECIES = ["electrons", "ions"]
@@ -23,11 +22,6 @@ def fresh(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fresh")
     run(CASE, "-o", folder)
     return folder
-
-
-def f_of(folder, step, species):
-    with h5py.File(folder / f"snapshots/data_{step:06}.h5") as file:
-        return file[f"data/{step}/meshes/{species}_f"][...]
 
 
 def assert_close(found, expected):
@@ -43,7 +37,7 @@ def test_a_run_goes_on_from_the_checkpoint_of_format_1(fresh, ranks):
         assert_close(f_of(OUT, 10, species), f_of(fresh, 10, species))
     found, expected = rows_of(OUT), rows_of(fresh)[5:]
     for name in expected[0]:
-        assert_close([float(row[name]) for row in found], [float(row[name]) for row in expected])
+        assert_close([row[name] for row in found], [row[name] for row in expected])
 
 
 def test_the_snapshot_of_format_1_serves_as_an_initial_file(fresh):

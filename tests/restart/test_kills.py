@@ -7,14 +7,17 @@ import shutil
 import signal
 import time
 from contextlib import suppress
+from unittest.mock import ANY
 
 import h5py
 import numpy as np
-from launch import messages, run
+from launch import messages, run, wait_until, warnings_about
 from runs import (
     CASE,
     OUT,
+    TO_STEP_20,
     assert_as_unbroken,
+    assert_as_unbroken_so_far,
     checkpoint_steps,
     finished_run,
     first_step,
@@ -22,8 +25,6 @@ from runs import (
     send,
     submit,
     submitted,
-    wait_until,
-    warnings_about,
 )
 
 KILLS = int(os.environ.get("VLASOTILE_KILLS", "5"))
@@ -43,11 +44,11 @@ def kill_a_submission(choose):
     of any speed. Returns False if the run finished first."""
     ranks = choose.randint(1, 4)
     variant = f"parallel.variant={choose.choice(VARIANTS)}"
-    threads = {"OMP_NUM_THREADS": str(choose.randint(1, 2))}
+    threads = choose.randint(1, 2)
     changes, delay = choose.randint(1, 25), choose.uniform(0, 0.002)
     victims = choose.choice([range(ranks), [choose.randrange(ranks)]])
     seen = files_now()
-    with submitted(*BUSY, variant, ranks=ranks, environment=threads) as job:
+    with submitted(*BUSY, variant, ranks=ranks, threads=threads) as job:
         process_ids = []
 
         def has_ended():
@@ -62,7 +63,7 @@ def kill_a_submission(choose):
         time.sleep(delay)
         if not has_ended():
             send(signal.SIGKILL, filter(runs_the_program, (process_ids[i] for i in victims)))
-        done = job.end()
+        done = job.end(status=ANY)
     wait_until(lambda: not any(map(runs_the_program, process_ids)))
     assert not messages(done, "error")
     assert not warnings_about("damaged", done)
@@ -71,10 +72,7 @@ def kill_a_submission(choose):
 
 def assert_finished_files_are_whole():
     unbroken = finished_run(*BUSY)
-    for snapshot in OUT.glob("snapshots/*.h5"):
-        assert snapshot.read_bytes() == (unbroken / "snapshots" / snapshot.name).read_bytes()
-    if (rows := OUT / "diagnostics.csv").exists():
-        assert (unbroken / rows.name).read_bytes().startswith(rows.read_bytes())
+    assert_as_unbroken_so_far(*BUSY)
     if (OUT / "fields.h5").exists():
         with h5py.File(OUT / "fields.h5") as found, h5py.File(unbroken / "fields.h5") as expected:
             count = np.isfinite(found["time"]).sum()
@@ -112,4 +110,4 @@ def test_an_overwrite_that_is_cut_short_leaves_no_run_that_seems_finished(at_ste
     run(CASE, "-o", OUT, "--overwrite", status=1)
     shutil.rmtree(obstacle)
     submit("time.steps=20")
-    assert_as_unbroken("time.steps=20", "checkpoint.every_steps=7")
+    assert_as_unbroken(*TO_STEP_20)

@@ -1,7 +1,8 @@
 """A restart that cannot keep what the folder holds says so before it changes anything."""
 
 import pytest
-from runs import OUT, refusal, submit, warnings_about
+from launch import warnings_about
+from runs import OUT, refused_submission, submit
 
 
 @pytest.mark.usefixtures("at_step_20")
@@ -24,4 +25,4 @@ def test_steps_that_are_past_cannot_be_traced():
 def test_a_shorter_run_does_not_replace_one_that_died_without_a_checkpoint():
     submit("time.steps=20", "checkpoint.enabled=false")
     (OUT / "summary.json").unlink()
-    assert "a longer run" in refusal("time.steps=3")
+    assert "a longer run" in refused_submission("time.steps=3")

@@ -6,20 +6,19 @@ from pathlib import Path
 
 import h5py
 import pytest
-from launch import contents, run, runnable_variants, summary_of
+from launch import bits_of, contents, rows_of, run, runnable_variants, summary_of, warnings_about
 from runs import (
     CASE,
     ONE_STEP,
     OUT,
+    TO_STEP_20,
     assert_as_unbroken,
     checkpoint,
     checkpoint_steps,
     finished_run,
     first_step,
-    refusal,
-    rows_of,
+    refused_submission,
     submit,
-    warnings_about,
 )
 
 LAST_BITS = "the last bits will differ"
@@ -32,7 +31,7 @@ def test_restarts_of_restarts_may_change_ranks_threads_and_variant(method):
     assert first_step(submit(scheme, ONE_STEP, "parallel.variant=task-last", threads=3)) == 10
     assert first_step(submit(scheme, "parallel.tile=[7,16]", ranks=3, threads=2)) == 11
     assert_as_unbroken(scheme)
-    assert float(rows_of(OUT)[-1]["external_work"]) != 0
+    assert rows_of(OUT)[-1]["external_work"] != 0
 
 
 def test_every_variant_goes_on_from_the_one_before():
@@ -60,13 +59,13 @@ def test_the_two_solvers_go_on_from_each_other_with_a_warning(at_step_20):
     assert warnings_about("made without --reference", submit("--reference", ONE_STEP))
     assert warnings_about("made with --reference", submit())
     for name in ("field_energy", "external_work", "ions_l2"):
-        expected = float(rows_of(finished_run())[-1][name])
-        assert float(rows_of(OUT)[-1][name]) == pytest.approx(expected, rel=1e-11, abs=0)
+        expected = rows_of(finished_run())[-1][name]
+        assert rows_of(OUT)[-1][name] == pytest.approx(expected, rel=1e-11, abs=0)
 
 
 def test_an_extension_drops_the_last_rows_off_their_cadence_and_keeps_the_snapshot():
     submit("time.steps=13")
-    assert rows_of(OUT)[-1]["step"] == "13"
+    assert rows_of(OUT)[-1]["step"] == 13
     submit("time.end=3.35")
     assert_as_unbroken(further_snapshots=[13])
 
@@ -89,7 +88,7 @@ def test_a_finished_run_with_nothing_more_to_do_is_left_as_it_is(at_step_20, ste
 def test_a_run_that_died_after_its_last_checkpoint_is_only_closed(at_step_20):
     (OUT / "summary.json").unlink()
     submit("time.steps=20")
-    assert_as_unbroken("time.steps=20", "checkpoint.every_steps=7")
+    assert_as_unbroken(*TO_STEP_20)
 
 
 def test_an_automatic_tile_keeps_the_height_of_the_checkpoint(at_step_20):
@@ -111,7 +110,7 @@ def test_output_may_change_and_missing_values_are_nan(at_step_20):
     submit("output.modes=3", "output.fields_every=0", "output.snapshot_every=0")
     rows = {int(row["step"]): row for row in rows_of(OUT)}
     assert list(rows) == [*range(0, 20, 3), 20, 21, 22, 24, 27, 30, 31]
-    known = [step for step, row in rows.items() if not math.isnan(float(row["mode_5"]))]
+    known = [step for step, row in rows.items() if not math.isnan(row["mode_5"])]
     assert known == [21, 22]
     for expected in rows_of(finished_run()):
         for name in ("time", "total_energy", "external_work", "mode_3", "ions_min"):
@@ -130,7 +129,7 @@ def test_a_restart_needs_neither_the_initial_file_nor_the_old_paths():
     Path("here/f0.h5").unlink()
     Path("here").rename("there")
     run("there/case.toml", "-o", "there/out", "--restart")
-    assert rows_of("there/out") == rows_of("unbroken")
+    assert bits_of("there/out") == bits_of("unbroken")
 
 
 @pytest.mark.parametrize(
@@ -149,18 +148,20 @@ def test_a_restart_needs_neither_the_initial_file_nor_the_old_paths():
     ],
 )
 def test_a_change_of_physics_or_grid_is_refused_by_its_key(at_step_20, change):
-    assert refusal(change).startswith(f"error: {change.split('=')[0]}: ")
+    assert refused_submission(change).startswith(f"error: {change.split('=')[0]}: ")
 
 
 def test_three_ranks_refuse_a_change_with_one_voice(at_step_20):
-    assert "this is 0.5, but was 1 " in refusal("field.coupling=0.5", ranks=3)
+    assert "this is 0.5, but was 1 " in refused_submission("field.coupling=0.5", ranks=3)
 
 
-def test_a_run_that_died_before_its_first_checkpoint_starts_again(at_step_20):
+def test_a_run_that_died_before_its_first_checkpoint_starts_again_and_says_so(at_step_20):
     shutil.rmtree(OUT / "checkpoints")
     (OUT / "summary.json").unlink()
-    assert "time.dt" in refusal("time.dt=0.05")
-    assert first_step(submit()) == 0
+    assert "time.dt" in refused_submission("time.dt=0.05")
+    done = submit()
+    assert first_step(done) == 0
+    assert len(warnings_about("starts again at step 0", done)) == 1
     assert_as_unbroken()
 
 
@@ -169,4 +170,4 @@ def test_results_whose_checkpoints_have_gone_are_not_replaced(ending):
     submit(ending)
     assert checkpoint_steps() == [1]
     shutil.rmtree(OUT / "checkpoints")
-    assert "at step 1, but no checkpoint" in refusal()
+    assert "at step 1, but no checkpoint" in refused_submission()

@@ -1,9 +1,10 @@
 """What makes a run write a checkpoint, or stop."""
 
 import signal
+from functools import partial
 
 import pytest
-from launch import messages, summary_of
+from launch import bits_of, csv_rows, error_of, rows_of, summary_of
 from runs import (
     ENDLESS,
     ONE_STEP,
@@ -13,7 +14,6 @@ from runs import (
     checkpoint_steps,
     finished_run,
     first_step,
-    rows_of,
     send,
     submit,
     submitted,
@@ -25,7 +25,6 @@ ONE_SPAN = ["output.snapshot_every=0", "output.fields_every=0"]
 
 
 def assert_stopped(done):
-    assert done.returncode == 0, done.stderr
     assert "--restart goes on from there" in done.stdout
     assert summary_of(OUT)["status"] == "stopped"
     assert checkpoint_steps()[-1] == summary_of(OUT)["steps"]
@@ -33,20 +32,16 @@ def assert_stopped(done):
 
 @pytest.mark.parametrize(
     ("number", "ranks"),
-    [(signal.SIGUSR1, 1), (signal.SIGTERM, 1), (signal.SIGUSR1, 3)],
-    ids=["SIGUSR1", "SIGTERM", "SIGUSR1 through the launcher"],
+    [(signal.SIGUSR1, 1), (signal.SIGTERM, 1), (signal.SIGINT, 1), (signal.SIGUSR1, 3)],
+    ids=["SIGUSR1", "SIGTERM", "SIGINT", "SIGUSR1 through the launcher"],
 )
 def test_a_signal_stops_the_run_with_a_checkpoint(number, ranks):
-    with under_way(ranks=ranks) as job:
+    # A shell starts its background jobs with SIGINT ignored.
+    heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with under_way(ranks=ranks, preexec_fn=heed_interrupts) as job:
         job.process.send_signal(number)
         assert_stopped(job.end())
     assert_goes_on()
-
-
-def test_an_interrupt_stops_the_run_with_a_checkpoint():
-    with under_way(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as job:
-        job.process.send_signal(signal.SIGINT)
-        assert_stopped(job.end())
 
 
 @pytest.mark.parametrize(
@@ -58,9 +53,9 @@ def test_an_interrupt_stops_the_run_with_a_checkpoint():
     ids=["SIGUSR1", "SIGTERM"],
 )
 def test_a_signal_to_one_rank_stops_all_within_a_span(number, way):
-    threads = {"OMP_NUM_THREADS": "2"}
-    with submitted(ENDLESS, *ONE_SPAN, *way, ranks=3, environment=threads) as job:
-        job.wait_for(lambda: (OUT / "diagnostics.csv").exists() and rows_of(OUT))
+    with submitted(ENDLESS, *ONE_SPAN, *way, ranks=3, threads=2) as job:
+        diagnostics = OUT / "diagnostics.csv"
+        job.wait_for(lambda: diagnostics.exists() and csv_rows(diagnostics))
         send(number, job.ranks()[-1:])
         assert_stopped(job.end())
     settings = [f"time.steps={summary_of(OUT)['steps'] + 5}", *ONE_SPAN, *way]
@@ -71,10 +66,7 @@ def test_a_signal_to_one_rank_stops_all_within_a_span(number, way):
 def test_a_signal_without_checkpoints_is_a_failure_and_the_next_submission_starts_again():
     with under_way("checkpoint.enabled=false") as job:
         job.process.send_signal(signal.SIGUSR1)
-        done = job.end()
-    assert done.returncode == 1
-    (message,) = messages(done, "error")
-    assert "checkpoint.enabled" in message
+        assert "checkpoint.enabled" in error_of(job.end(status=1))
     assert summary_of(OUT)["status"] == "failed"
     assert checkpoint_steps() == []
     assert first_step(submit(ENDLESS, ONE_STEP)) == 0
@@ -88,7 +80,7 @@ def test_a_run_stops_when_its_minutes_are_up():
 
 def test_a_stop_writes_only_a_checkpoint():
     assert_stopped(submit(ONE_STEP))
-    assert [row["step"] for row in rows_of(OUT)] == ["0"]
+    assert [row["step"] for row in rows_of(OUT)] == [0]
     assert [path.name for path in OUT.glob("snapshots/*.h5")] == ["data_000000.h5"]
 
 
@@ -112,13 +104,11 @@ def test_the_newest_checkpoints_of_a_cadence_are_kept():
 def test_a_solution_that_turns_non_finite_stops_at_once_and_keeps_its_checkpoint(options, ranks):
     blow_up = ["field.external=t > 1.2 ? 1e308*(1 + sin(k*x)/2) : 0", *options]
     done = submit(*blow_up, ENDLESS, "checkpoint.every_steps=4", ranks=ranks, status=1)
-    (message,) = messages(done, "error")
     # The tiled solver sees the kick coming that the reference goes on to make.
-    assert (
-        "no longer finite at step 1" if options else "at step 10 (t = 1.25) the field"
-    ) in message
+    cause = "no longer finite at step 1" if options else "at step 10 (t = 1.25) the field"
+    assert cause in error_of(done)
     assert summary_of(OUT)["status"] == "failed"
     assert summary_of(OUT)["steps"] in (10, 11)
     assert checkpoint_steps() == [4, 8]
     assert first_step(submit(*blow_up, "time.steps=9")) == 8
-    assert rows_of(OUT) == rows_of(finished_run(*blow_up, "time.steps=9"))
+    assert bits_of(OUT) == bits_of(finished_run(*blow_up, "time.steps=9"))

@@ -1,13 +1,12 @@
 """A folder in which studies run on stand-ins, whose times are known."""
 
-import csv
 import json
 import os
 import sys
 from pathlib import Path
 
 import pytest
-from launch import LANDAU
+from launch import LANDAU, csv_rows
 from matplotlib.figure import Figure
 
 from vlasotile._scaling import machine
@@ -39,8 +38,7 @@ class Desk:
         return [call for call in calls if call["name"] == name]
 
     def results(self):
-        with (self.output / "results.csv").open(newline="") as file:
-            return list(csv.DictReader(file))
+        return csv_rows(self.output / "results.csv")
 
     def table(self):
         lines = (self.output / "table.md").read_text().split("\n\n")[1].splitlines()

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from launch import CONFIGS, TIMEOUT_SECONDS
+from launch import ROOT, TIMEOUT_SECONDS
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from launch import CONFIGS, TIMEOUT_SECONDS
     ],
 )
 def test_it_builds_what_a_sound_study_needs(bare_desk, text, built, message):
-    scripts = shutil.copytree(CONFIGS.parent / "scripts", bare_desk.root / "a clone/scripts")
+    scripts = shutil.copytree(ROOT / "scripts", bare_desk.root / "a clone/scripts")
     (scripts / "lib/python.sh").write_text(
         f"python_for() {{ echo {shlex.quote(sys.executable)}; }}"
     )

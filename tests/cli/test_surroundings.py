@@ -32,9 +32,10 @@ def test_any_characters_may_be_in_a_path(case, finished, folder, ranks):
 @pytest.fixture
 def german(tmp_path):
     """The environment of a locale that writes 1.234,5."""
-    environment = {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8"}
+    environment = {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE"}
     try:
-        command = ["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"]
+        # Latin-1 compiles in a quarter of the time of UTF-8.
+        command = ["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE"]
         subprocess.run(command, check=True, capture_output=True, timeout=60)
     except (OSError, subprocess.CalledProcessError):
         pytest.skip("needs localedef and the sources of the locales")

@@ -6,6 +6,7 @@ import launch
 import numpy as np
 import pytest
 import xarray as xr
+from matplotlib.figure import Figure
 from PIL import Image
 
 import vlasotile
@@ -80,7 +81,8 @@ def test_every_picture_is_written_and_overwriting_removes_it(driven, landau, tmp
     ("option", "removed", "key"),
     [("--field", 0, "fields"), ("--animate", 20, "snapshot"), ("--change", 0, "snapshot")],
 )
-def test_a_picture_that_lacks_its_data_names_the_key(results, capsys, option, removed, key):
+def test_missing_data_is_named_by_its_key(results, capsys, monkeypatch, option, removed, key):
+    monkeypatch.setattr(Figure, "savefig", lambda *_, **__: None)  # The overview is slow to render.
     (results / f"snapshots/data_{removed:06}.h5").unlink()
     assert main([str(results), option]) == 2
     (message,) = capsys.readouterr().err.splitlines()

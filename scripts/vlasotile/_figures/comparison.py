@@ -11,8 +11,8 @@ from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from vlasotile._errors import ResultsError, require_folder
-from vlasotile._figures.histories import ENERGY_ERROR, conservation_errors, say_instead
-from vlasotile._figures.layout import panel_grid, save_picture
+from vlasotile._figures.histories import ENERGY_ERROR, conservation_errors
+from vlasotile._figures.layout import panel_grid, save_picture, say_instead
 from vlasotile._read.diagnostics import Columns, require_diagnostics
 
 DASHES: tuple[Literal["-", "--", "-."], ...] = ("-", "--", "-.")

@@ -17,8 +17,7 @@ from PIL import Image
 from vlasotile._errors import NothingToPlotError
 from vlasotile._figures.layout import MAX_POINTS_PER_AXIS, panel_grid, save_picture, set_heading
 from vlasotile._figures.phase_space import (
-    draw_distribution,
-    draw_perturbation,
+    draw_phase_space,
     draw_signed,
     largest_magnitude,
     perturbation,
@@ -93,9 +92,7 @@ def animation_frames(run: Run, snapshots: xr.Dataset) -> Iterator[Figure]:
     first = read(0)
     figure, panels = panel_grid(len(first))
     figure.set_dpi(FRAME_DPI)
-    for (left, right), distribution in zip(panels, first, strict=True):
-        draw_distribution(left, distribution)
-        draw_perturbation(right, distribution)
+    draw_phase_space(panels, first)
     images = [axes.images[0] for axes in panels.flat]
     limits = np.max([[largest_magnitude(each.f, 0) for each in images_of(at)] for at in times], 0)
     for image, limit in zip(images, np.where(limits > 0, limits, 1), strict=True):

@@ -14,8 +14,13 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from vlasotile._errors import NothingToPlotError
-from vlasotile._figures.histories import say_instead
-from vlasotile._figures.layout import MAX_POINTS_PER_AXIS, panel_grid, save_picture, set_heading
+from vlasotile._figures.layout import (
+    MAX_POINTS_PER_AXIS,
+    panel_grid,
+    save_picture,
+    say_instead,
+    set_heading,
+)
 from vlasotile._figures.phase_space import add_colour_bar, largest_magnitude
 from vlasotile._run import Run, load
 from vlasotile._spectrum import Spectrum, evenly_spaced, spectrum_of

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
+from vlasotile._figures.layout import say_instead
 from vlasotile._read.diagnostics import Columns, species_names
 
 ENERGY_ERROR = "energy less external work"
@@ -44,12 +45,6 @@ def draw_conservation(axes: Axes, columns: Columns) -> None:
         axes.legend(
             loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2, frameon=False, fontsize=9
         )
-
-
-def say_instead(axes: Axes, reason: str) -> None:
-    """Say why a panel is empty."""
-    axes.text(0.5, 0.5, reason, ha="center", color="0.4", transform=axes.transAxes)
-    axes.set(xticks=[], yticks=[])
 
 
 def _change(values: NDArray[np.float64], *, relative: bool) -> NDArray[np.float64]:

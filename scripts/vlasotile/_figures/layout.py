@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from numpy.typing import NDArray
@@ -21,6 +22,12 @@ def panel_grid(rows: int) -> tuple[Figure, NDArray[Any]]:
 def set_heading(figure: Figure, text: str) -> None:
     """Set the figure's title, in which a folder's name may hold any character."""
     figure.suptitle(text, fontweight="bold", parse_math=False)
+
+
+def say_instead(axes: Axes, reason: str) -> None:
+    """Say why a panel is empty."""
+    axes.text(0.5, 0.5, reason, ha="center", color="0.4", transform=axes.transAxes)
+    axes.set(xticks=[], yticks=[])
 
 
 def save_picture(figure: Figure, path: Path, dpi: int = 130) -> Path:

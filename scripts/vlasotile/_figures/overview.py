@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from vlasotile._errors import NothingToPlotError, require_folder
 from vlasotile._figures.histories import draw_conservation, draw_field_energy
 from vlasotile._figures.layout import MAX_POINTS_PER_AXIS, panel_grid, save_picture, set_heading
-from vlasotile._figures.phase_space import draw_distribution, draw_perturbation
+from vlasotile._figures.phase_space import draw_phase_space
 from vlasotile._read.diagnostics import read_diagnostics
 from vlasotile._read.snapshots import read_last_snapshot
 
@@ -35,9 +35,7 @@ def overview_figure(folder: Path) -> Figure:
         )
 
     figure, panels = panel_grid(len(distributions) + bool(columns))
-    for (left, right), distribution in zip(panels, distributions, strict=False):
-        draw_distribution(left, distribution)
-        draw_perturbation(right, distribution)
+    draw_phase_space(panels, distributions)
     if columns:
         draw_field_energy(panels[-1, 0], columns)
         draw_conservation(panels[-1, 1], columns)

@@ -1,6 +1,8 @@
 """Panels that show a distribution function over x and v."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,27 +13,23 @@ from numpy.typing import NDArray
 from vlasotile._read.snapshots import Distribution
 
 
-def draw_distribution(axes: Axes, distribution: Distribution) -> None:
-    """Draw f on a scale from zero, so that interpolation's undershoots do not tint the vacuum."""
-    scale = Normalize(0, largest_magnitude(distribution.f))
-    _draw_image(axes, distribution, "magma", scale)
-    axes.set_title(f"{distribution.species}: $f$")
-
-
-def draw_perturbation(axes: Axes, distribution: Distribution) -> None:
-    """Draw f less its mean over x, which shows a wave too weak to see in f itself."""
-    draw_signed(axes, perturbation(distribution), r"$f - \langle f \rangle_x$")
+def draw_phase_space(panels: NDArray[Any], distributions: Sequence[Distribution]) -> None:
+    """Draw each species into a row of two panels: f, and f less its mean over x."""
+    for (left, right), distribution in zip(panels, distributions, strict=False):
+        # The scale starts at zero, so that interpolation's undershoots do not tint the vacuum.
+        scale = Normalize(0, largest_magnitude(distribution.f))
+        _draw_image(left, distribution, "$f$", "magma", scale)
+        draw_signed(right, perturbation(distribution), r"$f - \langle f \rangle_x$")
 
 
 def draw_signed(axes: Axes, difference: Distribution, formula: str) -> None:
     """Draw a difference on a scale that is white at zero."""
     limit = largest_magnitude(difference.f)
-    _draw_image(axes, difference, "RdBu_r", Normalize(-limit, limit))
-    axes.set_title(f"{difference.species}: {formula}")
+    _draw_image(axes, difference, formula, "RdBu_r", Normalize(-limit, limit))
 
 
 def perturbation(distribution: Distribution) -> Distribution:
-    """Return f less its mean over x."""
+    """Return f less its mean over x, which shows a wave too weak to see in f itself."""
     with np.errstate(invalid="ignore", over="ignore"):
         return replace(distribution, f=distribution.f - distribution.f.mean(axis=1, keepdims=True))
 
@@ -49,7 +47,9 @@ def add_colour_bar(axes: Axes, image: ScalarMappable) -> None:
         colour_bar.ax.yaxis.set_offset_position("left")
 
 
-def _draw_image(axes: Axes, distribution: Distribution, colours: str, scale: Normalize) -> None:
+def _draw_image(
+    axes: Axes, distribution: Distribution, formula: str, colours: str, scale: Normalize
+) -> None:
     image = axes.imshow(
         distribution.f,
         cmap=colours,
@@ -58,5 +58,5 @@ def _draw_image(axes: Axes, distribution: Distribution, colours: str, scale: Nor
         aspect="auto",
         extent=(*distribution.x_range, *distribution.v_range),
     )
-    axes.set(xlabel="$x$", ylabel="$v$")
+    axes.set(title=f"{distribution.species}: {formula}", xlabel="$x$", ylabel="$v$")
     add_colour_bar(axes, image)

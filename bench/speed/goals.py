@@ -11,25 +11,25 @@ _TWO_CORES = {"2 threads": (1, 2), "2 ranks": (2, 1)}
 
 @dataclass(frozen=True)
 class Goal:
-    """`figure` takes the results of `jobs`. With neither bound, the row only reports."""
+    """`ratio` takes the results of `jobs`. With neither bound, the row only reports."""
 
     name: str
     jobs: tuple[Job, ...]
-    figure: Callable[..., float]
+    ratio: Callable[..., float]
     at_least: float | None = None
     at_most: float | None = None
 
 
-def _speed(run: Result, beside: Result) -> float:
-    return float(run["updates_per_second"] / beside["updates_per_second"])
+def _speed(run: Result, baseline: Result) -> float:
+    return float(run["updates_per_second"] / baseline["updates_per_second"])
 
 
-def _time(run: Result, beside: Result) -> float:
-    return _speed(beside, run)
+def _time(run: Result, baseline: Result) -> float:
+    return _speed(baseline, run)
 
 
-def _time_of_stage(stages: int, run: Result, beside: Result) -> float:
-    return _time(run, beside) / stages
+def _time_of_stage(stages: int, run: Result, baseline: Result) -> float:
+    return _time(run, baseline) / stages
 
 
 class Goals:
@@ -44,7 +44,7 @@ class Goals:
 
     def all(self) -> list[Goal]:
         groups = (
-            self._beside_copy,
+            self._against_copy,
             self._grids,
             self._costs,
             self._physics,
@@ -62,7 +62,7 @@ class Goals:
     def _richard(self, side: int, steps: int) -> Run:
         return Run(self._side(side), self._side(side), steps, "richard-2018")
 
-    def _beside_copy(self) -> Iterator[Goal]:
+    def _against_copy(self) -> Iterator[Goal]:
         for name, layout in {"1 core": (1, 1), **_TWO_CORES}.items():
             run = self.strang.on(*layout)
             yield Goal(f"strang, 4096², {name}: speed / copy", (run, run.copy()), _speed, 0.85)
@@ -88,10 +88,10 @@ class Goals:
 
     def _costs(self) -> Iterator[Goal]:
         base = self.strang
-        run = base.with_way("output.diagnostics_every=1")
+        run = base.with_execution("output.diagnostics_every=1")
         yield Goal("diagnostics at every step: time / none", (run, base), _time, at_most=1.2)
-        plain = self._richard(2048, 20).with_way("parallel.variant=task-last").on(1, 2)
-        run = plain.with_way(f"output.trace_steps=[1,{plain.steps}]")
+        plain = self._richard(2048, 20).with_execution("parallel.variant=task-last").on(1, 2)
+        run = plain.with_execution(f"output.trace_steps=[1,{plain.steps}]")
         yield Goal(
             "task-last, 64 x 64 tiles, traced: time / not", (run, plain), _time, at_most=1.03
         )
@@ -103,14 +103,14 @@ class Goals:
             *(f"species.ions.{key}" for key in ions), "species.ions.v_points={rows}"
         )
 
-        def time_of_step(run: Result, beside: Result) -> float:
-            return float(run["loop_seconds"] / beside["loop_seconds"])
+        def time_of_step(run: Result, baseline: Result) -> float:
+            return float(run["loop_seconds"] / baseline["loop_seconds"])
 
         yield Goal("2048², two species: time / one", (two, one), time_of_step, at_most=2.1)
         for method, stages in (("order4", 6), ("order6", 5)):
             run = self._landau(2048, 60 // stages).with_physics(f"scheme.method={method}")
-            figure = partial(_time_of_stage, stages)
-            yield Goal(f"2048², {method}: stage / strang step", (run, one), figure, at_most=1.15)
+            ratio = partial(_time_of_stage, stages)
+            yield Goal(f"2048², {method}: stage / strang step", (run, one), ratio, at_most=1.15)
         plain = self._landau(1024, 300)
         run = plain.with_physics("field.external=0.01*sin(k*x - t)")
         yield Goal("1024², a drive: time / none", (run, plain), _time, at_most=1.1)
@@ -118,13 +118,14 @@ class Goals:
     def _schedules(self) -> Iterator[Goal]:
         for side, limit in ((256, 1.12), (64, None)):
             run = self.unsplit.with_physics(f"parallel.tile=[{side},{side}]").on(1, 2)
-            pair = tuple(run.with_way(f"parallel.variant={v}-last") for v in ("task", "forloop"))
+            variants = ("task-last", "forloop-last")
+            pair = tuple(run.with_execution(f"parallel.variant={name}") for name in variants)
             name = f"task-last, {side} x {side} tiles: time / forloop-last"
             yield Goal(name, pair, _time, at_most=limit)
         for name, layout in _TWO_CORES.items():
             default = self.strang.on(*layout)
             for variant in self._variants[1:]:
-                run = default.with_way(f"parallel.variant={variant}")
+                run = default.with_execution(f"parallel.variant={variant}")
                 yield Goal(f"{variant}, {name}: time / persistent", (run, default), _time, 1)
 
     def _resources(self) -> Iterator[Goal]:
@@ -144,7 +145,7 @@ class Goals:
         )
         for name, ranks in (("1 rank", 1), ("2 ranks", 2)):
             pair = (large, Run(64, 64, large.steps))
-            jobs = tuple(run.with_way(*defaults).on(ranks, 1) for run in pair)
+            jobs = tuple(run.with_execution(*defaults).on(ranks, 1) for run in pair)
             yield Goal(f"8192², {name}: peak memory / f", jobs, copies_of_f, at_most=2.2)
         jobs = (large.on(1, 2),)
         yield Goal("8192², 2 threads: set-up / step", jobs, steps_of_setup, at_most=50)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from vlasotile._launch import LaunchError, cause_of_failure, finish, launcher
+from vlasotile._launch import LaunchError, cause_of_failure, launcher, run_to_end
 from vlasotile._read.diagnostics import Columns, read_diagnostics, species_names
 
 CONFIGS = Path(__file__).resolve().parents[2] / "configs"
@@ -31,22 +31,22 @@ class Ceiling:
 
 @dataclass(frozen=True)
 class Run:
-    """A run of the program. Runs that differ only in `way`, ranks or threads have the same bits."""
+    """A run of the program. Its bits do not depend on the `execution` keys, ranks or threads."""
 
     columns: int
     rows: int
     steps: int
     case: str = "strong-landau"
     physics: tuple[str, ...] = ()
-    way: tuple[str, ...] = ()
+    execution: tuple[str, ...] = ()
     ranks: int = 1
     threads: int = 1
 
     def with_physics(self, *overrides: str) -> "Run":
         return replace(self, physics=self.physics + overrides)
 
-    def with_way(self, *overrides: str) -> "Run":
-        return replace(self, way=self.way + overrides)
+    def with_execution(self, *overrides: str) -> "Run":
+        return replace(self, execution=self.execution + overrides)
 
     def on(self, ranks: int, threads: int) -> "Run":
         return replace(self, ranks=ranks, threads=threads)
@@ -84,7 +84,7 @@ class Runner:
 
     def _launch(self, program: str, words: list[str], ranks: int, threads: int) -> str:
         mpiexec, variables = launcher("mpiexec", ranks, threads)
-        done = finish([*mpiexec, self._build / program, *words], variables, TIMEOUT_SECONDS)
+        done = run_to_end([*mpiexec, self._build / program, *words], variables, TIMEOUT_SECONDS)
         if done.returncode != 0:
             raise LaunchError(f"exit status {done.returncode}: {cause_of_failure(done.stderr)}")
         return done.stdout
@@ -100,14 +100,14 @@ class Runner:
             "output.snapshot_every=0",
             "checkpoint.enabled=false",
             *(override.format(rows=job.rows) for override in job.physics),
-            *job.way,
+            *job.execution,
             *("--quiet", "--overwrite", "--output", str(self._output), *options),
         ]
         self._launch("vlasotile", words, job.ranks, job.threads)
         return read_diagnostics(self._output)
 
     def _check_bits(self, job: Run, checksum: str) -> None:
-        if self._checksums.setdefault(replace(job, way=()).on(1, 1), checksum) != checksum:
+        if self._checksums.setdefault(replace(job, execution=()).on(1, 1), checksum) != checksum:
             raise WrongResultError(f"the checksum differs from that of the same case: {job}")
 
     def _check_physics(self, job: Run, found: Columns) -> None:

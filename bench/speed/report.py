@@ -31,11 +31,11 @@ def _fastest(job: Job, rounds: Sequence[Round]) -> Result:
     return max((one[job] for one in rounds), key=lambda result: result["updates_per_second"])
 
 
-def _verdict(goal: Goal, figures: Sequence[float]) -> tuple[str, str]:
+def _verdict(goal: Goal, ratios: Sequence[float]) -> tuple[str, str]:
     if goal.at_least is not None:
-        bound, margins = f"≥ {goal.at_least:g}", [figure - goal.at_least for figure in figures]
+        bound, margins = f"≥ {goal.at_least:g}", [ratio - goal.at_least for ratio in ratios]
     elif goal.at_most is not None:
-        bound, margins = f"≤ {goal.at_most:g}", [goal.at_most - figure for figure in figures]
+        bound, margins = f"≤ {goal.at_most:g}", [goal.at_most - ratio for ratio in ratios]
     else:
         return "", ""
     if median(margins) >= 0:
@@ -46,12 +46,12 @@ def _verdict(goal: Goal, figures: Sequence[float]) -> tuple[str, str]:
 def table(goals: Sequence[Goal], rounds: Sequence[Round]) -> str:
     lines = ["| what | median | range | fastest | goal | | M points/s |", "|---" * 7 + "|"]
     for goal in goals:
-        figures = [goal.figure(*(one[job] for job in goal.jobs)) for one in rounds]
-        fastest = goal.figure(*(_fastest(job, rounds) for job in goal.jobs))
-        bound, verdict = _verdict(goal, figures)
+        ratios = [goal.ratio(*(one[job] for job in goal.jobs)) for one in rounds]
+        fastest = goal.ratio(*(_fastest(job, rounds) for job in goal.jobs))
+        bound, verdict = _verdict(goal, ratios)
         rates = " / ".join(f"{median_rate(job, rounds) / 1e6:.0f}" for job in goal.jobs)
         lines.append(
-            f"| {goal.name} | {median(figures):.2f} | {min(figures):.2f} to {max(figures):.2f} "
+            f"| {goal.name} | {median(ratios):.2f} | {min(ratios):.2f} to {max(ratios):.2f} "
             f"| {fastest:.2f} | {bound} | {verdict} | {rates} |"
         )
     return "\n".join(lines)

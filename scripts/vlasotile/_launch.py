@@ -89,7 +89,7 @@ def end_process(process: subprocess.Popen[Any], grace_seconds: float = _GRACE_SE
         process.kill()
 
 
-def finish(
+def run_to_end(
     command: Sequence[str | Path],
     variables: Mapping[str, str],
     timeout_seconds: float | None,

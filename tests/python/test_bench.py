@@ -21,12 +21,12 @@ def test_a_run_with_other_bits_gives_no_time(runner):
     plain = Run(64, 128, 5)
     assert runner.run(plain)["updates_per_second"] > 0
     with pytest.raises(WrongResultError, match="checksum"):
-        runner.run(plain.with_way("scheme.degree=7"))
+        runner.run(plain.with_execution("scheme.degree=7"))
 
 
 def test_a_run_with_other_physics_gives_no_time(runner):
     with pytest.raises(WrongResultError, match="energy changed by"):
-        runner.run(Run(64, 128, 5).with_way("field.coupling=1.1"))
+        runner.run(Run(64, 128, 5).with_execution("field.coupling=1.1"))
 
 
 @pytest.mark.skipif(not (PROGRAM.parent / "bench/ceilings").exists(), reason="needs the benchmarks")

@@ -16,6 +16,8 @@ STAND_IN = Path(__file__).with_name("stand_in.py")
 
 
 class Desk:
+    """A folder with a study file, a build and an output folder, and the command run on them."""
+
     def __init__(self, root, capsys):
         self.root, self._capsys = root, capsys
         self.build, self.output = root / "build", root / "out"

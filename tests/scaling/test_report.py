@@ -37,7 +37,7 @@ def test_weak_scaling_grows_the_grid_and_finds_the_constant_and_linear_cost(bare
     rows = rows_of(study, results)
     assert [row.efficiency for row in rows] == pytest.approx([1, 4 / 5, 4 / 11])
     fit = weak_fit(rows)
-    assert (fit.constant, fit.per_core, fit.miss) == pytest.approx((3, 0.1, 0))
+    assert (fit.constant, fit.per_core, fit.largest_residual) == pytest.approx((3, 0.1, 0))
     assert "| study | 3 | 0.1 | 0.0% |" in table_markdown(study, rows)
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from vlasotile._errors import ResultsError, require_folder
 from vlasotile._figures.histories import ENERGY_ERROR, conservation_errors
-from vlasotile._figures.layout import panel_grid, save_picture, say_instead
+from vlasotile._figures.layout import label_empty_panel, panel_grid, save_picture
 from vlasotile._read.diagnostics import Columns, require_diagnostics
 
 DASHES: tuple[Literal["-", "--", "-."], ...] = ("-", "--", "-.")
@@ -52,7 +52,7 @@ def comparison_figure(folders: Sequence[Path]) -> Figure:
         axes.set(title=title, xlabel="$t$")
         axes.grid(alpha=0.25)
         if not axes.lines:
-            say_instead(axes, "no positive values")
+            label_empty_panel(axes, "no positive values")
     legend = panels[1, 0].legend(
         keys, _labels(folders), loc="upper left", bbox_to_anchor=(0, -0.16), ncols=2, frameon=False
     )

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from vlasotile._errors import NothingToPlotError
 from vlasotile._figures.layout import (
     MAX_POINTS_PER_AXIS,
+    label_empty_panel,
     panel_grid,
     save_picture,
-    say_instead,
     set_heading,
 )
 from vlasotile._figures.phase_space import add_colour_bar, largest_magnitude
@@ -75,7 +75,7 @@ def _draw_history(axes: Axes, field: xr.DataArray) -> None:
 def _draw_spectrum(axes: Axes, spectrum: Spectrum) -> None:
     top = spectrum.amplitude.max()
     if top == 0:
-        say_instead(axes, "zero throughout")
+        label_empty_panel(axes, "zero throughout")
         return
     size = np.abs(spectrum.omega)
     in_view = size <= 1.5 * size[spectrum.amplitude.max(axis=1) >= FAINTEST_LINE * top].max()

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from vlasotile._figures.layout import say_instead
+from vlasotile._figures.layout import label_empty_panel
 from vlasotile._read.diagnostics import Columns, species_names
 
 ENERGY_ERROR = "energy less external work"
@@ -58,7 +58,7 @@ def _draw_on_log_scale(axes: Axes, time: NDArray[np.float64], curves: Columns) -
     axes.set_xlabel("$t$")
     shown = {label: np.isfinite(values) & (values > 0) for label, values in curves.items()}
     if not any(mask.any() for mask in shown.values()):
-        say_instead(axes, "zero throughout" if _are_zero(curves) else "no finite values")
+        label_empty_panel(axes, "zero throughout" if _are_zero(curves) else "no finite values")
         return
     for label, values in curves.items():
         mask = shown[label]

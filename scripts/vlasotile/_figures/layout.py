@@ -24,7 +24,7 @@ def set_heading(figure: Figure, text: str) -> None:
     figure.suptitle(text, fontweight="bold", parse_math=False)
 
 
-def say_instead(axes: Axes, reason: str) -> None:
+def label_empty_panel(axes: Axes, reason: str) -> None:
     """Say why a panel is empty."""
     axes.text(0.5, 0.5, reason, ha="center", color="0.4", transform=axes.transAxes)
     axes.set(xticks=[], yticks=[])

@@ -58,7 +58,7 @@ class _Response:
         dv = v[1] - v[0]
         self._v, self._weights, self._clearance = v, f * dv, _CLEARANCE_CELLS * dv
         margin = dv * np.arange(1, 2 * _CLEARANCE_CELLS + 1)
-        line = np.concatenate([v[0] - margin, _landmarks(v, f, 200), v[-1] + margin])
+        line = np.concatenate([v[0] - margin, _sample_velocities(v, f, 200), v[-1] + margin])
         samples = line + 1j * self._clearance
         with warnings.catch_warnings():
             # A poor approximation shows in the error of each root that it affects.
@@ -79,7 +79,7 @@ class _Response:
         return values
 
 
-def _landmarks(v: Reals, f: Reals, count: int) -> Reals:
+def _sample_velocities(v: Reals, f: Reals, count: int) -> Reals:
     """Return up to `count` of v evenly spread, and as many again where f changes most."""
     shares = np.linspace(0, 1, count)
     change = np.cumsum(np.abs(np.diff(f, prepend=f[0])))
@@ -131,7 +131,7 @@ class Dispersion:
         squares = [abs(one.strength * one.f.sum() * (one.v[1] - one.v[0])) for one in self.species]
         guesses = [np.sqrt(sum(squares)) * np.array([1, -1, 1j])]
         for one, square in zip(self.species, squares, strict=True):
-            frequencies = k * _landmarks(one.v, one.f, 12)
+            frequencies = k * _sample_velocities(one.v, one.f, 12)
             guesses += [frequencies + 1j * rate * np.sqrt(square) for rate in (-0.3, 0.02, 0.3)]
         return np.concatenate(guesses)
 

@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from vlasotile._scaling.point import Point
@@ -11,6 +12,14 @@ from vlasotile._scaling.study import Study
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
+
+#: Ways to tell apart the layouts that have equally many cores, the plainest first.
+_DISTINGUISHING_KEYS = (
+    (),
+    ("threads_per_core",),
+    ("ranks_per_node",),
+    ("ranks_per_node", "threads_per_core", "threads"),
+)
 
 
 @dataclass
@@ -23,7 +32,7 @@ class Row:
     over_best: float | None = None
 
     def values(self, key: str) -> list[float]:
-        return [result.figures[key] for result in self.results if result.figures]
+        return [result.summary[key] for result in self.results if result.summary]
 
     @property
     def times(self) -> list[float]:
@@ -54,7 +63,7 @@ class Fit:
     constant: float
     per_core: float
     #: The largest relative distance of a median from the line.
-    miss: float
+    largest_residual: float
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -73,15 +82,15 @@ def rows_of(study: Study, results: list[Result]) -> list[Row]:
         for row in series:
             row.speed_up = base.seconds / row.seconds * row.updates / base.updates
             row.efficiency = row.speed_up * base.point.layout.cores / row.point.layout.cores
-    for rivals in grouped(comparable, _contest).values():
-        best = min(row.seconds for row in rivals)
-        for row in rivals:
+    for alternatives in grouped(comparable, _comparison_key).values():
+        best = min(row.seconds for row in alternatives)
+        for row in alternatives:
             row.over_best = row.seconds / best
     return rows
 
 
-def _contest(row: Row) -> Hashable:
-    """Rows compete if they solve one problem on as many cores, under the same emulation."""
+def _comparison_key(row: Row) -> Hashable:
+    """Rows are compared if they solve one problem on as many cores, under the same emulation."""
     point = row.point
     emulation = frozenset((point.network | point.emulate).items())
     return point.layout.cores, point.physics, emulation
@@ -92,8 +101,8 @@ def curves_of(study: Study, rows: list[Row]) -> dict[str, list[Row]]:
     curves = {}
     comparable = (row for row in rows if row.is_comparable)
     for label, series in grouped(comparable, lambda row: study.series_of(row.point)).items():
-        for split in _SPLITS:
-            parts = grouped(series, split)
+        for keys in _DISTINGUISHING_KEYS:
+            parts = grouped(series, partial(_shape, keys))
             if all(len({r.point.layout.cores for r in p}) == len(p) for p in parts.values()):
                 break
         for shape, part in parts.items():
@@ -104,21 +113,8 @@ def curves_of(study: Study, rows: list[Row]) -> dict[str, list[Row]]:
     return curves
 
 
-def _ranks(row: Row) -> str:
-    return f"ranks_per_node={row.point.layout.ranks_per_node}"
-
-
-def _sharing(row: Row) -> str:
-    return f"threads_per_core={row.point.layout.threads_per_core}"
-
-
-#: Ways to tell apart the layouts that have equally many cores, the plainest first.
-_SPLITS: tuple[Callable[[Row], str], ...] = (
-    lambda _: "",
-    _sharing,
-    _ranks,
-    lambda row: f"{_ranks(row)}, {_sharing(row)}, threads={row.point.layout.threads}",
-)
+def _shape(keys: tuple[str, ...], row: Row) -> str:
+    return ", ".join(f"{key}={getattr(row.point.layout, key)}" for key in keys)
 
 
 def weak_fit(curve: list[Row]) -> Fit | None:
@@ -126,6 +122,7 @@ def weak_fit(curve: list[Row]) -> Fit | None:
     if len(curve) < 3:
         return None
     cores = [row.point.layout.cores for row in curve]
-    slope, constant = statistics.linear_regression(cores, [row.seconds for row in curve])
-    misses = (abs((constant + slope * row.point.layout.cores) / row.seconds - 1) for row in curve)
-    return Fit(constant, slope, max(misses))
+    seconds = [row.seconds for row in curve]
+    slope, constant = statistics.linear_regression(cores, seconds)
+    residuals = (abs((constant + slope * n) / t - 1) for n, t in zip(cores, seconds, strict=True))
+    return Fit(constant, slope, max(residuals))

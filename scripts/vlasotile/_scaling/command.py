@@ -130,10 +130,10 @@ def _report(study: Study, folder: Path) -> int:
         for name, figure in figures.items():
             save_picture(figure, folder / name)
         print(f"{table}\nwrote {', '.join([files.RESULTS, files.TABLE, *figures])} in {folder}")
-    return _verdict(results, queued, folder)
+    return _exit_status(results, queued, folder)
 
 
-def _verdict(results: list[Result], queued: dict[str, str], folder: Path) -> int:
+def _exit_status(results: list[Result], queued: dict[str, str], folder: Path) -> int:
     status = 0
     if queued:
         print(f"jobs in the queue: {' '.join(queued.values())}; --collect reports their runs")

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from vlasotile._errors import InputError
-from vlasotile._launch import TimeLimitError, cause_of_failure, finish, launcher
+from vlasotile._launch import TimeLimitError, cause_of_failure, launcher, run_to_end
 from vlasotile._scaling.folder import EXIT_STATUS, LOG, RUNS, TIMED_OUT, rank_command, write_whole
 from vlasotile._scaling.point import CMAKE_TARGETS, Point, Run
 from vlasotile._scaling.results import read_result
@@ -52,7 +52,7 @@ def _dry_run(study: Study, point: Point, build: Path) -> subprocess.CompletedPro
     command = [str(build.resolve() / point.program), str(study.case), *point.case_arguments]
     # Alone, Open MPI 4 would start a daemon that the program has no use for.
     alone = {"OMP_NUM_THREADS": "1", "OMPI_MCA_ess_singleton_isolated": "1"}
-    return finish(command + options, point.variables | alone, _CHECK_SECONDS)
+    return run_to_end(command + options, point.variables | alone, _CHECK_SECONDS)
 
 
 def run_all(study: Study, runs: list[Run], folder: Path, build: Path) -> None:
@@ -60,25 +60,25 @@ def run_all(study: Study, runs: list[Run], folder: Path, build: Path) -> None:
     for number, run in enumerate(runs, 1):
         _run_one(study, run, folder, mpiexec)
         result = read_result(folder, run)
-        outcome = f"{result.figures['loop_seconds']:.3g} s" if result.figures else result.status
+        outcome = f"{result.summary['loop_seconds']:.3g} s" if result.summary else result.status
         progress = f"[{number}/{len(runs)}] {study.describe(run.point)}: {outcome}"
         print(f"{progress} ({run.point.kind})", file=sys.stderr)
 
 
 def _run_one(study: Study, run: Run, folder: Path, mpiexec: str) -> None:
     words, variables = launcher(mpiexec, run.point.layout.ranks, run.point.layout.threads)
-    place = folder / RUNS / run.name
-    place.mkdir(parents=True, exist_ok=True)
-    (place / EXIT_STATUS).unlink(missing_ok=True)
-    with (place / LOG).open("w") as log:
+    run_folder = folder / RUNS / run.name
+    run_folder.mkdir(parents=True, exist_ok=True)
+    (run_folder / EXIT_STATUS).unlink(missing_ok=True)
+    with (run_folder / LOG).open("w") as log:
         command = [*words, *rank_command(study, run)]
         try:
-            status = finish(
+            status = run_to_end(
                 command, variables, study.timeout_seconds, cwd=folder, stdout=log, stderr=log
             ).returncode
         except TimeLimitError:
             status = TIMED_OUT
-    write_whole(place / EXIT_STATUS, f"{status}\n")
+    write_whole(run_folder / EXIT_STATUS, f"{status}\n")
 
 
 def _mpiexec_of(build: Path) -> str:

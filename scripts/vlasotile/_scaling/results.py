@@ -26,16 +26,16 @@ class Result:
     run: Run
     status: Literal["finished", "failed", "pending"]
     #: Of a finished run: SUMMARY_KEYS, and `<phase>_seconds` as the mean over ranks.
-    figures: dict[str, Any] = field(default_factory=dict)
+    summary: dict[str, Any] = field(default_factory=dict)
     #: Why it failed, or the warnings of a finished run.
     message: str = ""
 
 
 def read_result(folder: Path, run: Run) -> Result:
-    place = folder / RUNS / run.name
+    run_folder = folder / RUNS / run.name
     try:
-        status = int((place / EXIT_STATUS).read_text())
-        log = (place / LOG).read_text(errors="replace")
+        status = int((run_folder / EXIT_STATUS).read_text())
+        log = (run_folder / LOG).read_text(errors="replace")
     except (FileNotFoundError, ValueError):
         return Result(run, "pending")
     if status == TIMED_OUT:
@@ -43,15 +43,15 @@ def read_result(folder: Path, run: Run) -> Result:
     if status != 0:
         return Result(run, "failed", message=f"exit status {status}: {cause_of_failure(log)}")
     try:
-        summary = json.loads((place / "summary.json").read_text())
+        summary = json.loads((run_folder / "summary.json").read_text())
         if fault := _fault(run, summary, log):
             return Result(run, "failed", message=fault)
-        figures = {key: summary[key] for key in SUMMARY_KEYS}
-        figures |= {f"{name}_seconds": of["mean"] for name, of in summary["phases"].items()}
+        kept = {key: summary[key] for key in SUMMARY_KEYS}
+        kept |= {f"{name}_seconds": of["mean"] for name, of in summary["phases"].items()}
     except (OSError, ValueError, KeyError, TypeError) as error:
         return Result(run, "failed", message=f"no sound summary.json: {error!r}")
     warnings = [line for line in log.splitlines() if line.startswith("warning: ")]
-    return Result(run, "finished", figures, " ".join(warnings))
+    return Result(run, "finished", kept, " ".join(warnings))
 
 
 def _fault(run: Run, summary: dict[str, Any], log: str) -> str | None:
@@ -77,9 +77,9 @@ def disagreement(results: list[Result]) -> tuple[Result, Result] | None:
     first: dict[object, Result] = {}
     for result in results:
         if result.status == "finished" and not result.run.point.emulate:
-            figures = result.figures
-            group = (result.run.point.physics, figures["tile"][1], figures["simd"])
+            summary = result.summary
+            group = (result.run.point.physics, summary["tile"][1], summary["simd"])
             other = first.setdefault(group, result)
-            if other.figures["checksum"] != figures["checksum"]:
+            if other.summary["checksum"] != summary["checksum"]:
                 return other, result
     return None

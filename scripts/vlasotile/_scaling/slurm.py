@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vlasotile._errors import InputError
-from vlasotile._launch import LaunchError, cause_of_failure, finish
+from vlasotile._launch import LaunchError, cause_of_failure, run_to_end
 from vlasotile._scaling.folder import EXIT_STATUS, JOBS, LOG, RUNS, rank_command, write_whole
 from vlasotile._scaling.point import Run
 from vlasotile._scaling.study import Study
@@ -125,7 +125,7 @@ def _ask(command: list[str], place: Path) -> str:
     # The user's defaults for squeue could hide a job, which would then be submitted twice.
     unset = [f"--unset={name}" for name in os.environ if name.startswith("SQUEUE_")]
     try:
-        done = finish(["env", *unset, *command], {}, _ANSWER_SECONDS, cwd=place)
+        done = run_to_end(["env", *unset, *command], {}, _ANSWER_SECONDS, cwd=place)
     except LaunchError as error:
         raise LaunchError(f"{command[0]} gave no answer: {error}") from None
     if done.returncode == 127:

@@ -83,7 +83,7 @@ def load_study(path: Path, machine: Machine) -> Study:
         repeats = keys.get("repeats", 3)
         points = tuple(_points(keys, machine, repeats))
         study = Study(path.stem, case, machine, repeats, 60 * minutes, points)
-        _refuse_twins(study)
+        _refuse_duplicate_points(study)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return study
@@ -118,7 +118,7 @@ def _choices(tables: list[Axes]) -> list[Table]:
     ]
 
 
-def _refuse_twins(study: Study) -> None:
+def _refuse_duplicate_points(study: Study) -> None:
     seen = set()
     for point in study.points:
         if point.name in seen:

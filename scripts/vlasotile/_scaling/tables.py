@@ -31,7 +31,7 @@ def _record(result: Result) -> list[dict[str, object]]:
         {"run": run.name, "repeat": run.repeat, "status": result.status, "kind": point.kind},
         {**asdict(point.layout), "cores": point.layout.cores},
         {**point.settings, **point.growth},
-        {**dict.fromkeys(SUMMARY_KEYS, ""), **result.figures},
+        {**dict.fromkeys(SUMMARY_KEYS, ""), **result.summary},
         {"message": result.message},
     ]
 
@@ -87,7 +87,7 @@ def _number(value: float | None, form: str) -> str:
 
 def _fits(study: Study, rows: list[Row]) -> str:
     fits = [
-        [label, f"{fit.constant:.4g}", f"{fit.per_core:.3g}", f"{fit.miss:.1%}"]
+        [label, f"{fit.constant:.4g}", f"{fit.per_core:.3g}", f"{fit.largest_residual:.1%}"]
         for label, curve in curves_of(study, rows).items()
         if (fit := weak_fit(curve))
     ]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vlasotile._command import print_problems, run_command
 from vlasotile._errors import InputError, ResultsError
-from vlasotile._launch import TimeLimitError, cause_of_failure, finish, launcher, usable_cores
+from vlasotile._launch import TimeLimitError, cause_of_failure, launcher, run_to_end, usable_cores
 from vlasotile._linear.analysis import analyse
 from vlasotile._linear.command import add_fit_options, check_fit_options
 from vlasotile._linear.figure import write_fit
@@ -124,7 +124,8 @@ def _start(
     variables["OMP_THREAD_LIMIT"] = variables.pop("OMP_NUM_THREADS")
     overrides = [*options.sweep.fixed, f"{options.sweep.key}={value}"]
     program = (options.build / "vlasotile").resolve()
-    return finish([*words, program, options.case, *overrides, *flags], variables, timeout_seconds)
+    command = [*words, program, options.case, *overrides, *flags]
+    return run_to_end(command, variables, timeout_seconds)
 
 
 if __name__ == "__main__":

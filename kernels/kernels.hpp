@@ -11,7 +11,7 @@
 /// and the linker must find no inline function there that it could keep for everyone else.
 namespace vlasotile {
 
-/// The most doubles that a vector holds at any level. Arrays "padded" have room for a whole number
+/// The most doubles that a vector holds at any level. A "padded" array has room for a whole number
 /// of such vectors.
 inline constexpr int max_lanes = 8;
 
@@ -93,14 +93,14 @@ struct Advection {
   OffsetRange v_offsets;
   /// Per global row: the displacement in x of free streaming, -v dt / dx.
   const double* drift = nullptr;
-  /// Per global column: the displacement in v. For `kick_drift` that of the kick; for `unsplit`
-  /// that of the later half step, -a1 dt / (2 dv).
+  /// Per global column: the displacement in v. For `kick_drift` it is the whole kick; for `unsplit`
+  /// it is the later half, -a1 dt / (2 dv).
   const double* kick = nullptr;
   /// `unsplit` alone: -a0 dt / (2 dv) per global column, and the displacement in x for each cell of
   /// displacement in v, -dv dt / dx.
   const double* earlier_kick = nullptr;
   double shear = 0;
-  /// Of the new values. The kernel adds to these.
+  /// The kernel adds the new values to these sums.
   ColumnSums sums;
   MemoryAccess access = MemoryAccess::resident;
   /// `unsplit` alone: memory that the caller will probably read next, to be fetched meanwhile; may
@@ -133,7 +133,7 @@ struct Kernels {
   /// Adds the parts of all values to *high and *low. Returns the largest |value|.
   double (*add_parts_to_total)(const double* values, int count, ExactSumScale scale, double* high,
                                double* low);
-  /// The least of `count` values, which is at least 1.
+  /// The least of `count` values; `count` is at least 1.
   double (*least)(const double* values, int count);
 };
 

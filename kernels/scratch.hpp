@@ -11,9 +11,8 @@ inline constexpr int max_degree = 9;
 
 /// `kick_drift` kicks this many rows at a time.
 inline constexpr int kick_rows = 8;
-/// The most bytes that describe one vector of columns there.
+/// The most bytes that describe one lane group of columns, in `kick_drift` and in `unsplit`.
 inline constexpr std::size_t kick_lane_group_bytes = 32;
-/// The same for `unsplit`.
 inline constexpr std::size_t unsplit_lane_group_bytes = 40;
 
 /// The distance between scratch rows that hold `columns` values. It leaves room to align the first

@@ -115,15 +115,6 @@ template <bool Whole>
   return Whole ? load(from) : load_first(from, count);
 }
 
-template <bool Whole>
-[[gnu::always_inline]] inline void store_lanes(double* to, int count, Vector value) {
-  if (Whole) {
-    store(to, value);
-  } else {
-    store_first(to, count, value);
-  }
-}
-
 /// Lanes past `count` repeat the first value, so that they widen no range.
 [[gnu::always_inline]] inline Vector load_repeating(const double* from, int count) {
   return count >= lanes ? load(from) : load_first(from, count, Vector(*from));

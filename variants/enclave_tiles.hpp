@@ -10,8 +10,8 @@
 
 namespace vlasotile {
 
-/// Which of a stage's enclave tiles are started and finished, and a queue of those held back. All
-/// threads may use it at once, but for `reset`.
+/// Which of a stage's enclave tiles are started and finished, and a queue of held-back tiles.
+/// All threads may use it at once, except in `reset`.
 class EnclaveTiles {
  public:
   explicit EnclaveTiles(int tiles) : states_(tiles) { queue_.reserve(tiles); }
@@ -23,7 +23,7 @@ class EnclaveTiles {
     taken_ = 0;
   }
 
-  /// True for the first caller alone, who must then `finish` it.
+  /// True for the first caller alone, who must then `finish` the tile.
   [[nodiscard]] bool claim(TileId tile) {
     State expected = State::waiting;
     return states_[tile].compare_exchange_strong(expected, State::started);
@@ -35,7 +35,7 @@ class EnclaveTiles {
     const std::scoped_lock lock(queue_turn_);
     queue_.push_back(tile);
   }
-  /// The one that has been held longest.
+  /// The tile that has been held longest.
   [[nodiscard]] std::optional<TileId> take_held() {
     const std::scoped_lock lock(queue_turn_);
     return taken_ < queue_.size() ? std::optional(queue_[taken_++]) : std::nullopt;

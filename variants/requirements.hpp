@@ -35,7 +35,7 @@ bool configure_task_runtime();
 void require_support(const Variant& variant, const RuntimeSupport& support);
 
 /// A line for each way in which the OpenMP runtime will change the variant's schedule on a rank of
-/// so many tiles. It tries the runtime, and so is called outside any parallel region.
+/// so many tiles. It probes the runtime, and so is called outside any parallel region.
 [[nodiscard]] std::vector<std::string> schedule_warnings(const Variant& variant,
                                                          const VariantOptions& options, int tiles,
                                                          const RuntimeSupport& support);

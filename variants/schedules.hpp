@@ -13,8 +13,8 @@ using Token = char*;
 /// Task priorities: first what calls MPI, then the work that a variant wants done early.
 inline constexpr int mpi_priority = 2;
 inline constexpr int urgent_priority = 1;
-/// That of a send in `task-detach`, whose longest path has a receive, a tile and its packing
-/// before.
+/// The priority of a send in `task-detach`. Up to three tasks lead to a send: a receive, an
+/// advection and a packing.
 inline constexpr int distance_priority = 4;
 
 void persistent(Span& span);

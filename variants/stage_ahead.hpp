@@ -2,8 +2,9 @@
 
 #include "solver/span.hpp"
 
-// A variant that exchanges a stage ahead has to catch up for the span's first. Every thread of the
-// team calls one of these, and the primary one makes the MPI calls, with no barrier after them.
+// A variant that exchanges a stage ahead must first exchange for the span's first stage. Every
+// thread calls one of these, and the primary thread makes the MPI calls, with no barrier after
+// them.
 
 namespace vlasotile::schedules {
 

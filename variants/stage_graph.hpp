@@ -9,7 +9,7 @@
 
 namespace vlasotile {
 
-/// A stage as a dataflow graph: its receives, its tiles, and the packing and sends of the next.
+/// A stage as a dataflow graph: its receives, its tiles, and the next stage's packing and sends.
 class StageGraph {
  public:
   enum class Kind : std::uint8_t { receive, advect, pack, send };
@@ -30,9 +30,10 @@ class StageGraph {
 
   [[nodiscard]] std::span<Node> nodes() { return nodes_; }
 
-  /// The policies of Pereira, Roussel, Carribault and Gautier. `sends` gives the sends 1, and
-  /// `ancestors` all that leads to one too. `distance` gives them `highest`, less the edges to the
-  /// nearest send. `learned` does so for the sends that have been seen.
+  /// The policies of Pereira, Roussel, Carribault and Gautier. `sends` gives priority 1 to the
+  /// sends, and `ancestors` also to every node that leads to a send. `distance` gives a node
+  /// `highest` less its distance to the nearest send. `learned` is `distance` for the sends that
+  /// have been seen.
   void prioritise(Priorities policy, int highest);
 
  private:

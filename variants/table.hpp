@@ -17,19 +17,19 @@ struct Variant {
   std::string_view summary;
   void (*schedule)(Span&);
   ParallelModes presets;
-  /// How many tasks it may have queued at once for each tile, or for each chunk of tiles.
+  /// How many tasks the variant may have queued at once for each tile, or for each chunk of tiles.
   int tasks_per_tile = 0;
   ThreadLevel thread_level = ThreadLevel::funneled;
-  /// The highest priority that it relies on.
+  /// The highest task priority that the variant relies on.
   int priorities_used = 0;
-  /// The defaults of those that it has.
+  /// The defaults of the options that this variant has.
   VariantOptions options = {};
   bool detaches_tasks = false;
 };
 
 /// The one table that options, help, tests and benchmarks read. The default comes first.
 [[nodiscard]] std::span<const Variant> variants();
-/// `name` is one of the table's.
+/// `name` must be in the table.
 [[nodiscard]] const Variant& variant_named(std::string_view name);
 [[nodiscard]] std::vector<VariantPreset> variant_presets();
 

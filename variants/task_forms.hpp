@@ -48,7 +48,7 @@ class TaskForms {
   std::vector<char> tile_tokens_;
   /// g++ takes no data member in a `depend` clause, only what one points to.
   char tokens_[3] = {};
-  /// For all of a stage's packing, for all its copies, and for the right to call MPI.
+  /// Tokens for all of a stage's packing, for all its copies, and for the right to call MPI.
   Token packed_ = &tokens_[0];
   Token copied_ = &tokens_[1];
   Token mpi_ = &tokens_[2];

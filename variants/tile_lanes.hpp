@@ -9,21 +9,21 @@
 
 namespace vlasotile {
 
-/// Deals out a stage's tiles so that each stays with the thread that first touched it. A thread
-/// takes from another's lane only when it has nothing of its own to do.
+/// Deals out a stage's tiles so that each stays with the thread that first touched it. Each thread
+/// has a lane of tiles, and steals from another lane only when none of its own tiles is ready.
 class TileLanes {
  public:
   explicit TileLanes(int threads) : lanes_(threads) {}
 
-  /// No thread may be taking.
+  /// Fills the lanes for a stage. No thread may be in `take` meanwhile.
   void refill(Stage stage);
-  /// For any thread: a tile whose pieces have arrived. Exposed tiles come first, since other ranks
-  /// wait for them. Empty if there is none just now.
+  /// Any thread may call it. Returns a tile whose pieces have arrived. Exposed tiles come first,
+  /// since other ranks wait for them. Empty if there is none just now.
   [[nodiscard]] std::optional<TileId> take(Stage stage, int thread);
   [[nodiscard]] bool empty() const;
 
  private:
-  /// Its owner takes from the front and others from the back, so that both walk through neighbours.
+  /// The owner takes tiles from the front and other threads from the back, so each gets neighbours.
   class Queue {
    public:
     void refill(std::span<const TileId> ascending, Interval share);

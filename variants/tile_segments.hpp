@@ -9,8 +9,8 @@
 
 namespace vlasotile {
 
-/// A rank's tiles, cut along a Hilbert curve. `halving` gives each segment half of what the earlier
-/// ones left, and the last the rest.
+/// A rank's tiles, cut along a Hilbert curve. `halving` gives each segment half of the remaining
+/// tiles, and the last segment all that remain.
 class TileSegments {
  public:
   /// `keys` is per tile.
@@ -21,7 +21,7 @@ class TileSegments {
   [[nodiscard]] std::span<const TileId> tiles_of(int segment) const {
     return std::span(order_).subspan(starts_[segment], starts_[segment + 1] - starts_[segment]);
   }
-  /// Whether it shares a side with a tile of another segment.
+  /// Whether the tile shares a side with a tile of another segment.
   [[nodiscard]] bool is_on_edge(TileId tile) const { return on_edge_[tile] != 0; }
 
  private:

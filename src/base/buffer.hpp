@@ -6,8 +6,8 @@
 
 namespace vlasotile {
 
-/// Uninitialised doubles that start on a cache line, and lie on huge pages if they are many. No
-/// page is touched, so each lands near the thread that first writes it.
+/// Uninitialised doubles that start on a cache line, and lie on huge pages from 2 MiB on. No
+/// page is touched, so each page is placed near the thread that first writes it.
 class Buffer {
  public:
   Buffer() = default;

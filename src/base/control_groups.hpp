@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <optional>
 
-// The limits that batch systems and containers set, under cgroup v1 or v2. The tightest of this
-// process's control group and those above it counts. `root` is where /proc and /sys are.
+// The limits that batch systems and containers set, under cgroup v1 or v2. The tightest limit of
+// this process's control group and its ancestors counts. `root` is where /proc and /sys are.
 
 namespace vlasotile {
 
@@ -18,7 +18,7 @@ struct ProcessorQuota {
     const std::filesystem::path& root = "/");
 
 /// The bytes that may still be taken; infinite without a limit. Cached files do not count as used,
-/// since they give way.
+/// since the kernel can drop them.
 [[nodiscard]] double memory_left_in_control_groups(const std::filesystem::path& root = "/");
 
 }  // namespace vlasotile

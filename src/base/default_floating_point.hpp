@@ -5,8 +5,8 @@
 namespace vlasotile {
 
 /// While it lives, this thread rounds to nearest, keeps denormals and traps nothing, whatever a
-/// host program or a library linked with -ffast-math has set. The modes and exception flags of
-/// before come back afterwards.
+/// host program or a library linked with -ffast-math has set. The previous modes and exception
+/// flags are restored afterwards.
 class DefaultFloatingPoint {
  public:
   DefaultFloatingPoint() {

@@ -9,7 +9,7 @@
 namespace vlasotile {
 
 /// While it lives, this thread takes denormal numbers for zero. Maxwellian tails reach them, and
-/// they can be a hundred times slower. All that enters f's bits runs under it, on every thread.
+/// they can be a hundred times slower. All arithmetic that f depends on runs in this mode.
 /// It also rounds to nearest and traps nothing, whatever mode a host program left the thread in.
 class FlushDenormals {
  public:

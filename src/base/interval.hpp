@@ -46,7 +46,7 @@ constexpr Interval shrink(Interval indices, Interval offsets) {
 /// Every -offset.
 constexpr Interval mirror(Interval offsets) { return {1 - offsets.hi, 1 - offsets.lo}; }
 
-/// The items that `holder` gets when `items` are dealt in runs as even as can be to `holders`.
+/// The items of `holder`, when `items` are divided into consecutive, nearly equal shares.
 constexpr Interval share_of(int holder, int items, int holders) {
   const auto start = [&](std::int64_t of) { return static_cast<int>(of * items / holders); };
   return {start(holder), start(holder + 1)};

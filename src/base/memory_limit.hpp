@@ -4,15 +4,15 @@
 
 namespace vlasotile {
 
-/// What this machine can still give, within any control group's limit; infinite if unknown.
+/// The memory that this machine has free, within any control group's limit; infinite if unknown.
 [[nodiscard]] double available_memory_bytes();
 
-/// What `ulimit -v` and `ulimit -d` still let this process map; infinite without them.
+/// The bytes that `ulimit -v` and `ulimit -d` still let this process map; infinite without limits.
 [[nodiscard]] double address_space_left();
 
-/// What this process holds now, with its libraries; 0 if unknown.
+/// The resident memory of this process, with its libraries; 0 if unknown.
 [[nodiscard]] double resident_bytes();
-/// The most that it has held. getrusage would count what its parent held when it was started.
+/// Its peak so far. getrusage would also count the memory of the parent process.
 [[nodiscard]] double peak_resident_bytes();
 
 /// Such as "1.5 GiB".

@@ -4,7 +4,7 @@
 
 namespace vlasotile {
 
-/// Gives OpenMP back, when it is destroyed, the number of threads that it had when this was made.
+/// Restores OpenMP's number of threads at the end of the scope.
 class SavedThreadCount {
  public:
   SavedThreadCount() = default;

@@ -64,7 +64,7 @@ struct TraceEvent {
 
   Nanoseconds begin = 0;
   Nanoseconds end = 0;
-  /// The stage that it works for, which may be the next.
+  /// The stage that the work is for. Packing and sending may be a stage ahead of the advection.
   StageIndex stage = 0;
   int tile = no_tile;
   Activity activity = Activity::advect;
@@ -77,7 +77,7 @@ struct TraceEvent {
 class Timeline {
   struct alignas(cache_line_bytes) Thread {
     std::array<Nanoseconds, activity_count> spent{};
-    /// The time of the scopes that have ended within the one now open.
+    /// The total time of the finished scopes that are nested in the open scope.
     Nanoseconds nested = 0;
     std::vector<TraceEvent> events;
   };
@@ -106,7 +106,7 @@ class Timeline {
   explicit Timeline(int threads) : threads_(threads) {}
 
   [[nodiscard]] int threads() const { return static_cast<int>(threads_.size()); }
-  /// Between spans.
+  /// For tests, between spans.
   void observe(Observer observer) { observer_ = std::move(observer); }
   /// Chooses the stages to trace, and makes room for their events.
   void plan_trace(StageIndex first, StageIndex end, int tiles);
@@ -120,7 +120,7 @@ class Timeline {
     return threads_[thread].events;
   }
 
-  /// Summed over the threads, none of which may be in that phase.
+  /// The time in a phase, summed over the threads. No thread may be in that phase now.
   [[nodiscard]] Nanoseconds spent_in(Phase phase) const;
   /// Each phase's seconds, averaged over the threads. They add up to `loop_seconds`.
   [[nodiscard]] std::array<double, phase_count> phase_seconds(double loop_seconds) const;

@@ -10,8 +10,8 @@
 
 namespace vlasotile {
 
-/// A private duplicate of an MPI communicator, on which an MPI error aborts the job. Everything
-/// but the accessors is collective.
+/// A private duplicate of an MPI communicator, on which an MPI error aborts the job. Every
+/// call except the accessors is collective.
 class Communicator {
  public:
   explicit Communicator(MPI_Comm parent);
@@ -41,7 +41,7 @@ class Communicator {
   [[nodiscard]] std::string broadcast(std::string text, int root = 0) const;
   /// Every rank's text, in rank order, on the root; empty elsewhere.
   [[nodiscard]] std::vector<std::string> gather(const std::string& text) const;
-  /// Every rank's values, of which each has as many, end to end in rank order.
+  /// Every rank's values, end to end in rank order. All ranks pass the same number of values.
   [[nodiscard]] std::vector<int> all_gather(std::span<const int> values) const;
 
   /// Runs `work` on every rank. If it throws anywhere, every rank throws the error of the lowest

@@ -14,7 +14,7 @@ namespace vlasotile {
 /// MPI must come from one thread at a time.
 class Exchange {
  public:
-  /// The buffers hold the plan's messages end to end, and outlive this.
+  /// The buffers hold the plan's messages end to end, and must outlive the exchange.
   Exchange(const Plan& plan, double* send_buffer, double* receive_buffer,
            const Communicator& ranks);
   Exchange(const Exchange&) = delete;
@@ -30,7 +30,7 @@ class Exchange {
   [[nodiscard]] bool has_packed_message() const {
     return packed_messages_.load(std::memory_order_relaxed) > sent_count_;
   }
-  /// It must be packed, and not yet sent.
+  /// The message must be packed, and not yet sent.
   void send(int message);
   /// Whether a message that was sent has left its buffer.
   [[nodiscard]] bool has_left(int message);
@@ -44,17 +44,18 @@ class Exchange {
   }
   /// Lets MPI make progress, and notes what has arrived. True once everything has.
   bool poll();
-  /// Any thread may ask, from `post_receives` on; if so, it may read the message.
+  /// Any thread may ask after `post_receives`, and may read a message that has arrived.
   [[nodiscard]] bool has_arrived(int message) const {
     return arrived_[message].load(std::memory_order_acquire);
   }
   void wait_for(int message);
   void wait_for_receives();
-  /// Ends this use, so that the send buffer may be packed again. Every message must have been sent.
+  /// Ends this round of the exchange, so that the send buffer may be packed again. Every message
+  /// must have been sent.
   void wait_for_sends();
 
-  /// Completes a use that was begun, whatever is left of it; a request is never cancelled. Every
-  /// rank must have begun it, or none.
+  /// Completes whatever is left of a round; a request is never cancelled. Either all ranks or none
+  /// must have posted their receives.
   void finish();
 
  private:

@@ -7,7 +7,7 @@
 namespace vlasotile {
 
 /// Collective. Throws InputError on every rank if the `bytes` that the ranks of some node are about
-/// to allocate for `purpose` are more than it has, or than a rank's ulimit allows.
+/// to allocate for `purpose` are more than the node has free, or than a rank's ulimit allows.
 /// `node` holds the ranks of this rank's node.
 void require_memory(double bytes, std::string_view purpose, std::string_view remedy,
                     const Communicator& ranks, const Communicator& node);

@@ -6,10 +6,10 @@
 
 namespace vlasotile {
 
-/// Which threads may call MPI: the primary one alone, or any, one at a time.
+/// MPI's levels of thread support, from the lowest to the highest.
 enum class ThreadLevel : std::uint8_t { single, funneled, serialized, multiple };
 
-/// MPI, from its start to its end.
+/// Initialises MPI, and finalises it at the end of the scope.
 class MpiSession {
  public:
   explicit MpiSession(ThreadLevel wanted);
@@ -17,7 +17,7 @@ class MpiSession {
   MpiSession& operator=(const MpiSession&) = delete;
   ~MpiSession();
 
-  /// Ends every rank of the job, for a failure that the others cannot be told of.
+  /// Ends every rank of the job, for a failure that the other ranks cannot be told of.
   [[noreturn]] static void abort(int status);
 };
 

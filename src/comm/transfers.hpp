@@ -7,7 +7,7 @@
 
 namespace vlasotile {
 
-/// Sends and receives that are made once, on a communicator of their own. Those between two ranks
+/// Non-persistent sends and receives, on a communicator of their own. Messages between two ranks
 /// match in the order in which they are started.
 class Transfers {
  public:
@@ -17,7 +17,7 @@ class Transfers {
   /// The values must be left alone until `wait` has returned.
   void start_send(std::span<const double> values, int to);
   void start_receive(std::span<double> values, int from);
-  /// For all that have been started.
+  /// Waits for every transfer that has been started.
   void wait();
 
  private:

@@ -11,7 +11,7 @@ namespace vlasotile {
 
 /// The header of diagnostics.csv. The first is "step".
 [[nodiscard]] std::vector<std::string> column_names(const Case& setup);
-/// Visits the values under the names after the first.
+/// Visits the values of a row in the order of the header, except for the step.
 void for_each_value(const Diagnostics& row, const std::function<void(double)>& visit);
 
 /// Whether `output.modes` or `output.entropy` adds a column of this name.

@@ -16,10 +16,11 @@ class PhysicsWarnings {
   /// `setup` must outlive it.
   PhysicsWarnings(const Case& setup, std::function<void(const std::string&)> warn);
 
-  /// What follows from the case and each species' mean density at the start.
+  /// Checks the time step, the net charge and the recurrence time, given the initial mean
+  /// densities.
   void check_case(std::span<const double> mean_densities) const;
   void check_state(Step step, std::span<const SpeciesHealth> species);
-  /// Comes after a `check_state`.
+  /// `check_state` must have been called before.
   void check_row(const Diagnostics& row);
 
  private:
@@ -30,7 +31,7 @@ class PhysicsWarnings {
   const Case& setup_;
   std::function<void(const std::string&)> warn_;
   std::vector<double> initial_densities_;
-  /// The species of which each has been said.
+  /// Species already warned about, so that each warning prints once.
   std::set<std::size_t> at_edge_;
   std::set<std::size_t> drifted_;
   bool overflowed_ = false;

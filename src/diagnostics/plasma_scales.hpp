@@ -8,7 +8,7 @@
 
 namespace vlasotile {
 
-/// The scales that the grid and the step must resolve. Under gravity they are Jeans's.
+/// The scales that the grid and the step must resolve. Under gravity they are the Jeans scales.
 struct PlasmaScales {
   std::vector<double> mean_densities;
   double plasma_frequency = 0;

@@ -34,7 +34,7 @@ struct Diagnostics {
   double external_work = 0;
   double momentum = 0;
   double max_field = 0;
-  /// m = 1 .. output.modes. Those that the grid cannot hold (2 m >= points) are zero.
+  /// m = 1 .. output.modes. Modes that the grid cannot hold (2 m >= points) are zero.
   std::vector<Mode> modes;
   std::vector<SpeciesDiagnostics> species;
 };

@@ -8,8 +8,8 @@
 
 namespace vlasotile {
 
-/// Calls visit(band, values) for the rows of a box, a few at a time, with dense room for their
-/// values: about 1 MB, which stays in the cache between a read and a write.
+/// Calls visit(band, values) for the rows of a box, a few at a time, with a dense buffer for
+/// their values: about 1 MB, which stays in the cache between a read and a write.
 template <typename Visit>
 void for_each_band(const Box& box, Visit visit) {
   constexpr int band_points = 1 << 17;

@@ -8,8 +8,8 @@
 
 namespace vlasotile {
 
-/// One rank's plan for each kind of stage, and the buffers that serve the largest of them. It needs
-/// no MPI, and allocates none of those buffers.
+/// One rank's plan for each stage of a step, and the buffer sizes that serve all those plans. It
+/// needs no MPI, and allocates no buffer.
 struct HaloPlans {
   HaloPlans(const Layout& layout, std::vector<Reach> stage_reaches, const ParallelModes& modes,
             int rank);
@@ -26,7 +26,8 @@ struct HaloPlans {
   WindowExtent largest_window;
 };
 
-/// Roughly what the plans and routes of `reaches` take, found without building them.
+/// Roughly the memory that the plans and piece lists for `reaches` take, found without building
+/// them.
 [[nodiscard]] double bookkeeping_bytes(const Layout& layout, const std::vector<Reach>& reaches,
                                        int rank);
 

@@ -20,14 +20,14 @@ class OwnerMap {
   /// Splits along v, and along x only once ranks outnumber tile rows.
   [[nodiscard]] static OwnerMap strips(const Tiling& tiling, int ranks);
   [[nodiscard]] static OwnerMap blocks(const Tiling& tiling, RankGrid grid);
-  /// The grid whose busiest rank has the least to compute and receive under `reach`.
+  /// The rank grid whose busiest rank has the least to compute and receive under `reach`.
   [[nodiscard]] static OwnerMap blocks(const Tiling& tiling, int ranks, const Reach& reach);
 
   [[nodiscard]] int ranks() const { return ranks_; }
   /// Empty if the x cuts differ from layer to layer or from species to species.
   [[nodiscard]] std::optional<RankGrid> grid() const;
   [[nodiscard]] int owner(TileKey tile) const;
-  /// Tile columns and rows.
+  /// The tile columns and tile rows that a rank owns of a species.
   [[nodiscard]] Box tiles_of(int rank, int species) const;
   /// All of a rank's tiles, ascending. A tile's place in this list is its index on its rank.
   [[nodiscard]] std::vector<TileKey> tiles_of(int rank) const;

@@ -31,7 +31,7 @@ struct Window {
   std::vector<Piece> pieces;
   /// The points that read only the tile itself; empty at large steps.
   Box interior;
-  /// The distinct messages that it waits for, and the distinct other tiles of this rank it reads.
+  /// The messages that the window waits for, and the other tiles of this rank that it reads.
   std::vector<int> receives;
   std::vector<int> local_sources;
 };
@@ -45,16 +45,16 @@ struct Parcel {
 
   TileKey source;
   Box region;
-  /// Of its first value within the message.
+  /// The position of its first value within the message.
   std::int64_t offset = 0;
   std::vector<Reader> readers;
 };
 
 struct Message {
   int peer = 0;
-  /// Its place among the messages between the same two ranks.
+  /// The number of this message among those between the same two ranks.
   int tag = 0;
-  /// Its place among all that its sender sends.
+  /// The number of this message among all that its sender sends.
   int send_order = 0;
   std::int64_t values = 0;
   std::vector<Parcel> parcels;

@@ -7,23 +7,24 @@
 
 namespace vlasotile {
 
-/// A rank's tiles, sorted as the schedules need them in one stage. Each list but the last ascends.
+/// A rank's tiles, sorted as the schedules need them in one stage. All lists but the last are
+/// ascending.
 struct TileGroups {
   TileGroups(const Plan& plan, const Plan& next_plan);
 
   std::vector<TileId> all;
-  /// Those that supply another rank in the next stage, and the rest.
+  /// Outer tiles supply another rank in the next stage; inner tiles do not.
   std::vector<TileId> outer;
   std::vector<TileId> inner;
-  /// Those that are outer or read a message in this stage, and the rest.
+  /// Exposed tiles are outer or read a message in this stage; sheltered tiles do neither.
   std::vector<TileId> exposed;
   std::vector<TileId> sheltered;
-  /// All, by ascending `arrival_cost`.
+  /// All tiles, by ascending `arrival_cost`.
   std::vector<TileId> by_arrival;
 };
 
-/// -1 for a window with no remote piece, else the latest place of its pieces in their senders'
-/// orders (Richard, Latu and Bigot, section 5.1.5).
+/// The highest `send_order` of the messages that a tile waits for, or -1 if it waits for
+/// none (Richard, Latu and Bigot, section 5.1.5).
 [[nodiscard]] int arrival_cost(const Plan& plan, TileId tile);
 
 }  // namespace vlasotile

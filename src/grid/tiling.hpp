@@ -24,7 +24,7 @@ struct WindowExtent {
   int x_parts = 0;
 };
 
-/// An axis cut into tiles of equal size, but for the last.
+/// An axis cut into tiles of equal size; the last may be smaller.
 struct AxisTiling {
   int points = 1;
   int tile_points = 1;

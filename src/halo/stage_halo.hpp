@@ -18,7 +18,7 @@ struct HaloMemory {
   double* receives = nullptr;
   /// Each tile's ghost buffer for local pieces; empty where those are read in place.
   std::span<double* const> ghosts;
-  /// As long as the widest piece.
+  /// Zeros, as many as the widest piece has columns.
   const double* zeros = nullptr;
 };
 

@@ -16,7 +16,7 @@ class TileStore {
  public:
   TileStore(const Layout& layout, int rank);
 
-  /// What the constructor would allocate; found without a loop over tiles.
+  /// The bytes that the constructor would allocate, found without a loop over tiles.
   [[nodiscard]] static double bytes_for(const Layout& layout, int rank);
 
   [[nodiscard]] const Layout& layout() const { return layout_; }

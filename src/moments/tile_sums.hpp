@@ -39,7 +39,7 @@ struct SumDestination {
 /// The exact sums of the tiles that one thread has finished in a stage.
 class alignas(cache_line_bytes) TileSums {
  public:
-  /// `columns` holds those of every tile that it will see. `scales` must outlive it.
+  /// `columns` covers every tile that will be added. `scales` must outlive this object.
   TileSums(const Kernels& kernels, std::span<const ExactSumScales> scales, Interval columns,
            int tile_width);
 
@@ -47,7 +47,7 @@ class alignas(cache_line_bytes) TileSums {
   [[nodiscard]] ColumnSums start_tile(MomentSet wanted, const double* velocity, int width);
   void finish_tile(int species, const Box& tile, const ColumnSums& sums);
 
-  /// Adds what a species has gathered to `to`, and starts again from nothing.
+  /// Adds a species' sums to `to`, and resets them to zero.
   void move_into(int species, MomentSet wanted, const SumDestination& to);
 
  private:

@@ -12,7 +12,7 @@ inline constexpr double smallest_squarable = 1e-145;
 
 /// Whether each step has a time of its own in double precision.
 [[nodiscard]] bool has_distinct_times(const TimeSettings& time);
-/// Throws InputError if it has not, and the drive or fields.h5 depends on that. A restart cannot
+/// Throws InputError if steps share a time, and the case has a drive or fields.h5. A restart cannot
 /// change its drive, and is not refused for it.
 void require_distinct_times(const Case& setup, bool is_restart);
 
@@ -29,8 +29,8 @@ void require_squarable(const Case& setup, int species, double largest_initial_va
 /// For a kick of more `cells` than a double can place within a cell.
 [[nodiscard]] RunError kick_too_long(const Case& setup, int species, Step step, double cells);
 
-/// For an external field whose `value` at a column and `time` is not finite. Where that is the
-/// start time, a solver's constructor throws the same text as an InputError.
+/// For an external field whose `value` at a column and `time` is not finite. At the start time
+/// the run reports it as an InputError.
 [[nodiscard]] RunError non_finite_external_field(const Case& setup, double time, int column,
                                                  double value);
 

@@ -7,8 +7,9 @@
 
 namespace vlasotile {
 
-/// Puts the starting f into one buffer of every tile, and touches the other from the same thread.
-/// Returns each species' largest |f| on this rank. Throws InputError if a value is not finite.
+/// Puts the starting f into one buffer of every tile, and first touches the other buffer from the
+/// same thread. Returns each species' largest |f| on this rank. Throws InputError if a value is not
+/// finite.
 std::vector<double> fill_initial_state(const Case& setup, const InitialCondition& start,
                                        const TileStore& tiles, int buffer, int threads);
 
@@ -19,11 +20,12 @@ struct InitialMoments {
   std::vector<std::vector<double>> second;
   std::vector<SpeciesHealth> health = {};
 
-  /// Valid while this lives. The norms are left out.
+  /// The same as `SpeciesMoments`, without the norms. Valid while this object lives.
   [[nodiscard]] std::vector<SpeciesMoments> view(const Axis& x) const;
 };
 
-/// Allocates no grid. Throws InputError if a value is not finite.
+/// Sums the starting f row by row, without allocating a grid. Throws InputError if a value is not
+/// finite.
 [[nodiscard]] InitialMoments stream_initial_moments(const Case& setup,
                                                     const InitialCondition& start, int threads);
 

@@ -7,9 +7,10 @@
 
 namespace vlasotile {
 
-/// Finds the fastest `MemoryAccess` by trying each for a few stages, at the start and then ever
-/// more seldom. It depends on the processor, on what fits its caches and on how many cores share
-/// the memory; all ranks try the same one at once, so that each sees the others' traffic.
+/// Finds the fastest `MemoryAccess` by timing each for a few stages, at the start and then at
+/// growing intervals. The answer depends on the processor, its caches and how many cores share the
+/// memory. All ranks try the same access at once, so that each is timed under the other ranks'
+/// traffic.
 class MemoryAccessTuner {
  public:
   explicit MemoryAccessTuner(double points_per_thread);
@@ -20,11 +21,11 @@ class MemoryAccessTuner {
 
  private:
   int candidates_;
-  /// The stages from one trial to the next, and the place among them of the one entered.
+  /// The stages from one trial to the next, and the position of the present stage among them.
   int period_ = 64;
   int place_ = 0;
   Nanoseconds advecting_before_ = 0;
-  /// The shortest stage of each in the last trial, since noise only adds time.
+  /// For each access, its shortest stage in the last trial, since noise only adds time.
   std::array<Nanoseconds, access_count> shortest_{};
   MemoryAccess access_;
 };

@@ -40,7 +40,7 @@ class Stage {
   [[nodiscard]] std::span<const TileId> local_sources(TileId tile) const;
   [[nodiscard]] bool has_remote_pieces(TileId tile) const;
   [[nodiscard]] bool supplies_pieces(TileId tile) const;
-  /// Its messages, and which tiles read and supply them.
+  /// The stage's messages, and which tiles read and supply them.
   [[nodiscard]] const Plan& plan() const;
 
   /// MPI. The next four verbs in turn. They find nothing left to do in a span's first stage.
@@ -60,15 +60,15 @@ class Stage {
 
   /// MPI. Comes before every other message verb of its stage.
   void post_receives() const;
-  /// MPI. Sends one of the plan's messages, whose tiles must be packed. False if it is not needed.
+  /// MPI. Sends one of the plan's messages, whose tiles must be packed. False if none is needed.
   bool send(int message) const;
   /// MPI. Whether that message has left its buffer. Not timed, as it may spin.
   [[nodiscard]] bool has_left(int message) const;
   /// MPI. Sends the messages that are packed in full.
   void send_packed() const;
-  /// MPI. Sends all that are left; every tile must be packed.
+  /// MPI. Sends all remaining messages; every tile must be packed.
   void send_all() const;
-  /// MPI. Lets messages advance. True once every one has arrived. Not timed, as it may spin.
+  /// MPI. Lets messages advance. True once all have arrived. Not timed, as callers spin on it.
   bool poll() const;
   /// MPI. A timed `poll`, unless this stage has no message on its way.
   void advance_messages() const;
@@ -84,16 +84,16 @@ class Stage {
   /// MPI. Posts, sends and waits for everything.
   void exchange() const;
 
-  /// The whole tile, and its column sums.
+  /// Advects the whole tile, and sums its columns.
   void advect(TileId tile) const;
   /// `copy_local_pieces`, `advect`, and `pack` for the next stage.
   void advance(TileId tile) const;
-  /// The points that need no piece.
+  /// Advects the points that need no piece.
   void advect_interior(TileId tile) const;
-  /// The rest, and then the column sums.
+  /// Advects the other points, and then sums the tile's columns.
   void advect_border(TileId tile) const;
 
-  /// Counts the time while it lives, but for the verbs within, as `activity`.
+  /// Books the time of a scope to `activity`, except for the verbs called within it.
   [[nodiscard]] Timeline::Scope timed(Activity activity, TileId tile = TraceEvent::no_tile) const;
 
  private:
@@ -104,15 +104,16 @@ class Stage {
   [[nodiscard]] bool is_first() const;
   /// Whether nothing that the reduction and the field have shown keeps the stage from running.
   [[nodiscard]] bool may_run() const;
-  /// False if it is known beforehand not to run.
+  /// False for the span's last stage, which is known beforehand not to run.
   [[nodiscard]] bool needs_pieces() const;
 
   Span* span_;
   StageIndex index_;
 };
 
-/// The stages that a variant runs in one call. It goes on until a stage does not run, and never
-/// learns why. On return no task is alive; messages of that last stage may still be in flight.
+/// The stages that a variant runs in one call. The variant continues until a stage does not run,
+/// and never learns why. On return no task is alive; messages of that last stage may still be in
+/// flight.
 class Span {
  public:
   /// What the solver asks of a span.

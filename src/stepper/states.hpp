@@ -46,7 +46,7 @@ struct SavedState {
   Step step = 0;
   /// The time for which the stored f has still to be kicked.
   double kick_owed = 0;
-  /// What the external field has done to the stored f.
+  /// The work that the drive has done on the stored f.
   double external_work = 0;
   /// 0 from a solver that has no tiles.
   int tile_height = 0;
@@ -78,7 +78,7 @@ using ReadDistribution = std::function<void(const Box& box, std::span<double> va
 /// Where a solver begins; by default, at step 0 with the formulas of its case.
 struct InitialCondition {
   std::optional<SavedState> saved;
-  /// For each species or for none. One that is empty leaves its species to the formula.
+  /// Empty, or a reader for each species. A species with a null reader starts from its formula.
   std::vector<ReadDistribution> f;
 
   [[nodiscard]] Step step() const { return saved ? saved->step : 0; }

@@ -8,11 +8,11 @@
 
 namespace vlasotile {
 
-/// Told of each step in order, the first included, on the root rank alone and on one thread at a
-/// time. `row` is null unless diagnostics are due. If it throws, the run ends with that error.
+/// Is called for each step in order, the first included, on the root rank alone and on one thread
+/// at a time. `row` is null unless diagnostics are due. If it throws, the run ends with that error.
 using StepListener = std::function<void(Step step, const Diagnostics* row)>;
 
-/// Asked about once a stage on every rank, by one thread at a time. It must not throw.
+/// Is called about once a step on every rank, by one thread at a time. It must not throw.
 using PauseRequest = std::function<bool()>;
 
 /// What a run needs of a solver. Every call but `step` is collective.
@@ -30,7 +30,7 @@ class Stepper {
   void advance_to(Step last, const StepListener& listener, const PauseRequest& wants_pause = {}) {
     advance(last, listener, wants_pause);
   }
-  /// These leave the state alone, so results do not depend on how often one looks.
+  /// These three do not change the state, so results do not depend on the output cadence.
   [[nodiscard]] virtual Snapshot snapshot() = 0;
   [[nodiscard]] virtual Profiles profiles() = 0;
   [[nodiscard]] virtual Checkpoint checkpoint() const = 0;

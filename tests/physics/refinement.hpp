@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "simulation.hpp"
+#include "tests/physics/simulation.hpp"
 
 namespace vlasotile {
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "refinement.hpp"
-#include "simulation.hpp"
-#include "wave_fits.hpp"
+#include "tests/physics/refinement.hpp"
+#include "tests/physics/simulation.hpp"
+#include "tests/physics/wave_fits.hpp"
 
 namespace vlasotile {
 namespace {

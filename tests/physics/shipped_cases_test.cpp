@@ -9,8 +9,8 @@
 #include <string>
 #include <tuple>
 
-#include "simulation.hpp"
-#include "wave_fits.hpp"
+#include "tests/physics/simulation.hpp"
+#include "tests/physics/wave_fits.hpp"
 
 namespace vlasotile {
 namespace {

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <string>
 
-#include "refinement.hpp"
-#include "simulation.hpp"
+#include "tests/physics/refinement.hpp"
+#include "tests/physics/simulation.hpp"
 
 namespace vlasotile {
 namespace {

@@ -41,5 +41,19 @@ TEST(Failure, OfADriveThatTurnsInfiniteEndsEveryRankAtThatStep) {
   }
 }
 
+TEST(Failure, OfAKickThatIsTooLongComesAfterItsStepIsReported) {
+  const Communicator ranks = Communicator::world();
+  for (const Variant& variant : runnable_variants()) {
+    SCOPED_TRACE(variant.name);
+    const Case setup = small_case(under(variant) + Overrides{"field.external=t > 0.25 ? 1e15 : 0"});
+    TiledSolver solver = make_solver(setup, ranks, 2);
+    Step reported = -1;
+    EXPECT_THAT(
+        [&] { solver.advance_to(6, [&](Step step, const Diagnostics*) { reported = step; }); },
+        ThrowsMessage<RunError>(HasSubstr("at step 3")));
+    EXPECT_EQ(reported, ranks.is_root() ? 3 : -1);
+  }
+}
+
 }  // namespace
 }  // namespace vlasotile::trial

@@ -9,6 +9,7 @@
 
 #include "tests/variants/watched_run.hpp"
 #include "variants/requirements.hpp"
+#include "variants/schedules.hpp"
 #include "vlasotile/errors.hpp"
 
 namespace vlasotile::trial {
@@ -83,6 +84,24 @@ TEST(EveryVariant, IsRefusedBelowItsThreadLevelWithOneThatWorks) {
                 testing::ThrowsMessage<InputError>(
                     AllOf(HasSubstr(std::string(name_of(variant.thread_level))),
                           HasSubstr(funneled ? "OMP_NUM_THREADS=1" : "task-funneled"))));
+  }
+}
+
+TEST(Plans, AreKeptFromOneOutputToTheNextWithWhatAVariantDerivesFromThem) {
+  static int derived = 0;
+  const auto schedule = [](Span& span) {
+    EXPECT_EQ(span.kept_with_plans([] { return ++derived; }), 1);
+    schedules::persistent(span);
+  };
+  const Case setup = small_case({"constants.alpha=0.01"});
+  const Communicator ranks = Communicator::world();
+  TiledSolver solver(setup, ranks, schedule, kernels_of(setup));
+  int planned = 0;
+  const HookedMpi hooked({.on_planned_receive = [&] { ++planned; }});
+  for (Step step = 1; step <= 4; ++step) {
+    solver.advance_to(step, [](Step, const Diagnostics*) {});
+    (void)solver.snapshot();
+    EXPECT_EQ(std::exchange(planned, 0) > 0, step == 1);
   }
 }
 

@@ -73,6 +73,7 @@ int MPI_Recv_init(void* buffer, int count, MPI_Datatype type, int source, int ta
                   MPI_Request* request) {
   const int status = PMPI_Recv_init(buffer, count, type, source, tag, ranks, request);
   receives.insert(*request);
+  if (active.on_planned_receive) active.on_planned_receive();
   return status;
 }
 
@@ -83,7 +84,7 @@ int MPI_Request_free(MPI_Request* request) {
 }
 
 int MPI_Start(MPI_Request* request) {
-  const Call call(active.on_send);
+  const Call call;
   return PMPI_Start(request);
 }
 

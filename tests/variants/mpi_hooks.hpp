@@ -11,8 +11,8 @@ struct MpiHooks {
   /// Around every call below.
   std::function<void()> on_entry = {};
   std::function<void()> on_exit = {};
-  /// Before a send starts.
-  std::function<void()> on_send = {};
+  /// As a receive is set up for a new plan.
+  std::function<void()> on_planned_receive = {};
   /// Before a sum over ranks.
   std::function<void()> on_reduction = {};
   /// Before a sum that does not block is started, and before a wait for several requests.

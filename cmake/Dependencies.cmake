@@ -22,12 +22,19 @@ pkg_check_modules(FFTW3 REQUIRED IMPORTED_TARGET fftw3)
 
 include(FetchContent)
 
-# vlasotile_fetch(<name> <target> <GitHub repository> <tag> [SOURCES <glob>...] [DEFINITIONS ...])
-# downloads a small library that is not installed, and defines <target> as its package would.
+# vlasotile_find_or_fetch(<name> <target> <GitHub repository> <tag> [AT_LEAST <version>] [SOURCES <glob>...])
+# finds a small library, or else downloads it and defines <target> as its package would.
 # The library's own CMake files are not run: they would add options, tests and install rules to this
 # project, and some are too old for CMake 4. Offline, set FETCHCONTENT_SOURCE_DIR_<NAME>.
-function(vlasotile_fetch name target repository tag)
-  cmake_parse_arguments(PARSE_ARGV 4 arg "" "" "SOURCES;DEFINITIONS")
+function(vlasotile_find_or_fetch name target repository tag)
+  cmake_parse_arguments(PARSE_ARGV 4 arg "" AT_LEAST SOURCES)
+  find_package(${name} QUIET)
+  if(${name}_FOUND AND arg_AT_LEAST AND ${name}_VERSION VERSION_LESS arg_AT_LEAST)
+    message(FATAL_ERROR "The ${name} in ${${name}_DIR} is ${${name}_VERSION}, but ${arg_AT_LEAST} or later is "
+      "needed. Point ${name}_DIR at one, or set CMAKE_DISABLE_FIND_PACKAGE_${name}=ON to download it.")
+  elseif(${name}_FOUND)
+    return()
+  endif()
   message(STATUS "${name} is not installed: using ${repository} ${tag}")
   FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag}
     GIT_SHALLOW ON GIT_SUBMODULES "" SOURCE_SUBDIR no-cmake-files)
@@ -36,47 +43,23 @@ function(vlasotile_fetch name target repository tag)
 
   add_library(${target} INTERFACE IMPORTED)
   target_include_directories(${target} INTERFACE "${source_dir}/include")
-  target_compile_definitions(${target} INTERFACE ${arg_DEFINITIONS})
   if(arg_SOURCES)
     list(TRANSFORM arg_SOURCES PREPEND "${source_dir}/")
     file(GLOB sources ${arg_SOURCES})
     add_library(fetched_${name} STATIC ${sources})
     set_target_properties(fetched_${name} PROPERTIES CXX_STANDARD 17 POSITION_INDEPENDENT_CODE ON)
     target_include_directories(fetched_${name} SYSTEM PRIVATE "${source_dir}/include")
-    target_compile_definitions(fetched_${name} PRIVATE ${arg_DEFINITIONS})
     target_compile_options(fetched_${name} PRIVATE ${vlasotile_arithmetic_flags})
     target_link_libraries(${target} INTERFACE fetched_${name})
   endif()
 endfunction()
 
 # The tags are the versions of Debian 12, which the tests run against.
-find_package(CLI11 QUIET)
-if(NOT CLI11_FOUND)
-  vlasotile_fetch(cli11 CLI11::CLI11 CLIUtils/CLI11 v2.1.2)
-endif()
-
-find_package(fmt QUIET)
-if(NOT fmt_FOUND)
-  vlasotile_fetch(fmt fmt::fmt fmtlib/fmt 9.1.0 SOURCES src/format.cc src/os.cc)
-endif()
-
-find_package(nlohmann_json QUIET)
-if(NOT nlohmann_json_FOUND)
-  vlasotile_fetch(nlohmann_json nlohmann_json::nlohmann_json nlohmann/json v3.11.2)
-endif()
-
-find_package(tomlplusplus QUIET)
-if(NOT tomlplusplus_FOUND)
-  vlasotile_fetch(tomlplusplus tomlplusplus::tomlplusplus marzer/tomlplusplus v3.3.0)
-endif()
-
-find_package(xsimd QUIET)
-if(NOT xsimd_FOUND)
-  vlasotile_fetch(xsimd xsimd xtensor-stack/xsimd 8.1.0)
-elseif(xsimd_VERSION VERSION_LESS 8.1)
-  message(FATAL_ERROR "The xsimd in ${xsimd_DIR} is ${xsimd_VERSION}, but 8.1 or later is needed. Point "
-    "xsimd_DIR at one, or set CMAKE_DISABLE_FIND_PACKAGE_xsimd=ON to download it.")
-endif()
+vlasotile_find_or_fetch(CLI11 CLI11::CLI11 CLIUtils/CLI11 v2.1.2)
+vlasotile_find_or_fetch(fmt fmt::fmt fmtlib/fmt 9.1.0 SOURCES src/format.cc src/os.cc)
+vlasotile_find_or_fetch(nlohmann_json nlohmann_json::nlohmann_json nlohmann/json v3.11.2)
+vlasotile_find_or_fetch(tomlplusplus tomlplusplus::tomlplusplus marzer/tomlplusplus v3.3.0)
+vlasotile_find_or_fetch(xsimd xsimd xtensor-stack/xsimd 8.1.0 AT_LEAST 8.1)
 
 if(VLASOTILE_TESTS)
   find_package(rapidcheck REQUIRED)

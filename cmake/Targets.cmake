@@ -1,12 +1,9 @@
-# Code that no step waits for compiles much sooner at -O1. These flags follow the build type's.
-set(vlasotile_cold_flags $<$<NOT:$<CONFIG:Debug>>:-O1>)
-set(vlasotile_hot_flags $<$<AND:$<NOT:$<CONFIG:Debug>>,$<NOT:$<BOOL:${VLASOTILE_SANITIZE}>>>:-O3>)
-
-# vlasotile_configure(<target> [COLD]) gives a target the project's language level, include roots,
-# arithmetic, warnings and sanitizers. A unity build compiles all its sources as one.
+# vlasotile_configure(<target> [-O0|-O1]) gives a target the project's language level, include roots,
+# arithmetic, warnings and sanitizers. The level replaces the build type's, and shortens the build:
+# -O1 suits code that runs between stages, and -O0 code that runs once.
 function(vlasotile_configure target)
-  if(COLD IN_LIST ARGN)
-    target_compile_options(${target} PRIVATE ${vlasotile_cold_flags})
+  if(NOT VLASOTILE_SANITIZE MATCHES fuzzer)
+    target_compile_options(${target} PRIVATE "$<$<NOT:$<CONFIG:Debug>>:${ARGN}>")
   endif()
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF
@@ -24,7 +21,7 @@ function(vlasotile_configure target)
   endif()
 endfunction()
 
-# vlasotile_library(<name> [COLD] SOURCES ... [PUBLIC ...] [PRIVATE ...]) adds the internal library
+# vlasotile_library(<name> [-O0|-O1] SOURCES ... [PUBLIC ...] [PRIVATE ...]) adds the internal library
 # vlasotile_<name>.
 function(vlasotile_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "grid/box.hpp"
-#include "grid/offset_range.hpp"
+#include "grid/reach.hpp"
 #include "grid/tiling.hpp"
 
 /// The kernels take plain data and use no container: they are compiled once per instruction set,

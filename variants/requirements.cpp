@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "base/errors.hpp"
-#include "base/parallel_for.hpp"
+#include "base/threads.hpp"
 #include "variants/task_probes.hpp"
 
 namespace vlasotile {

@@ -5,12 +5,12 @@ if(NOT SimGrid_FOUND)
   return()
 endif()
 
-vlasotile_library(workload SOURCES workload.cpp PUBLIC vlasotile_planning)
+vlasotile_library(workload -O1 SOURCES workload.cpp PUBLIC vlasotile_planning)
 target_compile_definitions(vlasotile_workload PRIVATE
   VLASOTILE_PAPER_CASE="${PROJECT_SOURCE_DIR}/configs/richard-2018.toml")
 
 # libsimgrid exports MPI symbols of its own, so nothing that links it may link MPI.
-vlasotile_library(simulation SOURCES network.cpp rank.cpp simulation.cpp team.cpp
+vlasotile_library(simulation -O1 SOURCES network.cpp rank.cpp simulation.cpp team.cpp
   PUBLIC vlasotile_workload PRIVATE PkgConfig::SimGrid fmt::fmt)
 
 vlasotile_bench(projection SOURCES main.cpp report.cpp

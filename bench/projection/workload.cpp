@@ -6,7 +6,7 @@
 #include "case/load.hpp"
 #include "grid/halo_plans.hpp"
 #include "grid/tile_groups.hpp"
-#include "moments/scale_election.hpp"
+#include "moments/exact_sum_scales.hpp"
 #include "moments/tile_sums.hpp"
 #include "physics/methods.hpp"
 #include "planning/field_bound.hpp"

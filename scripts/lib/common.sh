@@ -55,3 +55,22 @@ usable_processors() {
 
 # Prints the calling script's opening comment, which is its help.
 print_usage() { sed -n '1d; /^#/!q; s/^# \{0,1\}//p' "$root/scripts/${0##*/}"; }
+
+# read_settings "NAME ..." ARGUMENT ...: stores --build DIR, and --NAME COUNT for the given names, in
+# the caller's array `setting`. --help calls the caller's `usage`.
+read_settings() {
+  local counts=$1
+  shift
+  while (($# > 0)); do
+    if [[ $1 == -h || $1 == --help ]]; then usage && exit; fi
+    if [[ $1 == --* && " $counts " == *" ${1#--} "* ]]; then
+      [[ ${2:-} =~ ^[1-9][0-9]{0,8}$ ]] ||
+        refuse_input "$1 needs a whole number from 1 to 999999999, not '${2:-}'"
+    elif [[ $1 != --build || -z ${2:-} ]]; then
+      refuse_input "'$1' is unknown, or lacks its value; see --help"
+    fi
+    # shellcheck disable=SC2034
+    setting["${1#--}"]=$2
+    shift 2
+  done
+}

@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "api/case_contents.hpp"
-#include "base/default_floating_point.hpp"
+#include "base/floating_point_modes.hpp"
 #include "case/load.hpp"
 #include "diagnostics/columns.hpp"
 #include "variants/table.hpp"

@@ -8,9 +8,9 @@
 #include <exception>
 
 #include "api/case_contents.hpp"
-#include "base/default_floating_point.hpp"
 #include "base/errors.hpp"
-#include "base/saved_thread_count.hpp"
+#include "base/floating_point_modes.hpp"
+#include "base/threads.hpp"
 #include "run/processors.hpp"
 
 namespace vlasotile {

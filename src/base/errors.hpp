@@ -16,6 +16,17 @@ class ResumableError : public RunError {
   using RunError::RunError;
 };
 
+/// Runs `work`, and returns false if it throws an `Error`.
+template <typename Error, typename Work>
+bool succeeds(const Work& work) {
+  try {
+    work();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 /// Keeps an exception for later where none may be thrown, as in an OpenMP region.
 class DeferredError {
  public:

@@ -1,11 +1,10 @@
-vlasotile_library(case COLD
-  SOURCES difference.cpp document.cpp formula/evaluator.cpp formula/operations.cpp
-    formula/parser.cpp key_names.cpp keys.cpp load.cpp refusal.cpp
-    source_text.cpp value_types.cpp
+vlasotile_library(case -O0
+  SOURCES difference.cpp document.cpp formula/evaluator.cpp formula/operations.cpp formula/parser.cpp
+    key_names.cpp keys.cpp load.cpp refusal.cpp source_text.cpp value_types.cpp
   PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 # Formulas are evaluated at every grid point.
 set_source_files_properties(formula/evaluator.cpp formula/operations.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${vlasotile_hot_flags}")
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
 # Debian's target names a compiled toml++ but leaves out the definition that makes use of it.
 get_target_property(toml_type tomlplusplus::tomlplusplus TYPE)

@@ -1,7 +1,7 @@
 # All of the program that bench/emulate shares.
 add_library(vlasotile_main OBJECT EXCLUDE_FROM_ALL
   arguments.cpp main.cpp stop_signals.cpp)
-vlasotile_configure(vlasotile_main COLD)
+vlasotile_configure(vlasotile_main -O0)
 target_link_libraries(vlasotile_main
   PUBLIC OpenMP::OpenMP_CXX vlasotile_run vlasotile_selftest CLI11::CLI11 fmt::fmt)
 

@@ -7,8 +7,8 @@
 #include <iostream>
 #include <limits>
 
-#include "base/default_floating_point.hpp"
 #include "base/errors.hpp"
+#include "base/floating_point_modes.hpp"
 #include "case/load.hpp"
 #include "cli/arguments.hpp"
 #include "cli/stop_signals.hpp"

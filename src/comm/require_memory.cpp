@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
-#include "base/memory_limit.hpp"
+#include "base/resource_limits.hpp"
 
 namespace vlasotile {
 

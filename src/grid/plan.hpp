@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/choices.hpp"
-#include "grid/owners.hpp"
+#include "grid/layout.hpp"
 #include "grid/reach.hpp"
 #include "grid/tiling.hpp"
 

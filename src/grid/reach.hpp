@@ -1,11 +1,30 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
-#include "grid/offset_range.hpp"
+#include "grid/box.hpp"
 #include "grid/tiling.hpp"
 
 namespace vlasotile {
+
+/// How far along one axis the feet of a tile's characteristics can lie from their heads, as
+/// floor(foot) - head. However large the true offsets are, each folds onto an equivalent one in
+/// `cells`, which is never longer than a period (or twice the axis, where that has none).
+struct OffsetRange {
+  Interval cells{0, 1};
+  /// The multiple of the period that was taken out of the true offsets.
+  std::int64_t whole_periods = 0;
+  /// 0 on an axis with zeros beyond its ends.
+  int period = 0;
+
+  [[nodiscard]] constexpr int fold(double true_offset) const {
+    const std::int64_t offset = static_cast<std::int64_t>(true_offset) - whole_periods;
+    if (cells.lo <= offset && offset < cells.hi) return static_cast<int>(offset);
+    if (period == 0) return offset < cells.lo ? cells.lo : cells.hi - 1;
+    return cells.lo + static_cast<int>(((offset - cells.lo) % period + period) % period);
+  }
+};
 
 /// The nodes of Lagrange interpolation of odd degree, relative to floor(foot).
 constexpr Interval stencil_of(int degree) { return {-(degree - 1) / 2, (degree + 1) / 2 + 1}; }

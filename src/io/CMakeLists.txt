@@ -1,4 +1,4 @@
-vlasotile_library(io COLD
+vlasotile_library(io -O1
   SOURCES checkpoint_file.cpp diagnostics_file.cpp distributed_array.cpp
     fields_file.cpp file.cpp hdf5.cpp hdf5_copy.cpp hdf5_read.cpp initial_file.cpp
     output_folder.cpp result_files.cpp resume_csv.cpp seal.cpp set_aside.cpp shared_file.cpp

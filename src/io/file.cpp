@@ -110,8 +110,10 @@ void File::read_in_chunks(const std::function<void(std::string_view)>& take) con
   for (off_t offset = 0;;) {
     const ssize_t count = ::pread(descriptor_, part.data(), part.size(), offset);
     if (count == 0) return;
-    if (count < 0 && errno != EINTR) throw write_failure(path_, errno);
-    if (count < 0) continue;
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0)
+      throw RunError(fmt::format("cannot read {}: {}; check its disk", path_.string(),
+                                 std::generic_category().message(errno)));
     take(std::string_view(part).substr(0, count));
     offset += count;
   }

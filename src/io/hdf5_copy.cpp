@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "base/errors.hpp"
 #include "io/hdf5_read.hpp"
 
 namespace vlasotile::hdf5 {
@@ -52,21 +53,11 @@ void copy_link(const Handle& from, const Handle& to, const char* name) {
   check(H5Lcreate_external(file, object, to.id(), name, H5P_DEFAULT, H5P_DEFAULT));
 }
 
-template <typename Copy>
-bool succeeds(Copy copy) {
-  try {
-    copy();
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 bool copy_missing_attributes(const Handle& from, const Handle& to) {
   bool has_all = true;
   for (const std::string& name : attribute_names(from)) {
     if (has_attribute(to, name.c_str())) continue;
-    has_all &= succeeds([&] { copy_attribute(from, to, name); });
+    has_all &= succeeds<Error>([&] { copy_attribute(from, to, name); });
   }
   return has_all;
 }
@@ -92,7 +83,7 @@ bool copy_missing(const Handle& from, const Handle& to) {
     if (has_link(to, name)) {
       has_all &= copy_missing_attributes(open_object(from, name), open_object(to, name));
     } else {
-      has_all &= succeeds([&] { copy_link(from, to, name.c_str()); });
+      has_all &= succeeds<Error>([&] { copy_link(from, to, name.c_str()); });
     }
   }
   return has_all;

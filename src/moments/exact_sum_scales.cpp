@@ -1,8 +1,11 @@
 #include "moments/exact_sum_scales.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+
+#include "comm/communicator.hpp"
 
 namespace vlasotile {
 namespace {
@@ -21,6 +24,21 @@ ExactSumScale scale_for(double largest_term, double terms) {
   // What the high part leaves of a term is under one of its units.
   return {high_rounder, rounder_for(std::ldexp(high_rounder, -52) * terms)};
 }
+
+/// The moments that have a vote, in the order of the votes.
+struct Ballot {
+  bool MomentSet::* is_summed;
+  double SumSizes::* size;
+};
+constexpr std::array<Ballot, ScaleElection::votes_per_species> ballots{{
+    {&MomentSet::density, &SumSizes::density},
+    {&MomentSet::flux, &SumSizes::flux},
+    {&MomentSet::norms, &SumSizes::norms},
+}};
+
+/// A rank that wants a lower bound abstains. One veto outweighs the consent of any number of ranks.
+constexpr double consent = 1;
+constexpr double veto = 0x1p32;
 
 }  // namespace
 
@@ -45,6 +63,43 @@ ExactSumScales exact_sum_scales(const Axis& x, const Axis& v, const SumSizes& bo
           scale_for(f, points),
           scale_for(f * f, points),
           scale_for(f * largest_logarithm, points)};
+}
+
+ScaleElection::ScaleElection(const PhaseSpace& axes, std::span<const double> largest_initial_values)
+    : axes_(axes) {
+  for (const double largest : largest_initial_values) {
+    const double bound = sum_bound_for(largest, largest);
+    bounds_.push_back({largest, {bound, bound, bound}, {}});
+    scales_.push_back(exact_sum_scales(axes.x, axes.v[scales_.size()], bounds_.back().in_use));
+  }
+}
+
+void ScaleElection::vote(int species, const SumSizes& summed, std::span<double> votes) {
+  Bounds& of = bounds_[species];
+  for (std::size_t ballot = 0; ballot < ballots.size(); ++ballot) {
+    const auto size = ballots[ballot].size;
+    of.wanted.*size = sum_bound_for(summed.*size, of.largest_initial_value);
+    votes[ballot] = of.wanted.*size == of.in_use.*size ? consent : 0;
+    if (of.wanted.*size > of.in_use.*size) votes[ballot] = veto;
+  }
+}
+
+bool ScaleElection::were_right(MomentSet summed, std::span<const double> votes) {
+  for (std::size_t index = 0; index < votes.size(); ++index) {
+    const bool is_rejected = votes[index] < consent || votes[index] >= veto;
+    if (is_rejected && summed.*ballots[index % ballots.size()].is_summed) return false;
+  }
+  return true;
+}
+
+void ScaleElection::follow_votes(MomentSet summed, const Communicator& ranks) {
+  for (std::size_t species = 0; species < bounds_.size(); ++species) {
+    Bounds& of = bounds_[species];
+    for (const auto [is_summed, size] : ballots) {
+      if (summed.*is_summed) of.in_use.*size = ranks.max(of.wanted.*size);
+    }
+    scales_[species] = exact_sum_scales(axes_.x, axes_.v[species], of.in_use);
+  }
 }
 
 }  // namespace vlasotile

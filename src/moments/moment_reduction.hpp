@@ -5,7 +5,7 @@
 
 #include "comm/reducer.hpp"
 #include "grid/layout.hpp"
-#include "moments/scale_election.hpp"
+#include "moments/exact_sum_scales.hpp"
 #include "moments/species_moments.hpp"
 #include "moments/tile_sums.hpp"
 

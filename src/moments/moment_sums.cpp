@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/array_reductions.hpp"
-#include "base/flush_denormals.hpp"
-#include "base/parallel_for.hpp"
+#include "base/floating_point_modes.hpp"
+#include "base/threads.hpp"
 
 namespace vlasotile {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "base/flush_denormals.hpp"
-#include "base/parallel_for.hpp"
+#include "base/floating_point_modes.hpp"
+#include "base/threads.hpp"
 #include "moments/moment_sums.hpp"
 
 namespace vlasotile {

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "base/flush_denormals.hpp"
+#include "base/floating_point_modes.hpp"
 
 namespace vlasotile {
 

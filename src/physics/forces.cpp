@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/flush_denormals.hpp"
+#include "base/floating_point_modes.hpp"
 #include "physics/failures.hpp"
 
 namespace vlasotile {

@@ -10,7 +10,10 @@ namespace vlasotile {
 /// the first stage of the next.
 class StageSequence {
  public:
-  StageSequence(const TimeStep& step, const TimeSettings& time);
+  StageSequence(const TimeStep& step, const TimeSettings& time)
+      : time_(time), cycle_(step.stages), first_stage_(cycle_.front()), closing_(step.closing) {
+    cycle_.front() = closing_.followed_by(first_stage_);
+  }
 
   [[nodiscard]] int per_step() const { return static_cast<int>(cycle_.size()); }
   [[nodiscard]] StageIndex first_of(Step step) const { return step * per_step(); }
@@ -32,7 +35,11 @@ class StageSequence {
     return step == 0 ? none_ : closing_;
   }
   /// The time to which the drifts have carried f when the stage begins.
-  [[nodiscard]] double start_time(StageIndex stage) const;
+  [[nodiscard]] double start_time(StageIndex stage) const {
+    double drifted = 0;
+    for (int place = 0; place < place_in_step(stage); ++place) drifted += cycle_[place].time_in_x();
+    return time_.at(step_before(stage)) + drifted;
+  }
 
  private:
   TimeSettings time_;

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/errors.hpp"
-#include "base/memory_limit.hpp"
+#include "base/resource_limits.hpp"
 #include "base/timeline.hpp"
 #include "physics/kicks.hpp"
 #include "physics/methods.hpp"

@@ -1,4 +1,4 @@
-vlasotile_library(run COLD
+vlasotile_library(run -O1
   SOURCES checkpoints.cpp console.cpp dry_run.cpp make_solver.cpp memory_estimate.cpp
     old_results.cpp recorder.cpp report.cpp restart_decision.cpp run.cpp summary.cpp
     trace.cpp
@@ -12,6 +12,6 @@ vlasotile_configure(vlasotile_process_start)
 target_link_libraries(vlasotile_process_start PUBLIC OpenMP::OpenMP_CXX)
 
 # Apart from the rest, since bench/emulate replaces it.
-vlasotile_library(processors COLD
+vlasotile_library(processors -O1
   SOURCES processors.cpp
   PRIVATE OpenMP::OpenMP_CXX vlasotile_process_start vlasotile_run fmt::fmt)

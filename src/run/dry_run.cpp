@@ -7,7 +7,7 @@
 
 #include "base/choices.hpp"
 #include "base/errors.hpp"
-#include "base/memory_limit.hpp"
+#include "base/resource_limits.hpp"
 #include "comm/require_memory.hpp"
 #include "diagnostics/columns.hpp"
 #include "diagnostics/physics_warnings.hpp"

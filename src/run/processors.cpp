@@ -8,7 +8,7 @@
 #include <limits>
 #include <vector>
 
-#include "base/control_groups.hpp"
+#include "base/resource_limits.hpp"
 #include "run/affinity.hpp"
 #include "run/blank_variables.hpp"
 

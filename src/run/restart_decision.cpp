@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "base/errors.hpp"
@@ -16,23 +15,13 @@
 #include "io/result_files.hpp"
 #include "physics/failures.hpp"
 #include "run/old_results.hpp"
+#include "run/summary.hpp"
 #include "variants/table.hpp"
 
 namespace vlasotile {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// How the folder's last run ended, from summary.json. Empty if the run failed or was killed.
-std::optional<RunEnd> read_ending(const fs::path& folder, const Communicator& ranks) {
-  const std::string text =
-      ranks.is_root() ? read_file(folder / result_name::summary).value_or("") : "";
-  const auto summary = nlohmann::json::parse(ranks.broadcast(text), nullptr, false);
-  if (!summary.contains("steps") || !summary["steps"].is_number_integer()) return std::nullopt;
-  const nlohmann::json status = summary.value("status", nlohmann::json());
-  if (status != "finished" && status != "stopped") return std::nullopt;
-  return RunEnd{status == "finished", summary["steps"].get<Step>()};
-}
 
 /// Newest first.
 std::vector<Step> checkpoint_steps(const fs::path& folder, const Communicator& ranks) {
@@ -158,7 +147,8 @@ void require_interrupted_run(RestartDecision& restart, const fs::path& folder,
 
 void prepare_restart(const fs::path& folder, const std::vector<fs::path>& results,
                      RestartDecision& restart, const Communicator& ranks, Console& console) {
-  const std::optional<RunEnd> ending = read_ending(folder, ranks);
+  const std::optional<RunEnd> ending = ending_in(ranks.broadcast(
+      ranks.is_root() ? read_file(folder / result_name::summary).value_or("") : ""));
   const std::vector<Step> steps = checkpoint_steps(folder, ranks);
   if (steps.empty()) {
     require_interrupted_run(restart, folder, ending, ranks);

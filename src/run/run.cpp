@@ -15,19 +15,21 @@
 #include "run/recorder.hpp"
 #include "run/report.hpp"
 #include "run/trace.hpp"
+#include "variants/table.hpp"
 
 namespace vlasotile {
 namespace {
 
-/// Returns false if `work` fails, so that the earlier error stays the one reported.
-template <typename Work>
-bool try_after_error(Work work) {
-  try {
-    work();
-    return true;
-  } catch (const RunError&) {
-    return false;
-  }
+/// config.toml must give the bits of its run, which "auto" would not after a restart has inherited
+/// another height than the automatic one.
+void spell_out_inherited_tile(Case& setup, const Case& given, const Communicator& ranks) {
+  if (setup.parallel.tile || !setup.parallel.inherited_tile_height) return;
+  const auto [width, height] = agreed_layout(setup, ranks).tile;
+  if (height == agreed_layout(given, ranks).tile[1]) return;
+  setup.resolved_toml =
+      parse_case(setup.resolved_toml, result_name::config,
+                 {fmt::format("parallel.tile=[{},{}]", width, height)}, variant_presets())
+          .resolved_toml;
 }
 
 class Run {
@@ -58,7 +60,7 @@ class Run {
       recorder_.end_at(stepper_.step());
       recorder_.finish();
     } catch (const ResumableError& error) {
-      const bool is_saved = try_after_error([&] { save(); }) && setup_.checkpoint.enabled;
+      const bool is_saved = succeeds<RunError>([&] { save(); }) && setup_.checkpoint.enabled;
       close_after_failure();
       if (!is_saved) throw;
       throw RunError(
@@ -89,8 +91,8 @@ class Run {
   /// Throws if the folder has been moved or removed, which is then the failure's real cause.
   void close_after_failure() {
     recorder_.require_own_folder();
-    try_after_error([&] { recorder_.finish(); });
-    try_after_error([&] { write_summary("failed"); });
+    succeeds<RunError>([&] { recorder_.finish(); });
+    succeeds<RunError>([&] { write_summary("failed"); });
   }
 
   void step_until_end_or_stop() {
@@ -205,6 +207,7 @@ RunEnd run_case(const Case& setup, const RunSettings& settings, const Communicat
     console.say(nothing_to_do_report(setup, *step, settings.folder));
     return {true, *step};
   }
+  spell_out_inherited_tile(restart.setup, setup, ranks);
   return Run(restart, settings, folder, ranks, console).execute();
 }
 

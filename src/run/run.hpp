@@ -8,6 +8,7 @@
 #include "comm/communicator.hpp"
 #include "diagnostics/row.hpp"
 #include "run/console.hpp"
+#include "run/summary.hpp"
 
 namespace vlasotile {
 
@@ -25,12 +26,6 @@ struct RunSettings {
   /// Optional. Called with each row of diagnostics, on the root rank and by any one thread. If it
   /// throws, the run fails.
   std::function<void(const Diagnostics&)> observer;
-};
-
-struct RunEnd {
-  /// False if the run was stopped before its last step.
-  bool finished = false;
-  Step step = 0;
 };
 
 /// Runs a case and writes its results. Collective, and every rank throws the same error: an

@@ -37,6 +37,14 @@ void add_outcome(Json& json, const Outcome& outcome, const Case& setup) {
 
 }  // namespace
 
+std::optional<RunEnd> ending_in(const std::string& text) {
+  const Json summary = Json::parse(text, nullptr, false);
+  if (!summary.contains("steps") || !summary["steps"].is_number_integer()) return std::nullopt;
+  const Json status = summary.value("status", Json());
+  if (status != "finished" && status != "stopped") return std::nullopt;
+  return RunEnd{status == "finished", summary["steps"].get<Step>()};
+}
+
 std::string to_json(const Summary& summary, const Case& setup) {
   Json json{{"format", 1}};
   if (summary.outcome) json["status"] = summary.outcome->status;

@@ -56,6 +56,14 @@ struct Summary {
   std::vector<std::pair<std::string, double>> extras;
 };
 
+struct RunEnd {
+  /// False if the run was stopped before its last step.
+  bool finished = false;
+  Step step = 0;
+};
+
+/// How a run ended, from the text of its summary.json. Empty if the run failed or was killed.
+[[nodiscard]] std::optional<RunEnd> ending_in(const std::string& text);
 [[nodiscard]] std::string to_json(const Summary& summary, const Case& setup);
 
 /// Grid points times steps taken, over the loop's seconds; 0 if no step was taken.

@@ -1,4 +1,4 @@
-vlasotile_library(selftest COLD
+vlasotile_library(selftest -O0
   SOURCES checks.cpp self_test.cpp small_runs.cpp
   PUBLIC vlasotile_variants
   PRIVATE vlasotile_reference fmt::fmt OpenMP::OpenMP_CXX)

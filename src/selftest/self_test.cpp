@@ -15,7 +15,7 @@
 #include <thread>
 
 #include "base/errors.hpp"
-#include "base/parallel_for.hpp"
+#include "base/threads.hpp"
 #include "kernels/dispatch.hpp"
 #include "selftest/checks.hpp"
 #include "solver/tiled_solver.hpp"

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/saved_thread_count.hpp"
+#include "base/threads.hpp"
 #include "kernels/dispatch.hpp"
 #include "reference/reference_solver.hpp"
 #include "solver/tiled_solver.hpp"

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/errors.hpp"
-#include "base/flush_denormals.hpp"
+#include "base/floating_point_modes.hpp"
 
 namespace vlasotile {
 

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "base/array_reductions.hpp"
-#include "base/parallel_for.hpp"
+#include "base/threads.hpp"
 #include "grid/bands.hpp"
 #include "physics/failures.hpp"
 

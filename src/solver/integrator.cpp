@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "base/errors.hpp"
-#include "base/flush_denormals.hpp"
-#include "base/parallel_for.hpp"
+#include "base/floating_point_modes.hpp"
+#include "base/threads.hpp"
 
 namespace vlasotile {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "base/parallel_for.hpp"
+#include "base/threads.hpp"
 #include "kernels/dispatch.hpp"
 #include "planning/choose_layout.hpp"
 

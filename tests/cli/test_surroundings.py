@@ -80,6 +80,11 @@ def test_blank_openmp_variables_are_taken_as_unset(blank):
     assert (found.stdout, found.stderr) == (expected.stdout, "")
 
 
+def test_the_summary_has_the_threads_that_openmp_gives(case):
+    run(case, "-o", "results", threads=2, environment={"OMP_MAX_ACTIVE_LEVELS": "0"})
+    assert summary_of("results")["threads"] == 1
+
+
 @pytest.mark.parametrize(("quota", "threads"), [("max", 2), ("150000", 1)])
 def test_a_cpu_quota_limits_the_threads(quota, threads):
     """The program gets a mount namespace in which it sees only these control groups."""

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "grid/owners.hpp"
+#include "grid/layout.hpp"
 #include "grid/reach.hpp"
 #include "grid/tiling.hpp"
 

@@ -6,7 +6,7 @@
 
 #include <cerrno>
 
-#include "base/read_number.hpp"
+#include "base/resource_limits.hpp"
 
 namespace vlasotile::system_calls {
 

@@ -96,6 +96,7 @@ def test_an_automatic_tile_keeps_the_height_of_the_checkpoint(at_step_20):
     assert not warnings_about(LAST_BITS, submit("parallel.tile=auto", ONE_STEP))
     submit("parallel.tile=auto")
     assert summary_of(OUT)["tile"][1] == 16
+    assert f"tile = {summary_of(OUT)['tile']}" in (OUT / "config.toml").read_text()
     assert_as_unbroken()
 
 

@@ -1,4 +1,4 @@
-vlasotile_library(trial SOURCES trial.cpp PUBLIC vlasotile_variants GTest::gtest
+vlasotile_library(trial -O0 SOURCES trial.cpp PUBLIC vlasotile_variants GTest::gtest
   PRIVATE OpenMP::OpenMP_CXX)
 
 vlasotile_test(against_reference SOURCES memory_access_tuner_test.cpp against_reference_test.cpp

@@ -4,8 +4,9 @@
 
 #include <cfenv>
 #include <cmath>
+#include <fstream>
 
-#include "base/control_groups.hpp"
+#include "base/resource_limits.hpp"
 #include "physics/field_model.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/solver/trial.hpp"

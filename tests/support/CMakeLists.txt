@@ -1,4 +1,4 @@
-vlasotile_library(mpi_test_main SOURCES mpi_main.cpp PUBLIC MPI::MPI_CXX GTest::gtest)
+vlasotile_library(mpi_test_main -O0 SOURCES mpi_main.cpp PUBLIC MPI::MPI_CXX GTest::gtest)
 
 add_library(task_memory OBJECT task_memory.cpp)
 vlasotile_configure(task_memory)

@@ -10,7 +10,7 @@
 #include <thread>
 #include <utility>
 
-#include "base/parallel_for.hpp"
+#include "base/threads.hpp"
 
 namespace vlasotile::trial {
 namespace {

@@ -12,4 +12,18 @@ namespace vlasotile {
 /// out tiles the same way. `work` must not throw.
 void parallel_for(int count, int threads, const std::function<void(int item, int thread)>& work);
 
+/// Restores OpenMP's number of threads at the end of the scope.
+class SavedThreadCount {
+ public:
+  SavedThreadCount();
+  SavedThreadCount(const SavedThreadCount&) = delete;
+  SavedThreadCount& operator=(const SavedThreadCount&) = delete;
+  ~SavedThreadCount();
+
+  [[nodiscard]] int threads() const { return threads_; }
+
+ private:
+  int threads_;
+};
+
 }  // namespace vlasotile

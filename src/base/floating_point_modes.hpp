@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cfenv>
 #include <cstdint>
 
 #ifdef __x86_64__
@@ -7,6 +8,23 @@
 #endif
 
 namespace vlasotile {
+
+/// While it lives, this thread rounds to nearest, keeps denormals and traps nothing, whatever a
+/// host program or a library linked with -ffast-math has set. The previous modes and exception
+/// flags are restored afterwards.
+class DefaultFloatingPoint {
+ public:
+  DefaultFloatingPoint() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatingPoint(const DefaultFloatingPoint&) = delete;
+  DefaultFloatingPoint& operator=(const DefaultFloatingPoint&) = delete;
+  ~DefaultFloatingPoint() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
 
 /// While it lives, this thread takes denormal numbers for zero. Maxwellian tails reach them, and
 /// they can be a hundred times slower. All arithmetic that f depends on runs in this mode.

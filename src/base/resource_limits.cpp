@@ -1,15 +1,30 @@
-#include "base/control_groups.hpp"
+#include "base/resource_limits.hpp"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
+#include <fstream>
 #include <limits>
 #include <vector>
-
-#include "base/read_number.hpp"
 
 namespace vlasotile {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+double own_bytes(std::string_view label) {
+  return 1024 * read_number("/proc/self/status", label).value_or(0);
+}
+
+double left_under(decltype(RLIMIT_AS) resource, std::string_view label_of_use) {
+  rlimit limit{};
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return unlimited;
+  return std::max(0.0, static_cast<double>(limit.rlim_cur) - own_bytes(label_of_use));
+}
 
 struct ControlGroup {
   fs::path folder;
@@ -54,6 +69,15 @@ double processors_of(const ControlGroup& group) {
 
 }  // namespace
 
+std::optional<double> read_number(const fs::path& file, std::string_view label) {
+  std::ifstream stream(file);
+  stream.imbue(std::locale::classic());
+  for (std::string word; !label.empty() && word != label && stream >> word;) {
+  }
+  double value = 0;
+  return stream >> value ? std::optional(value) : std::nullopt;
+}
+
 std::optional<ProcessorQuota> processor_quota(const fs::path& root) {
   std::optional<ProcessorQuota> tightest;
   for (const ControlGroup& group : groups_of("cpu", root)) {
@@ -67,7 +91,7 @@ std::optional<ProcessorQuota> processor_quota(const fs::path& root) {
 }
 
 double memory_left_in_control_groups(const fs::path& root) {
-  double left = std::numeric_limits<double>::infinity();
+  double left = unlimited;
   for (const auto& [folder, is_version_2] : groups_of("memory", root)) {
     const auto limit =
         read_number(folder / (is_version_2 ? "memory.max" : "memory.limit_in_bytes"));
@@ -75,6 +99,25 @@ double memory_left_in_control_groups(const fs::path& root) {
     if (limit) left = std::min(left, *limit - used.value_or(0));
   }
   return left;
+}
+
+double available_memory_bytes() {
+  const double machine = 1024 * read_number("/proc/meminfo", "MemAvailable:").value_or(unlimited);
+  return std::min(machine, memory_left_in_control_groups());
+}
+
+double address_space_left() {
+  return std::min(left_under(RLIMIT_AS, "VmSize:"), left_under(RLIMIT_DATA, "VmData:"));
+}
+
+double resident_bytes() { return own_bytes("VmRSS:"); }
+double peak_resident_bytes() { return own_bytes("VmHWM:"); }
+
+std::string format_bytes(double bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1000 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return fmt::format("{:.3g} {}", bytes, units[unit]);
 }
 
 }  // namespace vlasotile

@@ -1,11 +1,14 @@
-#include "base/parallel_for.hpp"
+#include "base/threads.hpp"
 
 #include <omp.h>
 
-#include "base/default_floating_point.hpp"
+#include "base/floating_point_modes.hpp"
 #include "base/interval.hpp"
 
 namespace vlasotile {
+
+SavedThreadCount::SavedThreadCount() : threads_(omp_get_max_threads()) {}
+SavedThreadCount::~SavedThreadCount() { omp_set_num_threads(threads_); }
 
 int team_size() {
   int threads = 0;

@@ -1,4 +1,4 @@
-#include "grid/owners.hpp"
+#include "grid/layout.hpp"
 
 #include <algorithm>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #include "bench/plain_copy.hpp"
 
-#include <omp.h>
+#include "base/threads.hpp"
 
 namespace vlasotile::bench {
 namespace {
@@ -16,14 +16,11 @@ void copy_values(const double* __restrict from, double* __restrict to, std::size
 /// Calls work(first, count) on each thread, for its share in whole cache lines.
 template <typename Work>
 void on_each_share(std::size_t points, int threads, Work work) {
-#pragma omp parallel num_threads(threads)
-  {
-    const auto start = [&](int thread) {
-      return thread == threads ? points : points / 8 * thread / threads * 8;
-    };
-    const int thread = omp_get_thread_num();
-    work(start(thread), start(thread + 1) - start(thread));
-  }
+  const auto start = [&](int share) {
+    return share == threads ? points : points / 8 * share / threads * 8;
+  };
+  parallel_for(threads, threads,
+               [&](int share, int) { work(start(share), start(share + 1) - start(share)); });
 }
 
 }  // namespace

@@ -1,6 +1,4 @@
-vlasotile_library(kernels SOURCES dispatch.cpp scratch.cpp)
-# bench/emulate replaces dispatch.cpp alone.
-set_target_properties(vlasotile_kernels PROPERTIES UNITY_BUILD OFF)
+vlasotile_library(kernels SOURCES dispatch.cpp)
 
 # Compiles the kernels for one instruction set, into a namespace of that name.
 function(vlasotile_kernel_level level lanes)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
 #include "base/choices.hpp"
@@ -13,8 +12,5 @@ namespace vlasotile {
 
 /// `level` is one of those available.
 [[nodiscard]] const Kernels& kernels_for(Simd level);
-
-/// The scratch that a kernel needs for windows up to this size.
-[[nodiscard]] std::size_t scratch_bytes(AdvectionKernel kernel, WindowExtent extent);
 
 }  // namespace vlasotile

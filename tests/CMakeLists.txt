@@ -1,10 +1,14 @@
 find_package(GTest REQUIRED)
 include(support/Testing.cmake)
+include(support/Pytest.cmake)
 
-foreach(folder IN ITEMS support case grid kernels io reference solver variants physics cli restart python scaling)
+# These take longest, and so start first.
+vlasotile_pytest(cli IMPORTS h5py matplotlib pytest)
+vlasotile_pytest(restart IMPORTS h5py matplotlib pytest)
+vlasotile_pytest(python IMPORTS h5py matplotlib openpmd_validator openpmd_viewer pytest scipy vtkmodules xarray)
+vlasotile_pytest(scaling IMPORTS h5py matplotlib pytest)
+vlasotile_pytest(linear IMPORTS h5py matplotlib pytest scipy xarray)
+
+foreach(folder IN ITEMS support case grid kernels io reference solver variants physics api bench fuzz)
   add_subdirectory(${folder})
 endforeach()
-add_subdirectory(api)
-add_subdirectory(bench)
-add_subdirectory(fuzz)
-add_subdirectory(linear)

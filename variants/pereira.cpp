@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "variants/schedules.hpp"
-#include "variants/stage_ahead.hpp"
 #include "variants/stage_graph.hpp"
 
 namespace vlasotile::schedules {

@@ -3,7 +3,6 @@
 #include <thread>
 
 #include "variants/schedules.hpp"
-#include "variants/stage_ahead.hpp"
 #include "variants/tile_lanes.hpp"
 
 namespace vlasotile::schedules {

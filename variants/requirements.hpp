@@ -31,6 +31,15 @@ bool configure_task_runtime();
 /// "LLVM libomp" or "GNU libgomp".
 [[nodiscard]] std::string_view openmp_runtime_name();
 
+// The next two try what the OpenMP runtime does with tasks, since what it reports may be untrue.
+// Call them outside any parallel region. They take the present number of threads, or two.
+
+/// Whether a task of priority 1 overtakes others. libomp 14 takes priorities and ignores them.
+[[nodiscard]] bool runtime_honours_priorities();
+
+/// How many of `count` tasks the runtime queues before it makes their creator run one.
+[[nodiscard]] int tasks_that_runtime_queues(int count);
+
 /// Throws an InputError, which names a variant that works, if this one cannot run.
 void require_support(const Variant& variant, const RuntimeSupport& support);
 

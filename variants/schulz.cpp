@@ -5,7 +5,6 @@
 
 #include "variants/enclave_tiles.hpp"
 #include "variants/schedules.hpp"
-#include "variants/stage_ahead.hpp"
 #include "variants/tile_segments.hpp"
 
 namespace vlasotile::schedules {

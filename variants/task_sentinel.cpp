@@ -1,5 +1,4 @@
 #include "variants/schedules.hpp"
-#include "variants/stage_ahead.hpp"
 
 namespace vlasotile::schedules {
 namespace {

@@ -14,6 +14,7 @@
 
 #include "bench/projection/network.hpp"
 #include "bench/projection/rank.hpp"
+#include "planning/choose_layout.hpp"
 #include "vlasotile/errors.hpp"
 
 namespace vlasotile::projection {

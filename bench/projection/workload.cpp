@@ -5,7 +5,6 @@
 
 #include "case/load.hpp"
 #include "grid/halo_plans.hpp"
-#include "grid/tile_groups.hpp"
 #include "moments/exact_sum_scales.hpp"
 #include "moments/tile_sums.hpp"
 #include "physics/methods.hpp"
@@ -87,8 +86,7 @@ RankWork::RankWork(const Case& setup, const Layout& layout, int rank) {
       tile.sends.push_back(supply.message);
     }
   }
-  const TileGroups groups(plan, plan);
-  for (const TileId tile : groups.exposed) tiles[tile].exposed = true;
+  for (const TileId tile : halo.groups.front().exposed) tiles[tile].exposed = true;
 }
 
 ReductionWork::ReductionWork(const Case& setup, const Layout& layout, int rank)

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "case/case.hpp"
-#include "planning/choose_layout.hpp"
+#include "grid/layout.hpp"
 
 namespace vlasotile::projection {
 

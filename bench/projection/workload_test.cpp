@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "moments/moment_reduction.hpp"
+#include "planning/choose_layout.hpp"
 #include "variants/table.hpp"
 
 namespace {

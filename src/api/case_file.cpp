@@ -7,7 +7,7 @@
 #include "api/case_contents.hpp"
 #include "base/floating_point_modes.hpp"
 #include "case/load.hpp"
-#include "diagnostics/columns.hpp"
+#include "diagnostics/row.hpp"
 #include "variants/table.hpp"
 
 namespace vlasotile {

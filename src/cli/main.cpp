@@ -14,14 +14,12 @@
 #include "cli/stop_signals.hpp"
 #include "io/hdf5.hpp"
 #include "kernels/dispatch.hpp"
-#include "run/affinity.hpp"
 #include "run/dry_run.hpp"
 #include "run/processors.hpp"
 #include "run/summary.hpp"
 #include "selftest/self_test.hpp"
 #include "solver/tiled_solver.hpp"
 #include "variants/requirements.hpp"
-#include "variants/task_probes.hpp"
 
 namespace vlasotile {
 namespace {

@@ -43,6 +43,10 @@ class Communicator {
   [[nodiscard]] std::vector<std::string> gather(const std::string& text) const;
   /// Every rank's values, end to end in rank order. All ranks pass the same number of values.
   [[nodiscard]] std::vector<int> all_gather(std::span<const int> values) const;
+  /// How far this rank's `clock` is ahead of the root's, from the quickest of several
+  /// round trips, and so to within half of that trip. An offset too small to tell from zero is
+  /// zero, as it truly is between ranks that share a clock.
+  [[nodiscard]] std::int64_t clock_offset(const std::function<std::int64_t()>& clock) const;
 
   /// Runs `work` on every rank. If it throws anywhere, every rank throws the error of the lowest
   /// such rank: an InputError as it is, anything else as a RunError. So a failure that only some

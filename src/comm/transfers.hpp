@@ -15,10 +15,20 @@ class Transfers {
   explicit Transfers(const Communicator& ranks) : ranks_(ranks.handle()) {}
 
   /// The values must be left alone until `wait` has returned.
-  void start_send(std::span<const double> values, int to);
-  void start_receive(std::span<double> values, int from);
+  void start_send(std::span<const double> values, int to) {
+    MPI_Isend(values.data(), static_cast<int>(values.size()), MPI_DOUBLE, to, 0, ranks_.handle(),
+              &requests_.emplace_back());
+  }
+  void start_receive(std::span<double> values, int from) {
+    MPI_Irecv(values.data(), static_cast<int>(values.size()), MPI_DOUBLE, from, 0, ranks_.handle(),
+              &requests_.emplace_back());
+  }
   /// Waits for every transfer that has been started.
-  void wait();
+  void wait() {
+    if (requests_.empty()) return;
+    MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+    requests_.clear();
+  }
 
  private:
   Communicator ranks_;

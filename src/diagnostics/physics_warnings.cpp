@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "diagnostics/columns.hpp"
 #include "diagnostics/plasma_scales.hpp"
+#include "diagnostics/row.hpp"
 #include "physics/failures.hpp"
 
 namespace vlasotile {

@@ -1,2 +1,2 @@
 vlasotile_library(grid
-  SOURCES halo_plans.cpp layout.cpp plan.cpp reach.cpp tile_groups.cpp tiling.cpp)
+  SOURCES halo_plans.cpp layout.cpp plan.cpp reach.cpp tiling.cpp)

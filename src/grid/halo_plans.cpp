@@ -4,6 +4,32 @@
 #include <utility>
 
 namespace vlasotile {
+namespace {
+
+/// The highest `send_order` of the messages that a tile waits for, or -1 if it waits for
+/// none (Richard, Latu and Bigot, section 5.1.5).
+int arrival_cost(const Plan& plan, TileId tile) {
+  int cost = -1;
+  for (const int message : plan.windows[tile].receives) {
+    cost = std::max(cost, plan.receives[message].send_order);
+  }
+  return cost;
+}
+
+}  // namespace
+
+TileGroups::TileGroups(const Plan& plan, const Plan& next_plan) {
+  for (TileId tile = 0; tile < std::ssize(plan.windows); ++tile) {
+    const bool supplies = !next_plan.supplies[tile].empty();
+    const bool receives = !plan.windows[tile].receives.empty();
+    all.push_back(tile);
+    (supplies ? outer : inner).push_back(tile);
+    (supplies || receives ? exposed : sheltered).push_back(tile);
+  }
+  by_arrival = all;
+  std::ranges::sort(by_arrival, {},
+                    [&](TileId tile) { return std::pair(arrival_cost(plan, tile), tile); });
+}
 
 HaloPlans::HaloPlans(const Layout& layout, std::vector<Reach> stage_reaches,
                      const ParallelModes& modes, int rank)
@@ -23,6 +49,9 @@ HaloPlans::HaloPlans(const Layout& layout, std::vector<Reach> stage_reaches,
           std::max(largest_window.rows, window.v.back().cells.hi - window.v.front().cells.lo),
           std::max(largest_window.x_parts, static_cast<int>(window.x.size()))};
     }
+  }
+  for (std::size_t stage = 0; stage < plans.size(); ++stage) {
+    groups.emplace_back(plans[stage], plans[(stage + 1) % plans.size()]);
   }
 }
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <utility>
 
-#include "comm/require_memory.hpp"
-#include "kernels/dispatch.hpp"
+#include "comm/resources.hpp"
+#include "kernels/scratch.hpp"
 
 namespace vlasotile {
 
@@ -28,9 +28,6 @@ Halo::Halo(HaloPlans plans, AdvectionKernel kernel, const TileStore& tiles,
   }
 
   const int count = static_cast<int>(plans_.plans.size());
-  for (int stage = 0; stage < count; ++stage) {
-    groups_.emplace_back(plans_.plans[stage], plans_.plans[(stage + 1) % count]);
-  }
   for (int stage = 0; stage < std::lcm(count, 2); ++stage) {
     const int buffer = source_buffer_of(stage);
     const HaloMemory memory{buffer, sends_[buffer].data(), receives_[buffer].data(), tile_ghosts,

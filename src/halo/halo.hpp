@@ -8,7 +8,6 @@
 
 #include "comm/resources.hpp"
 #include "grid/halo_plans.hpp"
-#include "grid/tile_groups.hpp"
 #include "halo/stage_halo.hpp"
 
 namespace vlasotile {
@@ -28,7 +27,7 @@ class Halo {
   [[nodiscard]] const HaloPlans& plans() const { return plans_; }
   [[nodiscard]] StageHalo& of(StageIndex stage) { return stages_[stage % std::ssize(stages_)]; }
   [[nodiscard]] const TileGroups& groups(StageIndex stage) const {
-    return groups_[stage % std::ssize(groups_)];
+    return plans_.groups[stage % std::ssize(plans_.groups)];
   }
   [[nodiscard]] std::byte* scratch(int thread) const {
     return reinterpret_cast<std::byte*>(scratch_[thread].data());
@@ -44,7 +43,6 @@ class Halo {
   std::vector<double> zeros_;
   std::vector<Buffer> scratch_;
   std::deque<StageHalo> stages_;
-  std::vector<TileGroups> groups_;
   std::any derived_;
 };
 

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cstddef>
 
-#include "diagnostics/columns.hpp"
+#include "diagnostics/row.hpp"
 
 namespace vlasotile {
 namespace {

@@ -9,8 +9,8 @@
 #include <limits>
 #include <utility>
 
-#include "base/hash.hpp"
-#include "grid/bands.hpp"
+#include "base/array_reductions.hpp"
+#include "grid/box.hpp"
 #include "io/hdf5_copy.hpp"
 #include "io/hdf5_read.hpp"
 #include "io/shared_file.hpp"

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "case/case.hpp"
+#include "base/types.hpp"
 
 // The names of a run's files.
 

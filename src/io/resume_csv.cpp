@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "case/refusal.hpp"
-#include "diagnostics/columns.hpp"
+#include "diagnostics/row.hpp"
 
 namespace vlasotile {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "case/case.hpp"
+#include "base/types.hpp"
 #include "io/set_aside.hpp"
 
 namespace vlasotile {

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "base/hash.hpp"
+#include "base/array_reductions.hpp"
 #include "io/file.hpp"
 
 namespace vlasotile {

@@ -11,14 +11,6 @@
 
 namespace vlasotile {
 
-/// What the ranks agree on in a reduction. It travels with the sums, and costs no further message.
-struct Agreement {
-  /// Whether any rank wants to stop.
-  bool stop = false;
-  /// Whether the sums had the wrong scales. The moments must then be summed again.
-  bool scales_missed = false;
-};
-
 /// Turns every thread's and rank's exact sums into the moments of f, the same on every rank.
 class MomentReduction {
  public:

@@ -20,6 +20,14 @@ struct SpeciesMoments {
   std::optional<double> entropy = {};
 };
 
+/// What the ranks agree on in a reduction. It travels with the sums, and costs no further message.
+struct Agreement {
+  /// Whether any rank wants to stop.
+  bool stop = false;
+  /// Whether the sums had the wrong scales. The moments must then be summed again.
+  bool scales_missed = false;
+};
+
 /// Sums over one axis of a species' f, as fields.h5 holds them.
 struct SpeciesProfiles {
   /// Per column, the integrals of f, v f and v^2 f dv.

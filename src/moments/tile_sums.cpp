@@ -5,6 +5,8 @@
 #include <limits>
 #include <utility>
 
+#include "kernels/scratch.hpp"
+
 namespace vlasotile {
 namespace {
 

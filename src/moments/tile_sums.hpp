@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "base/types.hpp"
 #include "kernels/kernels.hpp"
-#include "kernels/scratch.hpp"
 #include "moments/exact_sum_scales.hpp"
 
 namespace vlasotile {

@@ -1,5 +1,5 @@
 vlasotile_library(physics
-  SOURCES drive.cpp drive_work.cpp failures.cpp forces.cpp kicks.cpp methods.cpp operators.cpp
+  SOURCES drive.cpp failures.cpp forces.cpp kicks.cpp methods.cpp operators.cpp
     spectral_field.cpp
   PUBLIC vlasotile_case
   PRIVATE fmt::fmt PkgConfig::FFTW3)

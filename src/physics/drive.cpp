@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/array_reductions.hpp"
+#include "base/floating_point_modes.hpp"
 #include "physics/failures.hpp"
+#include "physics/forces.hpp"
 
 namespace vlasotile {
 
@@ -19,6 +22,61 @@ std::span<const double> Drive::at(double time) {
   const auto bad =
       std::ranges::find_if(values_, [](double value) { return !std::isfinite(value); });
   throw non_finite_external_field(setup_, time, static_cast<int>(bad - values_.begin()), *bad);
+}
+
+DriveWork::DriveWork(const Case& setup, const Forces& forces, const OperatorList& operators,
+                     double done)
+    : setup_(setup),
+      forces_(forces),
+      is_driven_(setup.field.external.has_value()),
+      done_(done),
+      of_this_stage_(work_of(operators)) {}
+
+void DriveWork::enter_stage(const OperatorList& operators) {
+  const FlushDenormals mode;
+  done_ += of_this_stage_.from_start;
+  if (of_this_stage_.end_weight != 0) done_ += of_this_stage_.end_weight * power();
+  of_this_stage_ = work_of(operators);
+}
+
+double DriveWork::including(const OperatorList& owed) const {
+  const FlushDenormals mode;
+  return done_ + work_of(owed).from_start;
+}
+
+DriveWork::Work DriveWork::work_of(const OperatorList& operators) const {
+  if (!is_driven_) return {};
+  const FlushDenormals mode;
+  const double time = operators.time_in_v();
+  // The trapezoid rule, since the field changes while `unsplit` accelerates.
+  if (operators.kernel() == AdvectionKernel::unsplit) return {time / 2 * power(), time / 2};
+  return {work_of_kick(time), 0};
+}
+
+/// The flux grows from m1 to m1 + a t n during the kick, so its mean is m1 + a t n / 2.
+double DriveWork::work_of_kick(double time) const {
+  const std::span<const double> external = forces_.external_field();
+  double mean_power = power();
+  for (std::size_t species = 0; species < setup_.species.size(); ++species) {
+    const std::span<const double> acceleration = forces_.accelerations()[species];
+    const std::span<const double> density = forces_.moments()[species].density;
+    double sum = 0;
+    for (std::size_t i = 0; i < external.size(); ++i)
+      sum += external[i] * acceleration[i] * density[i];
+    mean_power += setup_.species[species].charge * sum * time / 2 * setup_.x.spacing();
+  }
+  return mean_power * time;
+}
+
+double DriveWork::power() const {
+  const std::span<const double> external = forces_.external_field();
+  double sum = 0;
+  for (std::size_t species = 0; species < setup_.species.size(); ++species) {
+    const std::span<const double> flux = forces_.moments()[species].flux;
+    sum += setup_.species[species].charge *
+           std::inner_product(external.begin(), external.end(), flux.begin(), 0.0);
+  }
+  return sum * setup_.x.spacing();
 }
 
 }  // namespace vlasotile

@@ -4,7 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "case/case.hpp"
+#include "base/choices.hpp"
+#include "grid/axis.hpp"
 #include "grid/box.hpp"
 
 // Backward semi-Lagrangian steps on a whole array. Each takes Lagrange interpolation of odd

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "moments/species_moments.hpp"
 #include "reference/advection.hpp"
-#include "stepper/states.hpp"
 
 namespace vlasotile::reference {
 

@@ -134,7 +134,8 @@ class ReferenceSolver final : public Stepper {
   }
 
  private:
-  void advance(Step last, const StepListener& listener, const PauseRequest& wants_pause) override {
+  void advance_to(Step last, const StepListener& listener,
+                  const PauseRequest& wants_pause) override {
     if (reported_ != step_) report(listener);
     while (step_ < last) {
       setup_.scheme.method == Method::unsplit ? take_unsplit_step() : take_split_step();

@@ -8,7 +8,7 @@
 #include "base/choices.hpp"
 #include "base/errors.hpp"
 #include "base/resource_limits.hpp"
-#include "comm/require_memory.hpp"
+#include "comm/resources.hpp"
 #include "kernels/dispatch.hpp"
 #include "moments/moment_reduction.hpp"
 #include "physics/failures.hpp"

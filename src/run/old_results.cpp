@@ -7,7 +7,7 @@
 
 #include "base/errors.hpp"
 #include "case/limits.hpp"
-#include "diagnostics/columns.hpp"
+#include "diagnostics/row.hpp"
 #include "io/fields_file.hpp"
 #include "io/result_files.hpp"
 #include "io/resume_csv.hpp"

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "base/resource_limits.hpp"
-#include "run/affinity.hpp"
 #include "run/blank_variables.hpp"
 
 namespace vlasotile {

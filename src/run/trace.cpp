@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "comm/clock_offset.hpp"
+#include "comm/communicator.hpp"
 #include "io/file.hpp"
 #include "physics/methods.hpp"
 
@@ -18,7 +18,7 @@ namespace {
 Nanoseconds local_origin(const Timeline& timeline, const Communicator& ranks) {
   // The reduction is in doubles, which hold nanoseconds exactly only as offsets from a common time.
   const Nanoseconds now =
-      std::stoll(ranks.broadcast(std::to_string(clock_now()))) + clock_offset(ranks, clock_now);
+      std::stoll(ranks.broadcast(std::to_string(clock_now()))) + ranks.clock_offset(clock_now);
   Nanoseconds earliest = 0;
   for (int thread = 0; thread < timeline.threads(); ++thread) {
     for (const TraceEvent& event : timeline.events(thread)) {

@@ -12,7 +12,7 @@
 
 #include "base/choices.hpp"
 #include "base/errors.hpp"
-#include "diagnostics/columns.hpp"
+#include "diagnostics/row.hpp"
 #include "kernels/dispatch.hpp"
 #include "selftest/small_runs.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "base/array_reductions.hpp"
 #include "base/threads.hpp"
-#include "grid/bands.hpp"
+#include "grid/box.hpp"
 #include "physics/failures.hpp"
 
 namespace vlasotile {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "diagnostics/builder.hpp"
-#include "physics/drive_work.hpp"
+#include "physics/drive.hpp"
 #include "solver/advector.hpp"
 #include "solver/memory_access_tuner.hpp"
 #include "solver/tiled_distribution.hpp"

@@ -57,20 +57,18 @@ void Stage::reduce() const {
   const bool is_between_steps = index_ % span_->stages_per_step() == 0;
   const bool wants_to_stop =
       (is_between_steps && wants_pause && wants_pause()) || outcome.error.occurred();
-  const Agreement agreed = span_->integrator_.reduce(index_, wants_to_stop);
-  outcome.stop_agreed = agreed.stop;
-  outcome.scales_missed = agreed.scales_missed;
+  outcome.agreed = span_->integrator_.reduce(index_, wants_to_stop);
 }
 
 void Stage::solve_field() const {
-  if (is_first() || span_->outcome_.scales_missed) return;
+  if (is_first() || span_->outcome_.agreed.scales_missed) return;
   const auto scope = timed(Activity::solve_field);
   span_->outcome_.error.attempt([&] { span_->integrator_.solve_field(index_); });
 }
 
 bool Stage::may_run() const {
   const Span::Outcome& outcome = span_->outcome_;
-  return index_ < span_->request_.last && !outcome.stop_agreed && !outcome.scales_missed &&
+  return index_ < span_->request_.last && !outcome.agreed.stop && !outcome.agreed.scales_missed &&
          !outcome.error.occurred() && !outcome.kick_error.occurred();
 }
 

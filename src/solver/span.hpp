@@ -8,7 +8,8 @@
 
 #include "base/errors.hpp"
 #include "base/timeline.hpp"
-#include "grid/tile_groups.hpp"
+#include "grid/halo_plans.hpp"
+#include "moments/species_moments.hpp"
 
 namespace vlasotile {
 
@@ -130,9 +131,8 @@ class Span {
 
   /// What the verbs have met in the stage that ends the span.
   struct Outcome {
-    bool stop_agreed = false;
-    /// If so, the field is not solved.
-    bool scales_missed = false;
+    /// If the scales missed, the field is not solved.
+    Agreement agreed;
     /// From a report on the root rank, or from the field on every rank.
     DeferredError error;
     /// From the kicks, on every rank. The field before them is sound.

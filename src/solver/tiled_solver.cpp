@@ -39,8 +39,8 @@ void TiledSolver::report_step(StageIndex stage, const StepListener& listener) {
   listener(step, integrator_.diagnostics(step));
 }
 
-void TiledSolver::advance(Step last, const StepListener& listener,
-                          const PauseRequest& wants_pause) {
+void TiledSolver::advance_to(Step last, const StepListener& listener,
+                             const PauseRequest& wants_pause) {
   const StageIndex last_stage = integrator_.stages().first_of(last);
   const std::function report = [&](StageIndex stage) { report_step(stage, listener); };
   resources_.ranks.run_and_share_errors([&] { report(stage_); });
@@ -53,14 +53,14 @@ void TiledSolver::advance(Step last, const StepListener& listener,
     halo.of(stage_).exchange().finish();
 
     const Span::Outcome& outcome = span.outcome();
-    if (outcome.scales_missed) integrator_.sum_again(stage_);
+    if (outcome.agreed.scales_missed) integrator_.sum_again(stage_);
     resources_.ranks.run_and_share_errors([&] {
       outcome.error.rethrow_if_any();
-      if (outcome.scales_missed) integrator_.solve_field(stage_);
+      if (outcome.agreed.scales_missed) integrator_.solve_field(stage_);
       report(stage_);
       outcome.kick_error.rethrow_if_any();
     });
-    if (outcome.stop_agreed) return;
+    if (outcome.agreed.stop) return;
   }
 }
 

@@ -18,6 +18,8 @@ class TiledSolver final : public Stepper {
               const InitialCondition& start = {});
 
   [[nodiscard]] Step step() const override { return integrator_.stages().step_before(stage_); }
+  void advance_to(Step last, const StepListener& listener,
+                  const PauseRequest& wants_pause = {}) override;
   [[nodiscard]] Snapshot snapshot() override { return integrator_.snapshot(step()); }
   [[nodiscard]] Profiles profiles() override { return integrator_.profiles(step()); }
   [[nodiscard]] Checkpoint checkpoint() const override { return integrator_.checkpoint(step()); }
@@ -33,7 +35,6 @@ class TiledSolver final : public Stepper {
   [[nodiscard]] Timeline& timeline() { return timeline_; }
 
  private:
-  void advance(Step last, const StepListener& listener, const PauseRequest& wants_pause) override;
   /// Collective. Prepares the next stage, and returns a halo that covers its kicks.
   Halo& prepare_first_stage();
   /// Tells the listener of the whole step before a stage, unless it has been told.

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "base/hash.hpp"
+#include "base/array_reductions.hpp"
 #include "case/case.hpp"
 #include "grid/box.hpp"
 #include "moments/species_moments.hpp"

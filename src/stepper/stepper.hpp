@@ -27,9 +27,8 @@ class Stepper {
   /// Reports the present step if it has not been reported, then steps on to `last`. Throws RunError
   /// on every rank if the solution stops being finite or the listener throws. Once any rank
   /// wants a pause, all return early, at the same whole step.
-  void advance_to(Step last, const StepListener& listener, const PauseRequest& wants_pause = {}) {
-    advance(last, listener, wants_pause);
-  }
+  virtual void advance_to(Step last, const StepListener& listener,
+                          const PauseRequest& wants_pause = {}) = 0;
   /// These three do not change the state, so results do not depend on the output cadence.
   [[nodiscard]] virtual Snapshot snapshot() = 0;
   [[nodiscard]] virtual Profiles profiles() = 0;
@@ -38,10 +37,6 @@ class Stepper {
   [[nodiscard]] virtual std::vector<SpeciesHealth> health() const = 0;
   /// The checksum of the stored f, in which a kick may still be owed.
   [[nodiscard]] virtual std::uint64_t checksum() const = 0;
-
- private:
-  virtual void advance(Step last, const StepListener& listener,
-                       const PauseRequest& wants_pause) = 0;
 };
 
 }  // namespace vlasotile

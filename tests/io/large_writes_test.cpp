@@ -5,7 +5,7 @@
 #include <numeric>
 #include <random>
 
-#include "base/hash.hpp"
+#include "base/array_reductions.hpp"
 #include "io/checkpoint_file.hpp"
 #include "io/distributed_array.hpp"
 #include "tests/io/on_all_ranks.hpp"

@@ -9,7 +9,6 @@
 
 #include "io/diagnostics_file.hpp"
 #include "io/output_folder.hpp"
-#include "io/result_files.hpp"
 #include "tests/io/scratch.hpp"
 
 namespace vlasotile {

@@ -6,7 +6,6 @@
 #include <string>
 #include <tuple>
 
-#include "tests/kernels/column_sums.hpp"
 #include "tests/kernels/problem.hpp"
 
 namespace vlasotile {

@@ -5,7 +5,6 @@
 #include <limits>
 #include <random>
 
-#include "tests/kernels/column_sums.hpp"
 #include "tests/kernels/problem.hpp"
 
 namespace vlasotile {

@@ -1,4 +1,4 @@
-set(libraries vlasotile_variants fmt::fmt)
+set(libraries vlasotile_trial fmt::fmt)
 vlasotile_test(physics_cases SLOW SOURCES shipped_cases_test.cpp LIBRARIES ${libraries} RANKS 1)
 vlasotile_test(physics_scheme SOURCES methods_test.cpp scheme_test.cpp time_order_test.cpp
   LIBRARIES ${libraries} RANKS 1)

@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "tests/physics/refinement.hpp"
 #include "tests/physics/simulation.hpp"
 #include "tests/physics/wave_fits.hpp"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
@@ -7,20 +9,12 @@
 #include <string>
 #include <vector>
 
-#include "case/load.hpp"
-#include "kernels/dispatch.hpp"
-#include "solver/tiled_solver.hpp"
-#include "variants/table.hpp"
+#include "tests/solver/trial.hpp"
 
 namespace vlasotile {
 
-/// KEY=VALUE, as on the command line.
-using Overrides = std::vector<std::string>;
-
-inline Overrides operator+(Overrides first, const Overrides& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
+using trial::Overrides;
+using trial::operator+;
 
 /// configs/<name>.toml
 inline Case shipped_case(const std::string& name, const Overrides& overrides) {
@@ -40,8 +34,7 @@ struct Simulation {
 /// Runs a case to its end on this rank alone, with the solver, variant and kernels of the program.
 inline Simulation simulate(const Case& setup) {
   const Communicator ranks = Communicator::self();
-  TiledSolver solver(setup, ranks, variant_named(setup.parallel.variant).schedule,
-                     kernels_for(agreed_simd_level(setup.parallel.simd, ranks)));
+  TiledSolver solver = trial::make_solver(setup, ranks, 2);
   Simulation run{setup, {}, {}, {}};
   solver.advance_to(setup.time.steps, [&](Step, const Diagnostics* row) {
     if (row != nullptr) run.rows.push_back(*row);
@@ -87,6 +80,21 @@ inline double largest_drift(const Simulation& run,
   std::vector<double> values(run.rows.size());
   std::ranges::transform(run.rows, values.begin(), quantity);
   return largest_difference(values, std::vector(values.size(), values.at(0)));
+}
+
+inline Overrides grid_of(int x_points, int v_points, int degree) {
+  return {fmt::format("space.points={}", x_points),
+          fmt::format("species.electrons.v_points={}", v_points),
+          fmt::format("scheme.degree={}", degree)};
+}
+
+inline Overrides steps_of(int steps, double dt) {
+  return {fmt::format("time.steps={}", steps), fmt::format("time.dt={}", dt)};
+}
+
+/// From the errors before and after a spacing is halved.
+inline double order_of(double coarse_error, double fine_error) {
+  return std::log2(coarse_error / fine_error);
 }
 
 }  // namespace vlasotile

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <string>
 
-#include "tests/physics/refinement.hpp"
 #include "tests/physics/simulation.hpp"
 
 namespace vlasotile {

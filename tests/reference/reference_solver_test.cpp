@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "base/hash.hpp"
+#include "base/array_reductions.hpp"
 #include "vlasotile/errors.hpp"
 
 namespace vlasotile {

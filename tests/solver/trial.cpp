@@ -8,7 +8,7 @@
 #include <map>
 
 #include "case/load.hpp"
-#include "diagnostics/columns.hpp"
+#include "diagnostics/row.hpp"
 #include "variants/requirements.hpp"
 
 namespace vlasotile::trial {

@@ -1,5 +1,5 @@
 # An object library, so that its MPI functions take the place of the real ones.
-add_library(watched_run OBJECT gates.cpp mpi_hooks.cpp watched_run.cpp)
+add_library(watched_run OBJECT mpi_hooks.cpp watched_run.cpp)
 vlasotile_configure(watched_run -O0)
 target_link_libraries(watched_run PUBLIC vlasotile_trial OpenMP::OpenMP_CXX)
 

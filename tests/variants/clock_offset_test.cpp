@@ -1,14 +1,13 @@
-#include "comm/clock_offset.hpp"
-
 #include <gtest/gtest.h>
 
 #include "base/timeline.hpp"
+#include "comm/communicator.hpp"
 
 namespace vlasotile {
 namespace {
 
 TEST(ClockOffset, IsZeroBetweenRanksThatShareAClock) {
-  EXPECT_EQ(clock_offset(Communicator::world(), clock_now), 0);
+  EXPECT_EQ(Communicator::world().clock_offset(clock_now), 0);
 }
 
 TEST(ClockOffset, IsFoundToWithinTheTimeThatFindingItTook) {
@@ -16,7 +15,7 @@ TEST(ClockOffset, IsFoundToWithinTheTimeThatFindingItTook) {
   const Nanoseconds hour = 3'600'000'000'000;
   const Nanoseconds start = clock_now();
   const Nanoseconds offset =
-      clock_offset(ranks, [&] { return clock_now() + (5 - ranks.rank()) * hour; });
+      ranks.clock_offset([&] { return clock_now() + (5 - ranks.rank()) * hour; });
   EXPECT_LE(std::abs(offset + ranks.rank() * hour), clock_now() - start);
 }
 

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
+#include <algorithm>
 #include <atomic>
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <thread>
 #include <vector>
 
 #include "base/timeline.hpp"
@@ -30,17 +34,34 @@ class Gates {
  public:
   using Match = std::function<bool(const Event&)>;
 
-  void note(const Event& event, bool ends);
+  void note(const Event& event, bool ends) {
+    const std::scoped_lock lock(turn_);
+    (ends ? ended_ : begun_).push_back(event);
+  }
   [[nodiscard]] int begun(const Match& match) const { return count(begun_, match); }
   [[nodiscard]] int ended(const Match& match) const { return count(ended_, match); }
 
   /// If the schedule does not allow `condition` to come about, this fails the test after a minute,
   /// and all gates then stay open.
-  void wait_until(const std::function<bool()>& condition);
-  void wait_until_begun(const Match& match, int events = 1);
+  void wait_until(const std::function<bool()>& condition) {
+    using namespace std::chrono_literals;
+    const auto deadline = std::chrono::steady_clock::now() + 1min;
+    while (!has_given_up_ && !condition()) {
+      std::this_thread::sleep_for(200us);
+      if (std::chrono::steady_clock::now() > deadline && !has_given_up_.exchange(true)) {
+        ADD_FAILURE() << "a gate never opened";
+      }
+    }
+  }
+  void wait_until_begun(const Match& match, int events = 1) {
+    wait_until([&] { return begun(match) >= events; });
+  }
 
  private:
-  [[nodiscard]] int count(const std::vector<Event>& events, const Match& match) const;
+  [[nodiscard]] int count(const std::vector<Event>& events, const Match& match) const {
+    const std::scoped_lock lock(turn_);
+    return static_cast<int>(std::ranges::count_if(events, match));
+  }
 
   mutable std::mutex turn_;
   std::vector<Event> begun_;
@@ -49,7 +70,11 @@ class Gates {
 };
 
 /// Matches an activity in a stage, on any thread or on one.
-[[nodiscard]] Gates::Match any(Activity activity, StageIndex stage,
-                               std::optional<int> thread = std::nullopt);
+[[nodiscard]] inline Gates::Match any(Activity activity, StageIndex stage,
+                                      std::optional<int> thread = std::nullopt) {
+  return [=](const Event& event) {
+    return event.is(activity, stage) && event.thread == thread.value_or(event.thread);
+  };
+}
 
 }  // namespace vlasotile::trial

@@ -8,7 +8,6 @@
 #include "tests/variants/watched_run.hpp"
 #include "variants/requirements.hpp"
 #include "variants/stage_graph.hpp"
-#include "variants/task_probes.hpp"
 #include "vlasotile/errors.hpp"
 
 namespace vlasotile::trial {

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "tests/variants/watched_run.hpp"
-#include "variants/task_probes.hpp"
+#include "variants/requirements.hpp"
 
 namespace vlasotile::trial {
 namespace {

@@ -3,7 +3,6 @@
 #include <omp.h>
 
 #include "variants/requirements.hpp"
-#include "variants/task_probes.hpp"
 
 namespace vlasotile {
 namespace {

@@ -1,4 +1,4 @@
-#include "comm/require_memory.hpp"
+#include "comm/resources.hpp"
 
 #include <fmt/format.h>
 

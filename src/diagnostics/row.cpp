@@ -1,4 +1,4 @@
-#include "diagnostics/columns.hpp"
+#include "diagnostics/row.hpp"
 
 #include <array>
 #include <string_view>

@@ -1,2 +1,0 @@
-include(Pytest.cmake)
-vlasotile_pytest(cli IMPORTS h5py matplotlib pytest)

@@ -8,7 +8,7 @@
 #include "grid/tiling.hpp"
 
 /// The kernels take plain data and use no container: they are compiled once per instruction set,
-/// and the linker must find no inline function there that it could keep for everyone else.
+/// and the linker could otherwise use the AVX-512 copy of an inline function everywhere.
 namespace vlasotile {
 
 /// The most doubles that a vector holds at any level. A "padded" array has room for a whole number

@@ -3,23 +3,23 @@
 #include <thread>
 
 #include "variants/schedules.hpp"
-#include "variants/tile_lanes.hpp"
+#include "variants/tile_queues.hpp"
 
 namespace vlasotile::schedules {
 namespace {
 
 /// Empty once every tile is taken. The primary thread keeps the messages moving meanwhile.
-std::optional<TileId> next_tile(Stage stage, TileLanes& lanes, int thread) {
+std::optional<TileId> next_tile(Stage stage, TileQueues& queues, int thread) {
   if (thread == 0) {
     stage.next().send_packed();
     stage.advance_messages();
     stage.next().advance_messages();
   }
-  std::optional<TileId> tile = lanes.take(stage, thread);
-  if (tile || lanes.empty()) return tile;
+  std::optional<TileId> tile = queues.take(stage, thread);
+  if (tile || queues.empty()) return tile;
 
   const auto waiting = stage.timed(Activity::wait_receives);
-  for (; !tile && !lanes.empty(); tile = lanes.take(stage, thread)) {
+  for (; !tile && !queues.empty(); tile = queues.take(stage, thread)) {
     if (thread == 0) {
       stage.poll();
       stage.next().send_packed();
@@ -34,8 +34,8 @@ std::optional<TileId> next_tile(Stage stage, TileLanes& lanes, int thread) {
 /// One parallel region and no tasks. Each thread keeps its own tiles, and starts with those that
 /// other ranks need, so a stage's messages travel during the stage before and its reduction.
 void persistent(Span& span) {
-  TileLanes lanes(span.threads());
-  lanes.refill(span.first());
+  TileQueues queues(span.threads());
+  queues.refill(span.first());
 #pragma omp parallel num_threads(span.threads())
   {
     const int thread = omp_get_thread_num();
@@ -48,7 +48,7 @@ void persistent(Span& span) {
         stage.next().post_receives();
         stage.record_diagnostics();
       }
-      while (const std::optional<TileId> tile = next_tile(stage, lanes, thread)) {
+      while (const std::optional<TileId> tile = next_tile(stage, queues, thread)) {
         stage.advance(*tile);
       }
 #pragma omp barrier
@@ -59,7 +59,7 @@ void persistent(Span& span) {
         stage.wait_for_sends();
         // So that no thread waits for a message that is in while this one records diagnostics.
         stage.next().advance_messages();
-        lanes.refill(stage.next());
+        queues.refill(stage.next());
       }
 #pragma omp barrier
     }

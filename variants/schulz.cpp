@@ -65,7 +65,7 @@ class EnclaveTasking {
   }
 
   [[nodiscard]] bool is_skeleton(Stage stage, TileId tile) const {
-    return segments_.is_on_edge(tile) || stage.next().supplies_pieces(tile);
+    return segments_.is_on_edge(tile) || !stage.next().plan().supplies[tile].empty();
   }
 
   void advect_or_spawn(Stage stage, TileId tile) {

@@ -21,6 +21,8 @@ constexpr ParallelModes leanest{Decomposition::blocks, Ghosts::alias, Messages::
 constexpr ParallelModes copied_per_rank{Decomposition::blocks, Ghosts::copy, Messages::per_rank,
                                         Reduction::separate};
 constexpr VariantOptions segmented{.segments = Segments::balanced};
+constexpr VariantOptions chunked{.chunk = 4};
+constexpr VariantOptions by_distance{.priorities = Priorities::distance};
 
 constexpr auto table = std::to_array<Variant>({
     {"persistent", "each thread keeps its tiles; messages travel a stage ahead (the default)",
@@ -46,12 +48,7 @@ constexpr auto table = std::to_array<Variant>({
      schedules::task_sentinel, in_place, 1, ThreadLevel::serialized, schedules::mpi_priority},
     {"task-chunked",
      "tasks of a few tiles each; the primary thread makes blocking calls beside them",
-     schedules::task_chunked,
-     copied_per_rank,
-     2,
-     ThreadLevel::funneled,
-     0,
-     {.chunk = 4}},
+     schedules::task_chunked, copied_per_rank, 2, ThreadLevel::funneled, 0, chunked},
     {"subteam", "one thread only communicates; the others share the loops", schedules::subteam,
      copied_per_rank},
     {"bsp", "a task for each thread's segment of the tiles; communication overlaps nothing",
@@ -63,15 +60,9 @@ constexpr auto table = std::to_array<Variant>({
     {"enclave-backfill",
      "segments; a thread that is done takes from that queue while another is busy",
      schedules::enclave_backfill, in_place, 0, ThreadLevel::funneled, 0, segmented},
-    {"task-detach",
-     "a dataflow graph of tiles and messages, with priority to what leads to a send",
-     schedules::task_detach,
-     in_place,
-     1,
-     ThreadLevel::serialized,
-     schedules::distance_priority,
-     {.priorities = Priorities::distance},
-     true},
+    {"task-detach", "a dataflow graph of tiles and messages, with priority to what leads to a send",
+     schedules::task_detach, in_place, 1, ThreadLevel::serialized, schedules::distance_priority,
+     by_distance, true},
 });
 
 }  // namespace

@@ -68,8 +68,9 @@ void TaskForms::field_after_dependent_tasks(Stage stage) {
   {
     const auto submission = stage.timed(Activity::submit);
     for (const TileId tile : stage.tiles()) {
-      [[maybe_unused]] const TileId* sources = stage.local_sources(tile).data();
-      [[maybe_unused]] const int count = static_cast<int>(stage.local_sources(tile).size());
+      [[maybe_unused]] const TileId* sources = stage.plan().windows[tile].local_sources.data();
+      [[maybe_unused]] const int count =
+          static_cast<int>(stage.plan().windows[tile].local_sources.size());
 #pragma omp task depend(iterator(i = 0 : count), in : *values_of(sources[i])) \
     depend(out : *ghosts_of(tile))
       stage.copy_local_pieces(tile);
@@ -135,7 +136,7 @@ void TaskForms::advect_with_wait_tasks(Stage stage) {
   submit_interiors(stage, urgent_priority);
   submit_diagnostics(stage);
   for (const TileId tile : stage.groups().by_arrival) {
-    if (stage.has_remote_pieces(tile)) {
+    if (!stage.plan().windows[tile].receives.empty()) {
       const auto submission = stage.timed(Activity::submit);
 #pragma omp task depend(inout : *mpi_) depend(out : *ghosts_of(tile)) priority(mpi_priority)
       stage.wait_for_pieces(tile);

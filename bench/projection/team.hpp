@@ -36,7 +36,7 @@ class Team {
   double barrier_seconds_;
 };
 
-/// Deals out a stage's tiles in the order of the solver's `TileLanes`.
+/// Deals out a stage's tiles in the order of the solver's `TileQueues`.
 class Lanes {
  public:
   Lanes(std::span<const TileWork> tiles, int threads);

@@ -11,6 +11,7 @@ SavedThreadCount::SavedThreadCount() : threads_(omp_get_max_threads()) {}
 SavedThreadCount::~SavedThreadCount() { omp_set_num_threads(threads_); }
 
 int team_size() {
+  if (omp_get_dynamic() != 0) return omp_get_max_threads();
   int threads = 0;
 #pragma omp parallel reduction(+ : threads)
   ++threads;

@@ -4,7 +4,8 @@
 
 namespace vlasotile {
 
-/// The threads that OpenMP gives a parallel region now, which may be fewer than it was asked for.
+/// The threads that OpenMP gives a parallel region, which may be fewer than it was asked for. Under
+/// OMP_DYNAMIC, the most that it may give.
 [[nodiscard]] int team_size();
 
 /// Calls work(item, thread) for each item below `count`, for the work done between spans. Thread t

@@ -139,6 +139,13 @@ struct Case {
   return axes;
 }
 
+/// The points in v of the species that has most.
+[[nodiscard]] inline int most_rows(const Case& setup) {
+  int rows = 0;
+  for (const Species& species : setup.species) rows = std::max(rows, species.v.points);
+  return rows;
+}
+
 /// The number of grid points of all species together.
 [[nodiscard]] inline double grid_points(const Case& setup) {
   double rows = 0;

@@ -37,6 +37,8 @@ HaloPlans::HaloPlans(const Layout& layout, std::vector<Reach> stage_reaches,
   for (const Reach& reach : reaches) {
     const Plan& plan =
         plans.emplace_back(make_plan(layout.tiling, layout.owners, reach, modes.messages, rank));
+    traffic.messages += std::ssize(plan.sends);
+    traffic.bytes += total_values(plan.sends) * std::int64_t{sizeof(double)};
     send_values = std::max(send_values, total_values(plan.sends));
     receive_values = std::max(receive_values, total_values(plan.receives));
     if (modes.ghosts == Ghosts::copy) ghost_values.resize(plan.windows.size());
@@ -53,18 +55,6 @@ HaloPlans::HaloPlans(const Layout& layout, std::vector<Reach> stage_reaches,
   for (std::size_t stage = 0; stage < plans.size(); ++stage) {
     groups.emplace_back(plans[stage], plans[(stage + 1) % plans.size()]);
   }
-}
-
-std::int64_t HaloPlans::messages_per_step() const {
-  std::int64_t messages = 0;
-  for (const Plan& plan : plans) messages += std::ssize(plan.sends);
-  return messages;
-}
-
-std::int64_t HaloPlans::bytes_sent_per_step() const {
-  std::int64_t values = 0;
-  for (const Plan& plan : plans) values += total_values(plan.sends);
-  return values * std::int64_t{sizeof(double)};
 }
 
 double bookkeeping_bytes(const Layout& layout, const std::vector<Reach>& reaches, int rank) {

@@ -26,14 +26,17 @@ struct TileGroups {
   std::vector<TileId> by_arrival;
 };
 
+/// The halo sends of one rank in a step.
+struct Traffic {
+  std::int64_t messages = 0;
+  std::int64_t bytes = 0;
+};
+
 /// One rank's plan for each stage of a step, and the buffer sizes that serve all those plans. It
 /// needs no MPI, and allocates no buffer.
 struct HaloPlans {
   HaloPlans(const Layout& layout, std::vector<Reach> stage_reaches, const ParallelModes& modes,
             int rank);
-
-  [[nodiscard]] std::int64_t messages_per_step() const;
-  [[nodiscard]] std::int64_t bytes_sent_per_step() const;
 
   std::vector<Reach> reaches;
   std::vector<Plan> plans;
@@ -43,6 +46,7 @@ struct HaloPlans {
   /// Per tile; empty where local pieces are read in place.
   std::vector<std::int64_t> ghost_values;
   WindowExtent largest_window;
+  Traffic traffic;
 };
 
 /// Roughly the memory that the plans and piece lists for `reaches` take, found without building

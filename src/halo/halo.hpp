@@ -33,7 +33,7 @@ class Halo {
     return reinterpret_cast<std::byte*>(scratch_[thread].data());
   }
   /// A place for what a variant derives from the plans, which is dropped with them.
-  [[nodiscard]] std::any& derived() { return derived_; }
+  [[nodiscard]] std::any& kept_with_plans() { return kept_with_plans_; }
 
  private:
   HaloPlans plans_;
@@ -43,7 +43,7 @@ class Halo {
   std::vector<double> zeros_;
   std::vector<Buffer> scratch_;
   std::deque<StageHalo> stages_;
-  std::any derived_;
+  std::any kept_with_plans_;
 };
 
 /// Collective. The halo for stages with these reaches in turn. Throws on every rank if it does not

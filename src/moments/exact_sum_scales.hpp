@@ -54,6 +54,9 @@ class ScaleElection {
 
   /// Per species. The span stays valid when the scales change.
   [[nodiscard]] std::span<const ExactSumScales> scales() const { return scales_; }
+  [[nodiscard]] double largest_initial_value(int species) const {
+    return bounds_[species].largest_initial_value;
+  }
 
   /// Casts this rank's votes for a species, from the sizes that it has summed.
   void vote(int species, const SumSizes& summed, std::span<double> votes);

@@ -9,14 +9,13 @@
 
 namespace vlasotile {
 
-MomentSums::MomentSums(PhaseSpace axes, std::vector<double> largest_initial_values, Reduction mode,
-                       const TileStore& tiles, int buffer, MomentSet wanted,
+MomentSums::MomentSums(PhaseSpace axes, std::span<const double> largest_initial_values,
+                       Reduction mode, const TileStore& tiles, int buffer, MomentSet wanted,
                        const Resources& resources)
     : axes_(std::move(axes)),
-      largest_initial_(std::move(largest_initial_values)),
       tiles_(tiles),
       resources_(resources),
-      election_(axes_, largest_initial_),
+      election_(axes_, largest_initial_values),
       reduction_(axes_, tiles.layout(), mode, resources.ranks),
       largest_at_edge_(tiles.count()) {
   Interval columns;

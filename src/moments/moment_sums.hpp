@@ -16,7 +16,7 @@ class MomentSums {
  public:
   /// Collective. Sums the `wanted` moments of the f in `buffer`. `tiles` and `resources` must
   /// outlive it.
-  MomentSums(PhaseSpace axes, std::vector<double> largest_initial_values, Reduction mode,
+  MomentSums(PhaseSpace axes, std::span<const double> largest_initial_values, Reduction mode,
              const TileStore& tiles, int buffer, MomentSet wanted, const Resources& resources);
 
   /// Empty column sums, which a kernel fills before they go to `finish_tile`.
@@ -27,8 +27,8 @@ class MomentSums {
 
   /// Collective. Turns the sums of all ranks' tiles into `moments`.
   Agreement reduce(MomentSet wanted, bool wants_to_stop);
-  /// Collective. After a reduction whose scales missed, sums `buffer` on better ones until they
-  /// hold.
+  /// Collective. After the scales have missed, sums `buffer` on new scales until the ranks accept
+  /// them.
   void sum_again(int buffer, MomentSet wanted);
   /// Collective. Each species' profiles of the f in `buffer`.
   [[nodiscard]] std::vector<SpeciesProfiles> profiles(int buffer);
@@ -36,7 +36,7 @@ class MomentSums {
   /// Per species. The span stays valid, and each reduction updates it.
   [[nodiscard]] std::span<const SpeciesMoments> moments() const { return reduction_.moments(); }
   [[nodiscard]] double largest_initial_value(int species) const {
-    return largest_initial_[species];
+    return election_.largest_initial_value(species);
   }
   /// The largest |f| that this rank has summed in a species' first and last rows.
   [[nodiscard]] double largest_at_edge(int species) const;
@@ -46,7 +46,6 @@ class MomentSums {
   Agreement sum_buffer(int buffer, MomentSet wanted);
 
   PhaseSpace axes_;
-  std::vector<double> largest_initial_;
   const TileStore& tiles_;
   const Resources& resources_;
   ScaleElection election_;

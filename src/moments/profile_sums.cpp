@@ -97,7 +97,7 @@ std::vector<SpeciesProfiles> MomentSums::profiles(int buffer) {
   const FlushDenormals mode;
   std::vector<SpeciesProfiles> profiles;
   for (int species = 0; species < std::ssize(axes_.v); ++species) {
-    const double initial = largest_initial_[species];
+    const double initial = largest_initial_value(species);
     const double guess = sum_bound_for(initial, initial);
     ProfileSums sums = sum_species(species, guess);
     const double bound = sum_bound_for(sums.largest(), initial);

@@ -48,9 +48,9 @@ DriveWork::Work DriveWork::work_of(const OperatorList& operators) const {
   if (!is_driven_) return {};
   const FlushDenormals mode;
   const double time = operators.time_in_v();
-  // The trapezoid rule, since the field changes while `unsplit` accelerates.
-  if (operators.kernel() == AdvectionKernel::unsplit) return {time / 2 * power(), time / 2};
-  return {work_of_kick(time), 0};
+  const double later = operators.time_in_later_field();
+  // The trapezoid rule, where the field changes while it accelerates.
+  return later == 0 ? Work{work_of_kick(time), 0} : Work{(time - later) * power(), later};
 }
 
 /// The flux grows from m1 to m1 + a t n during the kick, so its mean is m1 + a t n / 2.

@@ -12,9 +12,6 @@ namespace vlasotile {
 /// How the self-consistent electric field follows from the charge. All arrays are per column.
 class FieldModel {
  public:
-  FieldModel() = default;
-  FieldModel(const FieldModel&) = delete;
-  FieldModel& operator=(const FieldModel&) = delete;
   virtual ~FieldModel() = default;
 
   /// Finds E from the charge density. It allocates nothing, and gives the same bits on every rank.

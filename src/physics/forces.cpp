@@ -17,7 +17,7 @@ Forces::Forces(const Case& setup, const StageSequence& stages,
       drive_(setup),
       charge_density_(setup.x.points),
       accelerations_(moments.size(), charge_density_) {
-  if (stages.operators_of(stage).needs().flux) {
+  if (stages.operators_of(stage).time_in_later_field() != 0) {
     prediction_.emplace(Prediction{Drive(setup), charge_density_, charge_density_});
   }
   solve(stage);

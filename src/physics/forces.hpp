@@ -34,7 +34,7 @@ class Forces {
   }
 
   /// E + E_external at the end of the solved stage, predicted from the flux at its start. Only for
-  /// a method whose stages need the flux.
+  /// a method whose operators take the later field.
   [[nodiscard]] std::span<const double> predict_total_field();
 
  private:

@@ -8,19 +8,18 @@
 
 namespace vlasotile {
 
-Kicks::Kicks(const Case& setup, const OperatorList& model)
+Kicks::Kicks(const Case& setup, const OperatorList& example)
     : setup_(setup),
-      kick_(setup.species.size(), std::vector<double>(model.empty() ? 0 : setup.x.points)),
+      kick_(setup.species.size(), std::vector<double>(example.empty() ? 0 : setup.x.points)),
       earlier_kick_(setup.species.size()),
       peaks_(setup.species.size()) {
-  if (model.kernel() == AdvectionKernel::unsplit) earlier_kick_ = kick_;
+  if (example.time_in_later_field() != 0) earlier_kick_ = kick_;
 }
 
 void Kicks::find(const OperatorList& operators, Forces& forces) {
   const FlushDenormals mode;
   const double time = operators.time_in_v();
-  operators.kernel() == AdvectionKernel::unsplit ? find_unsplit(time, forces)
-                                                 : find_split(time, forces);
+  operators.time_in_later_field() != 0 ? find_unsplit(time, forces) : find_split(time, forces);
 
   for (int species = 0; species < std::ssize(peaks_); ++species) {
     const double cells = peaks_[species] * std::abs(time) / setup_.species[species].v.spacing();

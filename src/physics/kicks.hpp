@@ -25,8 +25,8 @@ inline constexpr double max_displacement_cells = 1e12;
 /// The displacement in v of each column under one list of operators; see `Advection`.
 class Kicks {
  public:
-  /// Makes room for the kicks of lists that have the same kinds of operator as `model`.
-  Kicks(const Case& setup, const OperatorList& model);
+  /// Makes room for the kicks of lists that have the same kinds of operator as `example`.
+  Kicks(const Case& setup, const OperatorList& example);
 
   /// Replaces the kicks. Throws RunError if one is too long to place within a cell.
   void find(const OperatorList& operators, Forces& forces);

@@ -5,16 +5,10 @@
 
 namespace vlasotile {
 
-double OperatorList::time_in_x() const {
-  double time = 0;
-  for (const Operator& one : operators_) time += one.time_in_x;
-  return time;
-}
-
-double OperatorList::time_in_v() const {
-  double time = 0;
-  for (const Operator& one : operators_) time += one.time_in_v;
-  return time;
+double OperatorList::sum(double Operator::* time) const {
+  double total = 0;
+  for (const Operator& one : operators_) total += one.*time;
+  return total;
 }
 
 MomentSet OperatorList::needs() const {
@@ -39,6 +33,7 @@ OperatorList OperatorList::scaled(double factor) const {
   for (Operator& one : result.operators_) {
     one.time_in_x *= factor;
     one.time_in_v *= factor;
+    one.time_in_later_field *= factor;
   }
   return result;
 }

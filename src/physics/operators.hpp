@@ -1,7 +1,6 @@
 #pragma once
 
 #include <initializer_list>
-#include <span>
 #include <vector>
 
 #include "kernels/kernels.hpp"
@@ -19,6 +18,8 @@ struct Operator {
   double time_in_v;
   /// The moments of f from which its acceleration follows.
   MomentSet needs;
+  /// The part of `time_in_v` that takes the field of the stage's end, which must be predicted.
+  double time_in_later_field = 0;
 };
 
 namespace operators {
@@ -31,7 +32,7 @@ constexpr Operator drift(double t) { return {Operator::Kind::drift, t, 0, {}}; }
 
 /// Both in one interpolation in x and v. The current predicts the field at its end.
 constexpr Operator unsplit(double t) {
-  return {Operator::Kind::unsplit, t, t, {.density = true, .flux = true}};
+  return {Operator::Kind::unsplit, t, t, {.density = true, .flux = true}, t / 2};
 }
 
 }  // namespace operators
@@ -39,14 +40,15 @@ constexpr Operator unsplit(double t) {
 /// Operators that are applied in turn, and that a kernel fuses into one pass through memory.
 class OperatorList {
  public:
-  OperatorList(std::initializer_list<Operator> operators = {}) : operators_(operators) {}
+  OperatorList() = default;
+  OperatorList(std::initializer_list<Operator> operators) : operators_(operators) {}
 
-  [[nodiscard]] std::span<const Operator> operators() const { return operators_; }
   [[nodiscard]] bool empty() const { return operators_.empty(); }
 
   /// The reach and the needs of all the operators together.
-  [[nodiscard]] double time_in_x() const;
-  [[nodiscard]] double time_in_v() const;
+  [[nodiscard]] double time_in_x() const { return sum(&Operator::time_in_x); }
+  [[nodiscard]] double time_in_v() const { return sum(&Operator::time_in_v); }
+  [[nodiscard]] double time_in_later_field() const { return sum(&Operator::time_in_later_field); }
   [[nodiscard]] MomentSet needs() const;
   /// The kernel that fuses the list. Throws std::logic_error if there is none.
   [[nodiscard]] AdvectionKernel kernel() const;
@@ -57,6 +59,8 @@ class OperatorList {
   [[nodiscard]] OperatorList followed_by(const OperatorList& later) const;
 
  private:
+  [[nodiscard]] double sum(double Operator::* time) const;
+
   std::vector<Operator> operators_;
 };
 

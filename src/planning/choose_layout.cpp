@@ -33,8 +33,7 @@ double tile_count(const Tiling& tiling) {
 /// The height enters the last bits of the column sums, so it depends on the grid alone.
 int automatic_height(const Case& setup) {
   if (setup.parallel.inherited_tile_height) return *setup.parallel.inherited_tile_height;
-  int rows = 0;
-  for (const Species& species : setup.species) rows = std::max(rows, species.v.points);
+  const int rows = most_rows(setup);
   if (rows >= 4096) return 128;
   return rows >= 256 ? 64 : 32;
 }

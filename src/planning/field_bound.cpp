@@ -41,10 +41,8 @@ Reach::Species FieldBound::reach_of(const OperatorList& operators, int species,
   const double share = std::abs(operators.time_in_v()) / longest_kick_;
   const double kick = std::max(1.0, std::ceil(share * cells_[species]));
   const double time = operators.time_in_x();
-  // The unsplit kernel takes half of the kick before the drift, which moves the foot in x too.
-  const double spread = operators.kernel() == AdvectionKernel::unsplit
-                            ? std::abs(shear_of(setup_, species, time)) * kick / 2
-                            : 0;
+  // The later field acts before the drift is traced back, and so moves the foot in x too.
+  const double spread = std::abs(shear_of(setup_, species, operators.time_in_later_field())) * kick;
   Reach::Species reach{{}, offsets_between(-kick, std::nextafter(kick, 0.0), v, stencil)};
   for (int row = 0; row < v.tiles(); ++row) {
     const double first = drift_cells(setup_, species, v.cells(row).lo, time);

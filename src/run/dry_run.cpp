@@ -78,8 +78,8 @@ RankLoad heaviest_load(const Case& setup, const Layout& layout, const std::vecto
     const double memory = process_bytes + tiled_solver_bytes(setup, layout, rank, threads) +
                           bookkeeping + Halo::bytes_for(plans, kernel, threads);
     load = {std::max(load.points, points), std::max(load.memory_bytes, memory),
-            std::max(load.messages, plans.messages_per_step()),
-            std::max(load.bytes_sent, plans.bytes_sent_per_step()),
+            std::max(load.messages, plans.traffic.messages),
+            std::max(load.bytes_sent, plans.traffic.bytes),
             load.idle_ranks + (points == 0 ? 1 : 0)};
   }
   return load;

@@ -14,12 +14,6 @@ namespace {
 double species_count(const Case& setup) { return static_cast<double>(setup.species.size()); }
 double row_count(const Case& setup) { return grid_points(setup) / setup.x.points; }
 
-int most_rows(const Case& setup) {
-  int rows = 0;
-  for (const Species& species : setup.species) rows = std::max(rows, species.v.points);
-  return rows;
-}
-
 int largest_prime_factor(int number) {
   int factor = 2;
   while (factor * factor <= number) number % factor == 0 ? number /= factor : ++factor;
@@ -32,7 +26,8 @@ int largest_prime_factor(int number) {
 double force_values(const Case& setup) {
   constexpr double fft_arrays = 4;
   constexpr double convolution_arrays = 7;
-  const double field_arrays = outline_of_step(setup).stages.front().needs().flux ? 6 : 3;
+  const double field_arrays =
+      outline_of_step(setup).stages.front().time_in_later_field() != 0 ? 6 : 3;
   return (field_arrays + 3 * species_count(setup) + fft_arrays) * setup.x.points +
          convolution_arrays * largest_prime_factor(setup.x.points);
 }

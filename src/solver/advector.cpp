@@ -18,6 +18,7 @@ Advector::Advector(const Case& setup, const std::vector<OperatorList>& lists, Pa
       kicks_(setup, lists.front()),
       bound_(setup, lists) {
   for (const OperatorList& operators : lists) {
+    if (operators.kernel() != kernel_) throw std::logic_error("the stages need different kernels");
     auto& of_list = drifts_.emplace_back();
     for (int species = 0; species < std::ssize(setup.species); ++species) {
       std::vector<double>& drifts = of_list.emplace_back(setup.species[species].v.points);
@@ -30,6 +31,7 @@ Advector::Advector(const Case& setup, const std::vector<OperatorList>& lists, Pa
 
 void Advector::prepare(const Pass& pass, const OperatorList& operators, Forces& forces) {
   pass_ = pass;
+  drift_time_ = operators.time_in_x();
   kicks_.find(operators, forces);
 }
 
@@ -40,7 +42,7 @@ bool Advector::halo_covers_kicks() const {
 Halo& Advector::fit_halo() {
   if (halo_covers_kicks()) return *halo_;
   if (halo_) ++rebuilds_;
-  halo_.reset();  // Its memory is needed for the new one.
+  free_halo();  // Its memory is needed for the new one.
   bound_.raise_to(kicks_.peak_accelerations());
   try {
     halo_ = make_halo(bound_.reaches(tiles_.layout().tiling), modes_, kernel_, tiles_, resources_);
@@ -48,69 +50,70 @@ Halo& Advector::fit_halo() {
     if (pass_.stage % std::ssize(drifts_) == 0) throw ResumableError(error.what());
     throw RunError(error.what());
   }
-  traffic_ = {halo_->plans().messages_per_step(), halo_->plans().bytes_sent_per_step()};
+  traffic_ = halo_->plans().traffic;
   return *halo_;
 }
 
-void Advector::advect_box(TileId tile, const Box& box, const ColumnSums& sums, int thread) {
+void Advector::advect_box(Halo& halo, TileId tile, const Box& box, const ColumnSums& sums,
+                          int thread) {
   if (box.empty()) return;
   const TileKey key = tiles_.key(tile);
-  const StageHalo& halo = halo_->of(pass_.stage);
-  const Reach::Species& reach = halo.reach().species[key.species];
+  const StageHalo& pieces = halo.of(pass_.stage);
+  const Reach::Species& reach = pieces.reach().species[key.species];
   const bool next_follows =
       tile + 1 < tiles_.count() && 2 * box.points() > tiles_.box(tile).points();
   // A tile that is advected in parts is read again for its sums, so it must stay in cache.
   const bool stays_in_cache = pass_.access == MemoryAccess::streamed && box != tiles_.box(tile);
   const Advection job{
       .degree = setup_.scheme.degree,
-      .window = halo.window(tile),
+      .window = pieces.window(tile),
       .target = tiles_.block(tile, target_buffer(), box),
       .x_offsets = reach.x[key.row],
       .v_offsets = reach.v,
       .drift = drifts_[pass_.stage % std::ssize(drifts_)][key.species].data(),
       .kick = kicks_.kick(key.species),
       .earlier_kick = kicks_.earlier_kick(key.species),
-      .shear = shear_of(setup_, key.species, setup_.time.dt),
+      .shear = shear_of(setup_, key.species, drift_time_),
       .sums = sums,
       .access = stays_in_cache ? MemoryAccess::prefetched : pass_.access,
       .upcoming = next_follows ? tiles_.block(tile + 1, 1 - target_buffer()).first : nullptr,
-      .scratch = halo_->scratch(thread),
+      .scratch = halo.scratch(thread),
   };
   const Kernels& kernels = resources_.kernels;
   (kernel_ == AdvectionKernel::unsplit ? kernels.unsplit : kernels.kick_drift)(job);
 }
 
-void Advector::advect_tile(TileId tile, int thread) {
+void Advector::advect_tile(Halo& halo, TileId tile, int thread) {
   const FlushDenormals mode;
   const ColumnSums sums = sums_.start_tile(tile, pass_.sums, thread);
-  advect_box(tile, tiles_.box(tile), sums, thread);
+  advect_box(halo, tile, tiles_.box(tile), sums, thread);
   sums_.finish_tile(tile, target_buffer(), sums, thread);
 }
 
 /// The plan's interior, narrowed to whole vectors: a border three columns wide costs a whole one.
-Box Advector::interior_of(TileId tile) const {
+Box Advector::interior_of(Halo& halo, TileId tile) const {
   const Interval own = tiles_.box(tile).x;
-  Box interior = halo_->of(pass_.stage).plan().windows[tile].interior;
+  Box interior = halo.of(pass_.stage).plan().windows[tile].interior;
   interior.x = {own.lo + padded(interior.x.lo - own.lo),
                 own.lo + (interior.x.hi - own.lo) / max_lanes * max_lanes};
   return interior;
 }
 
-void Advector::advect_interior(TileId tile, int thread) {
+void Advector::advect_interior(Halo& halo, TileId tile, int thread) {
   const FlushDenormals mode;
-  advect_box(tile, interior_of(tile), {}, thread);
+  advect_box(halo, tile, interior_of(halo, tile), {}, thread);
 }
 
-void Advector::advect_border(TileId tile, int thread) {
-  const Box interior = interior_of(tile);
-  if (interior.empty()) return advect_tile(tile, thread);
+void Advector::advect_border(Halo& halo, TileId tile, int thread) {
+  const Box interior = interior_of(halo, tile);
+  if (interior.empty()) return advect_tile(halo, tile, thread);
   const FlushDenormals mode;
   const Box& own = tiles_.box(tile);
   const std::array<Box, 4> sides{{{own.x, {own.v.lo, interior.v.lo}},
                                   {{own.x.lo, interior.x.lo}, interior.v},
                                   {{interior.x.hi, own.x.hi}, interior.v},
                                   {own.x, {interior.v.hi, own.v.hi}}}};
-  for (const Box& side : sides) advect_box(tile, side, {}, thread);
+  for (const Box& side : sides) advect_box(halo, tile, side, {}, thread);
   sums_.add_tile(tile, target_buffer(), pass_.sums, thread);
 }
 

@@ -10,18 +10,12 @@
 
 namespace vlasotile {
 
-/// The halo sends of one rank in a step.
-struct Traffic {
-  std::int64_t messages = 0;
-  std::int64_t bytes = 0;
-};
-
 /// Applies lists of operators to a rank's tiles, and keeps the plans for them. A pass is `prepare`,
-/// then `fit_halo` unless the halo is known to cover the kicks, then the exchange, then the tiles.
+/// `fit_halo`, the exchange through that halo, and then the tiles.
 class Advector {
  public:
-  /// Stage n has the drifts of lists[n mod their number], and no longer kicks. The arguments that
-  /// are references must outlive it.
+  /// Stage n drifts as lists[n % lists.size()] does, and its kick may be shorter. The arguments
+  /// that are references must outlive the advector.
   Advector(const Case& setup, const std::vector<OperatorList>& lists, ParallelModes modes,
            const TileStore& tiles, MomentSums& sums, const Resources& resources);
 
@@ -39,23 +33,22 @@ class Advector {
   /// Collective. The halo, which is built anew if it does not cover the kicks. If memory is short
   /// every rank throws: a ResumableError at the start of a step, and otherwise a RunError.
   Halo& fit_halo();
+  void free_halo() { halo_.reset(); }
 
   // All threads may call these at once, on different tiles.
-  void advect_tile(TileId tile, int thread);
-  void advect_interior(TileId tile, int thread);
+  void advect_tile(Halo& halo, TileId tile, int thread);
+  void advect_interior(Halo& halo, TileId tile, int thread);
   /// Also sums the tile, so its interior must be done.
-  void advect_border(TileId tile, int thread);
+  void advect_border(Halo& halo, TileId tile, int thread);
 
-  /// Those of the halo that `fit_halo` last returned.
-  [[nodiscard]] const HaloPlans& plans() const { return halo_->plans(); }
   /// Under the last plans that could be built.
   [[nodiscard]] Traffic traffic() const { return traffic_; }
   /// How often the field has outgrown the halo.
   [[nodiscard]] int rebuilds() const { return rebuilds_; }
 
  private:
-  void advect_box(TileId tile, const Box& box, const ColumnSums& sums, int thread);
-  [[nodiscard]] Box interior_of(TileId tile) const;
+  void advect_box(Halo& halo, TileId tile, const Box& box, const ColumnSums& sums, int thread);
+  [[nodiscard]] Box interior_of(Halo& halo, TileId tile) const;
   [[nodiscard]] int target_buffer() const { return source_buffer_of(pass_.stage + 1); }
 
   const Case& setup_;
@@ -67,6 +60,7 @@ class Advector {
   /// [list][species][row]
   std::vector<std::vector<std::vector<double>>> drifts_;
   Pass pass_;
+  double drift_time_ = 0;
   Kicks kicks_;
   FieldBound bound_;
   std::unique_ptr<Halo> halo_;

@@ -77,6 +77,12 @@ void Integrator::prepare_advection(StageIndex stage, Nanoseconds time_advecting)
                     stages_.operators_of(stage), forces_);
 }
 
+Halo& Integrator::fit_halo() {
+  // A halo that must grow may need the memory that the outputs' halo holds.
+  if (!advector_.halo_covers_kicks()) output_advector_.free_halo();
+  return advector_.fit_halo();
+}
+
 int Integrator::apply_owed_operators(Step step) {
   const StageIndex stage = stages_.first_of(step);
   const OperatorList& owed = stages_.owed_at(step);
@@ -84,12 +90,13 @@ int Integrator::apply_owed_operators(Step step) {
   if (output_step_ != step) {
     const int tiles = f_.tiles().count();
     output_advector_.prepare({stage}, owed, forces_);
-    StageHalo& halo = output_advector_.fit_halo().of(stage);
-    parallel_for(tiles, resources_.threads, [&](TileId tile, int) { halo.pack(tile); });
-    halo.exchange().post_receives();
-    halo.exchange().finish();
-    parallel_for(tiles, resources_.threads,
-                 [&](TileId tile, int thread) { output_advector_.advect_tile(tile, thread); });
+    Halo& halo = output_advector_.fit_halo();
+    parallel_for(tiles, resources_.threads, [&](TileId tile, int) { halo.of(stage).pack(tile); });
+    halo.of(stage).exchange().post_receives();
+    halo.of(stage).exchange().finish();
+    parallel_for(tiles, resources_.threads, [&](TileId tile, int thread) {
+      output_advector_.advect_tile(halo, tile, thread);
+    });
     output_step_ = step;
   }
   return source_buffer_of(stage + 1);

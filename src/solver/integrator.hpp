@@ -10,14 +10,15 @@
 
 namespace vlasotile {
 
-/// One rank's part of the time integration. Each stage takes these four steps:
+/// One rank's part of the time integration. Each stage has these four parts:
 ///
 ///     reduce               sum the moments of f over all ranks
-///     solve_field          find the field and the accelerations from the moments
-///     prepare_advection    turn the stage's operators into kicks
+///     solve_field          find the field and the accelerations, and book the drive's work
+///     prepare_advection    turn the stage's operators into kicks, and choose the memory access
 ///     advector()           apply the operators to each tile, and sum the moments of the new f
 ///
-/// It leaves the threads and the halo exchange to the caller. A new one has taken the first two.
+/// It leaves the threads and the halo exchange to the caller. The constructor has
+/// reduced and solved the first stage.
 class Integrator {
  public:
   /// Collective. The arguments but `start` must outlive it. Throws on every rank.
@@ -32,8 +33,9 @@ class Integrator {
   void solve_field(StageIndex stage);
   /// `time_advecting` is what all earlier stages have spent in the kernels.
   void prepare_advection(StageIndex stage, Nanoseconds time_advecting);
+  /// Collective. A halo that covers the prepared kicks; see `Advector::fit_halo`.
+  Halo& fit_halo();
   [[nodiscard]] Advector& advector() { return advector_; }
-  [[nodiscard]] const Advector& advector() const { return advector_; }
 
   // These describe a whole step, whose field must be the last one solved.
 

@@ -20,7 +20,7 @@ Span::Span(const Request& request, Integrator& integrator, Halo& halo, Timeline&
 int Span::tile_count() const { return integrator_.f().tiles().count(); }
 std::vector<TileKey> Span::tile_keys() const { return integrator_.f().tiles().keys(); }
 int Span::stages_per_step() const { return integrator_.stages().per_step(); }
-std::any& Span::derived_from_plans() { return halo_.derived(); }
+std::any& Span::kept_object() { return halo_.kept_with_plans(); }
 
 bool Stage::is_first() const { return index_ == span_->request_.first; }
 bool Stage::needs_pieces() const { return index_ < span_->request_.last; }
@@ -29,14 +29,6 @@ bool Stage::runs() const { return index_ < span_->end(); }
 const TileGroups& Stage::groups() const { return span_->halo_.groups(index_); }
 StageHalo& Stage::halo() const { return span_->halo_.of(index_); }
 const Plan& Stage::plan() const { return halo().plan(); }
-
-std::span<const TileId> Stage::local_sources(TileId tile) const {
-  return plan().windows[tile].local_sources;
-}
-
-bool Stage::has_remote_pieces(TileId tile) const { return !plan().windows[tile].receives.empty(); }
-
-bool Stage::supplies_pieces(TileId tile) const { return !plan().supplies[tile].empty(); }
 
 Timeline::Scope Stage::timed(Activity activity, TileId tile) const {
   return {span_->timeline_, activity, index_, tile};
@@ -91,7 +83,7 @@ void Stage::record_diagnostics() const {
 }
 
 void Stage::pack(TileId tile) const {
-  if (!needs_pieces() || !supplies_pieces(tile)) return;
+  if (!needs_pieces() || plan().supplies[tile].empty()) return;
   const auto scope = timed(Activity::pack, tile);
   halo().pack(tile);
 }
@@ -170,7 +162,7 @@ void Stage::exchange() const {
 
 void Stage::advect(TileId tile) const {
   const auto scope = timed(Activity::advect, tile);
-  span_->integrator_.advector().advect_tile(tile, omp_get_thread_num());
+  span_->integrator_.advector().advect_tile(span_->halo_, tile, omp_get_thread_num());
 }
 
 void Stage::advance(TileId tile) const {
@@ -181,12 +173,12 @@ void Stage::advance(TileId tile) const {
 
 void Stage::advect_interior(TileId tile) const {
   const auto scope = timed(Activity::interior, tile);
-  span_->integrator_.advector().advect_interior(tile, omp_get_thread_num());
+  span_->integrator_.advector().advect_interior(span_->halo_, tile, omp_get_thread_num());
 }
 
 void Stage::advect_border(TileId tile) const {
   const auto scope = timed(Activity::border, tile);
-  span_->integrator_.advector().advect_border(tile, omp_get_thread_num());
+  span_->integrator_.advector().advect_border(span_->halo_, tile, omp_get_thread_num());
 }
 
 }  // namespace vlasotile

@@ -37,10 +37,6 @@ class Stage {
 
   [[nodiscard]] const TileGroups& groups() const;
   [[nodiscard]] std::span<const TileId> tiles() const { return groups().all; }
-  /// The other tiles of this rank that a tile reads.
-  [[nodiscard]] std::span<const TileId> local_sources(TileId tile) const;
-  [[nodiscard]] bool has_remote_pieces(TileId tile) const;
-  [[nodiscard]] bool supplies_pieces(TileId tile) const;
   /// The stage's messages, and which tiles read and supply them.
   [[nodiscard]] const Plan& plan() const;
 
@@ -89,7 +85,7 @@ class Stage {
   void advect(TileId tile) const;
   /// `copy_local_pieces`, `advect`, and `pack` for the next stage.
   void advance(TileId tile) const;
-  /// Advects the points that need no piece.
+  /// Advects the points that read only the tile itself.
   void advect_interior(TileId tile) const;
   /// Advects the other points, and then sums the tile's columns.
   void advect_border(TileId tile) const;
@@ -154,7 +150,7 @@ class Span {
   /// may keep one such object.
   template <typename Make>
   [[nodiscard]] auto& kept_with_plans(Make make) {
-    std::any& kept = derived_from_plans();
+    std::any& kept = kept_object();
     if (!kept.has_value()) kept = make();
     return std::any_cast<decltype(make())&>(kept);
   }
@@ -166,7 +162,7 @@ class Span {
  private:
   friend class Stage;
 
-  [[nodiscard]] std::any& derived_from_plans();
+  [[nodiscard]] std::any& kept_object();
 
   const Request request_;
   Integrator& integrator_;

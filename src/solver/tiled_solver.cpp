@@ -30,7 +30,7 @@ TiledSolver::TiledSolver(Case setup, const Communicator& ranks, Schedule schedul
 
 Halo& TiledSolver::prepare_first_stage() {
   integrator_.prepare_advection(stage_, timeline_.spent_in(Phase::advection));
-  return integrator_.advector().fit_halo();
+  return integrator_.fit_halo();
 }
 
 void TiledSolver::report_step(StageIndex stage, const StepListener& listener) {

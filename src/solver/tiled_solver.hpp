@@ -31,7 +31,7 @@ class TiledSolver final : public Stepper {
   }
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
-  [[nodiscard]] const Advector& advector() const { return integrator_.advector(); }
+  [[nodiscard]] Advector& advector() { return integrator_.advector(); }
   [[nodiscard]] Timeline& timeline() { return timeline_; }
 
  private:

@@ -18,9 +18,6 @@ using PauseRequest = std::function<bool()>;
 /// What a run needs of a solver. Every call but `step` is collective.
 class Stepper {
  public:
-  Stepper() = default;
-  Stepper(const Stepper&) = delete;
-  Stepper& operator=(const Stepper&) = delete;
   virtual ~Stepper() = default;
 
   [[nodiscard]] virtual Step step() const = 0;

@@ -1,4 +1,4 @@
-#include "variants/tile_lanes.hpp"
+#include "variants/tile_queues.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 namespace vlasotile {
 
-void TileLanes::Queue::refill(std::span<const TileId> ascending, Interval share) {
+void TileQueues::Queue::refill(std::span<const TileId> ascending, Interval share) {
   const auto place_of = [&](TileId tile) {
     return static_cast<int>(std::ranges::lower_bound(ascending, tile) - ascending.begin());
   };
@@ -15,7 +15,7 @@ void TileLanes::Queue::refill(std::span<const TileId> ascending, Interval share)
 }
 
 template <typename IsReady>
-std::optional<TileId> TileLanes::Queue::take(bool from_front, IsReady is_ready) {
+std::optional<TileId> TileQueues::Queue::take(bool from_front, IsReady is_ready) {
   Places left = left_.load(std::memory_order_relaxed);
   while (left.front < left.end) {
     const TileId tile = tiles_[from_front ? left.front : left.end - 1];
@@ -27,36 +27,37 @@ std::optional<TileId> TileLanes::Queue::take(bool from_front, IsReady is_ready) 
   return std::nullopt;
 }
 
-bool TileLanes::Queue::empty() const {
+bool TileQueues::Queue::empty() const {
   const Places left = left_.load(std::memory_order_relaxed);
   return left.front >= left.end;
 }
 
-void TileLanes::refill(Stage stage) {
+void TileQueues::refill(Stage stage) {
   const TileGroups& groups = stage.groups();
-  const int threads = static_cast<int>(lanes_.size());
+  const int threads = static_cast<int>(queues_.size());
   for (int thread = 0; thread < threads; ++thread) {
     const Interval share = share_of(thread, static_cast<int>(groups.all.size()), threads);
-    lanes_[thread].exposed.refill(groups.exposed, share);
-    lanes_[thread].sheltered.refill(groups.sheltered, share);
+    queues_[thread].exposed.refill(groups.exposed, share);
+    queues_[thread].sheltered.refill(groups.sheltered, share);
   }
 }
 
-std::optional<TileId> TileLanes::take(Stage stage, int thread) {
+std::optional<TileId> TileQueues::take(Stage stage, int thread) {
   const auto has_its_pieces = [&](TileId tile) { return stage.pieces_arrived(tile); };
   const auto needs_none = [](TileId) { return true; };
-  for (std::size_t distance = 0; distance < lanes_.size(); ++distance) {
-    Lane& lane = lanes_[(thread + distance) % lanes_.size()];
+  for (std::size_t distance = 0; distance < queues_.size(); ++distance) {
+    ThreadQueues& of_thread = queues_[(thread + distance) % queues_.size()];
     const bool own = distance == 0;
-    if (const auto tile = lane.exposed.take(own, has_its_pieces)) return tile;
-    if (const auto tile = lane.sheltered.take(own, needs_none)) return tile;
+    if (const auto tile = of_thread.exposed.take(own, has_its_pieces)) return tile;
+    if (const auto tile = of_thread.sheltered.take(own, needs_none)) return tile;
   }
   return std::nullopt;
 }
 
-bool TileLanes::empty() const {
-  return std::ranges::all_of(
-      lanes_, [](const Lane& lane) { return lane.exposed.empty() && lane.sheltered.empty(); });
+bool TileQueues::empty() const {
+  return std::ranges::all_of(queues_, [](const ThreadQueues& of_thread) {
+    return of_thread.exposed.empty() && of_thread.sheltered.empty();
+  });
 }
 
 }  // namespace vlasotile

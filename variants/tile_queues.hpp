@@ -10,12 +10,12 @@
 namespace vlasotile {
 
 /// Deals out a stage's tiles so that each stays with the thread that first touched it. Each thread
-/// has a lane of tiles, and steals from another lane only when none of its own tiles is ready.
-class TileLanes {
+/// has its own queues, and steals from another thread only when none of its own tiles is ready.
+class TileQueues {
  public:
-  explicit TileLanes(int threads) : lanes_(threads) {}
+  explicit TileQueues(int threads) : queues_(threads) {}
 
-  /// Fills the lanes for a stage. No thread may be in `take` meanwhile.
+  /// Fills the queues for a stage. No thread may be in `take` meanwhile.
   void refill(Stage stage);
   /// Any thread may call it. Returns a tile whose pieces have arrived. Exposed tiles come first,
   /// since other ranks wait for them. Empty if there is none just now.
@@ -41,12 +41,12 @@ class TileLanes {
     std::atomic<Places> left_;
   };
 
-  struct alignas(cache_line_bytes) Lane {
+  struct alignas(cache_line_bytes) ThreadQueues {
     Queue exposed;
     Queue sheltered;
   };
 
-  std::vector<Lane> lanes_;
+  std::vector<ThreadQueues> queues_;
 };
 
 }  // namespace vlasotile

@@ -22,7 +22,7 @@ require_venv() {
   "$venv/bin/python" -c 'import pip' 2>/dev/null || create_venv
   if cmp -s "$project" "$stamp"; then return; fi
   say "installing the Python package${extra:+ and its $extra tools} into $venv"
-  quietly "$venv/bin/python" -m pip install --editable "$root/scripts${extra:+[$extra]}" ||
+  quietly "$venv/bin/python" -m pip install --no-compile --editable "$root/scripts${extra:+[$extra]}" ||
     die "pip failed; $root/environment.yml is another way to get the Python packages"
   cp "$project" "$stamp"
 }

@@ -17,11 +17,11 @@ namespace vlasotile {
 ///     prepare_advection    turn the stage's operators into kicks, and choose the memory access
 ///     advector()           apply the operators to each tile, and sum the moments of the new f
 ///
-/// It leaves the threads and the halo exchange to the caller. The constructor has
-/// reduced and solved the first stage.
+/// It leaves the threads and the halo exchange to the caller. The constructor has reduced and
+/// solved the first stage.
 class Integrator {
  public:
-  /// Collective. The arguments but `start` must outlive it. Throws on every rank.
+  /// Collective. All arguments except `start` must outlive it. Throws on every rank.
   Integrator(const Case& setup, const InitialCondition& start, const Layout& layout,
              const Resources& resources);
 

@@ -30,12 +30,15 @@ class TaskForms {
 
   /// Section 4.3: start the exchange; submit interiors; wait for every message; submit borders.
   void advect_after_all_receives(Stage stage);
-  /// Section 5.1.2: interiors first; then each border, in `order`, once its own pieces are in.
-  void advect_between_waits(Stage stage, std::span<const TileId> order);
+  /// Section 5.1.2: interiors first; then each border once its own pieces have arrived.
+  void advect_in_tile_order(Stage stage) { advect_between_waits(stage, stage.tiles()); }
+  /// Section 5.1.5: the same, with the borders in the order in which their pieces are sent.
+  void advect_in_send_order(Stage stage) { advect_between_waits(stage, stage.groups().by_arrival); }
   /// Section 5.1.7: the waits are tasks too, and the last posts the next stage's receives.
   void advect_with_wait_tasks(Stage stage);
 
  private:
+  void advect_between_waits(Stage stage, std::span<const TileId> order);
   void hand_over_packing(Stage stage);
   void hand_over_copies(Stage stage);
   void submit_interiors(Stage stage, int priority);

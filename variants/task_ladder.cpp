@@ -1,30 +1,20 @@
 // The six task variants of Richard, Latu and Bigot. Each changes one thing in the one before.
-#include <functional>
-
 #include "variants/schedules.hpp"
 #include "variants/task_forms.hpp"
 
 namespace vlasotile::schedules {
 namespace {
 
-template <typename AdvectionHalf>
-void run_stages(Span& span, void (TaskForms::*field_half)(Stage), AdvectionHalf advection_half) {
+void run_stages(Span& span, void (TaskForms::*field_half)(Stage),
+                void (TaskForms::*advection_half)(Stage)) {
   TaskForms forms(span);
 #pragma omp parallel num_threads(span.threads())
 #pragma omp masked
   for (Stage stage = span.first();; stage = stage.next()) {
     (forms.*field_half)(stage);
     if (!stage.runs()) break;
-    std::invoke(advection_half, forms, stage);
+    (forms.*advection_half)(stage);
   }
-}
-
-void advect_in_tile_order(TaskForms& forms, Stage stage) {
-  forms.advect_between_waits(stage, stage.tiles());
-}
-
-void advect_in_cost_order(TaskForms& forms, Stage stage) {
-  forms.advect_between_waits(stage, stage.groups().by_arrival);
 }
 
 }  // namespace
@@ -34,19 +24,19 @@ void task_init(Span& span) {
 }
 
 void task_interleaved(Span& span) {
-  run_stages(span, &TaskForms::field_after_dependent_tasks, advect_in_tile_order);
+  run_stages(span, &TaskForms::field_after_dependent_tasks, &TaskForms::advect_in_tile_order);
 }
 
 void task_taskloop(Span& span) {
-  run_stages(span, &TaskForms::field_beside_copies, advect_in_tile_order);
+  run_stages(span, &TaskForms::field_beside_copies, &TaskForms::advect_in_tile_order);
 }
 
 void task_ordered(Span& span) {
-  run_stages(span, &TaskForms::field_beside_copies, advect_in_cost_order);
+  run_stages(span, &TaskForms::field_beside_copies, &TaskForms::advect_in_send_order);
 }
 
 void task_funneled(Span& span) {
-  run_stages(span, &TaskForms::field_beside_packing_and_copies, advect_in_cost_order);
+  run_stages(span, &TaskForms::field_beside_packing_and_copies, &TaskForms::advect_in_send_order);
 }
 
 void task_last(Span& span) {

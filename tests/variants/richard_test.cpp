@@ -110,7 +110,7 @@ TEST(Richard, OnlyTheRightWorkRunsBesideTheReduction) {
       {"task-last", {pack, copy, submit}}};
   for (const auto& entry : allowed_by_variant) {
     const std::set<Activity>& allowed = entry.second;
-    Watch watch{entry.first, 2, 3, {.on_reduction = dawdle}};
+    Watch watch{entry.first, 2, 3, {.on_reduction = [] { std::this_thread::sleep_for(15ms); }}};
     watch.on_begin = [&](const Event& event, Gates& gates) {
       if (event.is(reduce, 1)) {
         for (const Activity activity : allowed) gates.wait_until_begun(any(activity, 1, 1));

@@ -7,7 +7,6 @@
 #include <iterator>
 #include <optional>
 #include <string>
-#include <thread>
 #include <utility>
 
 #include "base/threads.hpp"
@@ -64,8 +63,6 @@ const Kernels& hooked_kernels(const Case& setup, std::function<void(const Advect
   };
   return hooked;
 }
-
-void dawdle() { std::this_thread::sleep_for(std::chrono::milliseconds(15)); }
 
 std::vector<Event> Watched::of(Activity activity) const {
   std::vector<Event> found;

@@ -15,9 +15,6 @@ namespace vlasotile::trial {
 [[nodiscard]] const Kernels& hooked_kernels(const Case& setup,
                                             std::function<void(const Advection&)> before);
 
-/// Long enough for the other threads to do all that they may do meanwhile.
-void dawdle();
-
 /// A rank's share of the tiles of `run_watched`, as the tests run on two ranks.
 inline constexpr int tiles = 24;
 

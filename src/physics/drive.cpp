@@ -12,16 +12,23 @@
 namespace vlasotile {
 
 Drive::Drive(const Case& setup) : setup_(setup), values_(setup.x.points) {
-  if (setup.field.external) formula_.emplace(*setup.field.external, setup.x);
+  if (!setup.field.external) return;
+  formula_.emplace(*setup.field.external, setup.x);
+  previous_values_ = values_;
 }
 
 std::span<const double> Drive::at(double time) {
-  if (!formula_) return values_;
-  formula_->evaluate(time, 0, values_);
-  if (std::isfinite(largest_magnitude(values_))) return values_;
-  const auto bad =
-      std::ranges::find_if(values_, [](double value) { return !std::isfinite(value); });
-  throw non_finite_external_field(setup_, time, static_cast<int>(bad - values_.begin()), *bad);
+  if (!formula_ || time == time_) return values_;
+  std::vector<double>& fresh = previous_values_;
+  formula_->evaluate(time, 0, fresh);
+  if (!std::isfinite(largest_magnitude(fresh))) {
+    const auto bad =
+        std::ranges::find_if(fresh, [](double value) { return !std::isfinite(value); });
+    throw non_finite_external_field(setup_, time, static_cast<int>(bad - fresh.begin()), *bad);
+  }
+  time_ = time;
+  values_.swap(fresh);
+  return values_;
 }
 
 DriveWork::DriveWork(const Case& setup, const Forces& forces, const OperatorList& operators,
@@ -68,6 +75,7 @@ double DriveWork::work_of_kick(double time) const {
   return mean_power * time;
 }
 
+/// Adds column by column. `dot` adds in another order, which would give the work other last bits.
 double DriveWork::power() const {
   const std::span<const double> external = forces_.external_field();
   double sum = 0;

@@ -14,14 +14,16 @@ class Drive {
  public:
   explicit Drive(const Case& setup);
 
-  /// Per column, valid until the next call; zeros without a drive. Throws RunError if a value is
-  /// not finite.
+  /// Per column; zeros without a drive. The last two times are kept, so a stage's values stay valid
+  /// while the next stage's are asked for early. Throws RunError if a value is not finite.
   [[nodiscard]] std::span<const double> at(double time);
 
  private:
   const Case& setup_;
   std::optional<FormulaEvaluator> formula_;
+  std::optional<double> time_;
   std::vector<double> values_;
+  std::vector<double> previous_values_;
 };
 
 class Forces;

@@ -16,10 +16,9 @@ Forces::Forces(const Case& setup, const StageSequence& stages,
       field_model_(make_spectral_field(setup.x, setup.field.coupling)),
       drive_(setup),
       charge_density_(setup.x.points),
-      accelerations_(moments.size(), charge_density_) {
-  if (stages.operators_of(stage).time_in_later_field() != 0) {
-    prediction_.emplace(Prediction{Drive(setup), charge_density_, charge_density_});
-  }
+      accelerations_(moments.size(), charge_density_),
+      current_(stages.operators_of(stage).predicts_field() ? setup.x.points : 0),
+      predicted_field_(current_) {
   solve(stage);
 }
 
@@ -54,12 +53,11 @@ void Forces::solve(StageIndex stage) {
 
 std::span<const double> Forces::predict_total_field() {
   const FlushDenormals mode;
-  auto& [drive, current, total_field] = prediction_.value();
-  weigh_by_charge(&SpeciesMoments::flux, current);
-  field_model_->predict(current, stages_.operators_of(stage_).time_in_x(), total_field);
-  const std::span<const double> external = drive.at(stages_.start_time(stage_ + 1));
-  for (std::size_t i = 0; i < external.size(); ++i) total_field[i] += external[i];
-  return total_field;
+  weigh_by_charge(&SpeciesMoments::flux, current_);
+  field_model_->predict(current_, stages_.operators_of(stage_).time_in_x(), predicted_field_);
+  const std::span<const double> external = drive_.at(stages_.start_time(stage_ + 1));
+  for (std::size_t i = 0; i < external.size(); ++i) predicted_field_[i] += external[i];
+  return predicted_field_;
 }
 
 }  // namespace vlasotile

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -34,17 +33,10 @@ class Forces {
   }
 
   /// E + E_external at the end of the solved stage, predicted from the flux at its start. Only for
-  /// a method whose operators take the later field.
+  /// a method whose operators predict the field.
   [[nodiscard]] std::span<const double> predict_total_field();
 
  private:
-  /// What the prediction needs, apart from the solved stage's arrays, which stay as they are.
-  struct Prediction {
-    Drive drive;
-    std::vector<double> current;
-    std::vector<double> total_field;
-  };
-
   /// total = the sum over species of charge * moment.
   void weigh_by_charge(std::span<const double> SpeciesMoments::* moment,
                        std::vector<double>& total) const;
@@ -58,7 +50,9 @@ class Forces {
   std::vector<double> charge_density_;
   std::span<const double> external_field_;
   std::vector<std::vector<double>> accelerations_;
-  std::optional<Prediction> prediction_;
+  /// Empty unless the method predicts the field.
+  std::vector<double> current_;
+  std::vector<double> predicted_field_;
 };
 
 }  // namespace vlasotile

@@ -13,13 +13,17 @@ Kicks::Kicks(const Case& setup, const OperatorList& example)
       kick_(setup.species.size(), std::vector<double>(example.empty() ? 0 : setup.x.points)),
       earlier_kick_(setup.species.size()),
       peaks_(setup.species.size()) {
-  if (example.time_in_later_field() != 0) earlier_kick_ = kick_;
+  if (example.predicts_field()) earlier_kick_ = kick_;
 }
 
 void Kicks::find(const OperatorList& operators, Forces& forces) {
   const FlushDenormals mode;
   const double time = operators.time_in_v();
-  operators.time_in_later_field() != 0 ? find_unsplit(time, forces) : find_split(time, forces);
+  if (operators.predicts_field()) {
+    find_unsplit(time, forces);
+  } else {
+    find_split(time, forces);
+  }
 
   for (int species = 0; species < std::ssize(peaks_); ++species) {
     const double cells = peaks_[species] * std::abs(time) / setup_.species[species].v.spacing();

@@ -49,6 +49,7 @@ class OperatorList {
   [[nodiscard]] double time_in_x() const { return sum(&Operator::time_in_x); }
   [[nodiscard]] double time_in_v() const { return sum(&Operator::time_in_v); }
   [[nodiscard]] double time_in_later_field() const { return sum(&Operator::time_in_later_field); }
+  [[nodiscard]] bool predicts_field() const { return time_in_later_field() != 0; }
   [[nodiscard]] MomentSet needs() const;
   /// The kernel that fuses the list. Throws std::logic_error if there is none.
   [[nodiscard]] AdvectionKernel kernel() const;

@@ -20,14 +20,14 @@ int largest_prime_factor(int number) {
   return number;
 }
 
-/// Counts the doubles along x: charge, field and drive, three more arrays for a predicted field,
-/// each species' acceleration and two kicks, and the FFT's arrays and tables. FFTW turns a large
-/// prime factor into a convolution, which has tables of its own.
+/// Counts the doubles along x: charge, field and the drive at one or two times, two more arrays for
+/// a predicted field, each species' acceleration and two kicks, and the FFT's arrays and tables.
+/// FFTW turns a large prime factor into a convolution, which has tables of its own.
 double force_values(const Case& setup) {
   constexpr double fft_arrays = 4;
   constexpr double convolution_arrays = 7;
-  const double field_arrays =
-      outline_of_step(setup).stages.front().time_in_later_field() != 0 ? 6 : 3;
+  const double field_arrays = (setup.field.external ? 4 : 3) +
+                              (outline_of_step(setup).stages.front().predicts_field() ? 2 : 0);
   return (field_arrays + 3 * species_count(setup) + fft_arrays) * setup.x.points +
          convolution_arrays * largest_prime_factor(setup.x.points);
 }

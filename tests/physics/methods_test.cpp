@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "physics/drive.hpp"
 #include "physics/stage_sequence.hpp"
 #include "tests/physics/simulation.hpp"
 
@@ -20,6 +21,14 @@ TEST(Methods, EachStepCarriesFForDtAlongBothAxesWhileTheClosingKickIsOwed) {
     EXPECT_NEAR(in_x, 0.03, 1e-16) << method;
     EXPECT_NEAR(in_v, 0.03, 1e-16) << method;
   }
+}
+
+TEST(Drive, KeepsAStagesValuesWhileTheNextStagesAreAskedFor) {
+  const Case setup = shipped_case("landau", {"field.external=t"});
+  Drive drive(setup);
+  const std::span<const double> first = drive.at(1);
+  for (int call = 0; call < 2; ++call) EXPECT_EQ(drive.at(2).back(), 2);
+  EXPECT_EQ(first.back(), 1);
 }
 
 TEST(Methods, AListThatNoKernelFusesIsNotRunAsAnother) {

@@ -148,10 +148,5 @@ TEST(Formula, NoiseIsUniformAndUncorrelated) {
   EXPECT_NEAR(mean_product(row("noise(2)", {0, 1, count}, 0).data()), 0, 0.01);
 }
 
-TEST(Formula, KnowsWhetherItUsesTheOtherVariable) {
-  EXPECT_FALSE(FormulaEvaluator({"-x*tan(1)", "t", {}, ""}, {}).uses_other_variable());
-  EXPECT_TRUE(FormulaEvaluator({"sin(x - t)", "t", {}, ""}, {}).uses_other_variable());
-}
-
 }  // namespace
 }  // namespace vlasotile

@@ -132,8 +132,4 @@ void FormulaEvaluator::evaluate(double other, int first_column, std::span<double
   }
 }
 
-bool FormulaEvaluator::uses_other_variable() const {
-  return program_->expression.result().varies_with_other;
-}
-
 }  // namespace vlasotile

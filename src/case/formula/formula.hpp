@@ -30,8 +30,6 @@ class FormulaEvaluator {
   /// and on `other` alone. Neither throws nor allocates.
   void evaluate(double other, int first_column, std::span<double> values) noexcept;
 
-  [[nodiscard]] bool uses_other_variable() const;
-
  private:
   struct Program;
   std::unique_ptr<Program> program_;

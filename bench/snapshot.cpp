@@ -38,7 +38,7 @@ double seconds_of(const Communicator& ranks, Work work) {
   return ranks.max(omp_get_wtime() - start);
 }
 
-/// Its f, which must hold the particles of the case.
+/// The f of a snapshot, which must hold the particles of the case.
 std::vector<double> read_back(const fs::path& folder, const Case& setup, Step step) {
   const Species& species = setup.species.front();
   const hdf5::Handle file = hdf5::open_for_reading(snapshot_files.path(folder, step));

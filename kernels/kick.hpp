@@ -29,7 +29,7 @@ struct KickLaneGroup {
   /// its feet lie in the lowest cell of any lane.
   const double* const* rows;
   int column;
-  /// Of its first lane.
+  /// The global column of the first lane.
   int x;
   /// The folded offset of that lowest cell.
   int offset;

@@ -97,7 +97,7 @@ class KickDrift {
   Box box_;
   ScratchArena arena_;
   Drift<Taps> drift_;
-  /// Those that any row reads.
+  /// The columns that any row reads.
   Interval columns_;
   Kick<Taps> kick_;
   KickedRows kicked_;

@@ -12,7 +12,7 @@ namespace vlasotile::VLASOTILE_LEVEL {
 ///     P_m(q) = 1 / (2 m - 1) * product over n != m of (q - n (n - 1)) / (m (m - 1) - n (n - 1))
 template <int Pairs>
 struct PairPolynomials {
-  /// Of q^k in P_m, at [m - 1][k].
+  /// The coefficient of q^k in P_m is at [m - 1][k].
   double coefficient[Pairs][Pairs] = {};
 
   consteval PairPolynomials() {

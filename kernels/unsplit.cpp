@@ -63,10 +63,10 @@ struct Cells {
 
 /// What is known of a vector of columns before its next rows are advected.
 struct LaneGroup {
-  /// Of shear * kick.
+  /// The range of shear * kick over the lanes.
   Bounds sheared;
-  /// Those of its last rows, which the next ones mostly share. Being known early, they let the
-  /// loads start before the arithmetic that confirms them.
+  /// The cells in v of the last rows' feet, which the next rows mostly share. Being known early,
+  /// they let the loads start before the arithmetic that confirms them.
   Cells v_cells;
 };
 static_assert(sizeof(LaneGroup) <= unsplit_lane_group_bytes);
@@ -308,7 +308,7 @@ class Unsplit {
   int origin_x_ = 0;
   int origin_v_ = 0;
   LaneGroup* lane_groups_ = nullptr;
-  /// Those of the last vector.
+  /// The cells in x of the last vector's feet.
   Cells x_cells_;
 };
 

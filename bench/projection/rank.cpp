@@ -88,7 +88,7 @@ class Rank {
       next_halo().post_receives();
       record_diagnostics();
     });
-    for (Lanes lanes(work_.tiles, team_.size()); !lanes.empty();) take_turn(lanes);
+    for (Queues queues(work_.tiles, team_.size()); !queues.empty();) take_turn(queues);
     team_.barrier();
     on_primary([&] { next_halo().send_rest(); });
     reduce_and_solve();
@@ -97,7 +97,7 @@ class Rank {
   }
 
   /// The thread that is free soonest looks for a tile.
-  void take_turn(Lanes& lanes) {
+  void take_turn(Queues& queues) {
     const int thread = team_.first_free();
     if (thread == 0) {
       on_primary([&] {
@@ -107,7 +107,7 @@ class Rank {
       });
     }
     double& clock = team_.free_at(thread);
-    const TileWork* tile = lanes.take(thread, [&](const TileWork& candidate) {
+    const TileWork* tile = queues.take(thread, [&](const TileWork& candidate) {
       return halo().has_pieces(candidate, clock + clock_resolution);
     });
     if (tile == nullptr) return idle(thread);

@@ -32,16 +32,16 @@ int Team::take_summed_columns() {
   return columns;
 }
 
-Lanes::Lanes(std::span<const TileWork> tiles, int threads)
+Queues::Queues(std::span<const TileWork> tiles, int threads)
     : queues_(2 * threads), left_(tiles.size()) {
   const int count = static_cast<int>(tiles.size());
   for (int tile = 0; tile < count; ++tile) {
-    const int lane = holder_of(tile, count, threads);
-    queues_[2 * lane + (tiles[tile].exposed ? 0 : 1)].push_back(&tiles[tile]);
+    const int owner = holder_of(tile, count, threads);
+    queues_[2 * owner + (tiles[tile].exposed ? 0 : 1)].push_back(&tiles[tile]);
   }
 }
 
-const TileWork* Lanes::take(int thread, const std::function<bool(const TileWork&)>& is_ready) {
+const TileWork* Queues::take(int thread, const std::function<bool(const TileWork&)>& is_ready) {
   for (std::size_t distance = 0; distance < queues_.size(); ++distance) {
     auto& queue = queues_[(2 * thread + distance) % queues_.size()];
     if (queue.empty()) continue;

@@ -37,9 +37,9 @@ class Team {
 };
 
 /// Deals out a stage's tiles in the order of the solver's `TileQueues`.
-class Lanes {
+class Queues {
  public:
-  Lanes(std::span<const TileWork> tiles, int threads);
+  Queues(std::span<const TileWork> tiles, int threads);
 
   /// Null if no tile is ready just now.
   [[nodiscard]] const TileWork* take(int thread,

@@ -16,7 +16,7 @@ namespace {
 constexpr double most_at_edge = 1e-6;
 constexpr double most_number_drift = 1e-4;
 constexpr double most_spurious_growth = 0.01;
-/// Of the sum of the charges' sizes. Less comes from cutting off the tails.
+/// As a share of the sum of |charge density|. Cutting off the tails gives less than this.
 constexpr double most_net_charge = 1e-4;
 
 double duration_of(const Case& setup) {

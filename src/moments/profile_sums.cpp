@@ -53,7 +53,7 @@ class alignas(cache_line_bytes) ProfileSums {
     largest_ = ranks.max(largest_);
   }
 
-  /// Of |f|.
+  /// The largest |f| that was added.
   [[nodiscard]] double largest() const { return largest_; }
 
   [[nodiscard]] SpeciesProfiles joined(const Axis& v) const {

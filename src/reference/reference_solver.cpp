@@ -138,7 +138,11 @@ class ReferenceSolver final : public Stepper {
                   const PauseRequest& wants_pause) override {
     if (reported_ != step_) report(listener);
     while (step_ < last) {
-      setup_.scheme.method == Method::unsplit ? take_unsplit_step() : take_split_step();
+      if (setup_.scheme.method == Method::unsplit) {
+        take_unsplit_step();
+      } else {
+        take_split_step();
+      }
       ++step_;
       report(listener);
       if (wants_pause && wants_pause()) return;

@@ -1,7 +1,6 @@
 vlasotile_library(run -O1
-  SOURCES checkpoints.cpp console.cpp dry_run.cpp make_solver.cpp memory_estimate.cpp
-    old_results.cpp recorder.cpp report.cpp restart_decision.cpp run.cpp summary.cpp
-    trace.cpp
+  SOURCES checkpoints.cpp console.cpp dry_run.cpp memory_estimate.cpp old_results.cpp recorder.cpp
+    report.cpp restart_decision.cpp run.cpp run_solver.cpp summary.cpp trace.cpp
   PUBLIC vlasotile_io vlasotile_variants
   PRIVATE vlasotile_reference fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(vlasotile_run PRIVATE VLASOTILE_VERSION="${PROJECT_VERSION}")

@@ -11,9 +11,9 @@
 #include "diagnostics/physics_warnings.hpp"
 #include "io/result_files.hpp"
 #include "run/checkpoints.hpp"
-#include "run/make_solver.hpp"
 #include "run/recorder.hpp"
 #include "run/report.hpp"
+#include "run/run_solver.hpp"
 #include "run/trace.hpp"
 #include "variants/table.hpp"
 

@@ -1,4 +1,4 @@
-#include "run/make_solver.hpp"
+#include "run/run_solver.hpp"
 
 #include <fmt/format.h>
 

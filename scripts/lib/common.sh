@@ -2,6 +2,7 @@
 # What every script needs: the root of the repository, messages, and a count of processors.
 
 root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd -P)
+script_path=$(readlink -f -- "$0")
 
 # Messages go to standard error, which leaves standard output to the program.
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
@@ -54,15 +55,15 @@ usable_processors() {
 }
 
 # Prints the calling script's opening comment, which is its help.
-print_usage() { sed -n '1d; /^#/!q; s/^# \{0,1\}//p' "$root/scripts/${0##*/}"; }
+print_usage() { sed -n '1d; /^#/!q; s/^# \{0,1\}//p' "$script_path"; }
 
 # read_settings "NAME ..." ARGUMENT ...: stores --build DIR, and --NAME COUNT for the given names, in
-# the caller's array `setting`. --help calls the caller's `usage`.
+# the caller's array `setting`. --help prints the usage.
 read_settings() {
   local counts=$1
   shift
   while (($# > 0)); do
-    if [[ $1 == -h || $1 == --help ]]; then usage && exit; fi
+    if [[ $1 == -h || $1 == --help ]]; then print_usage && exit; fi
     if [[ $1 == --* && " $counts " == *" ${1#--} "* ]]; then
       [[ ${2:-} =~ ^[1-9][0-9]{0,8}$ ]] ||
         refuse_input "$1 needs a whole number from 1 to 999999999, not '${2:-}'"

@@ -1,11 +1,11 @@
 find_package(benchmark REQUIRED)
 add_subdirectory(slow_network)
 
-# vlasotile_bench(<name> SOURCES ... LIBRARIES ...) builds the program bench/<name>.
+# vlasotile_bench(<name> [-O0] SOURCES ... LIBRARIES ...) builds the program bench/<name>.
 function(vlasotile_bench name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(bench_${name} ${arg_SOURCES})
-  vlasotile_configure(bench_${name})
+  vlasotile_configure(bench_${name} ${arg_UNPARSED_ARGUMENTS})
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(bench_${name} PRIVATE
     OpenMP::OpenMP_CXX vlasotile_process_start ${arg_LIBRARIES})

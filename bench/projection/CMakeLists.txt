@@ -13,7 +13,7 @@ target_compile_definitions(vlasotile_workload PRIVATE
 vlasotile_library(simulation -O1 SOURCES network.cpp rank.cpp simulation.cpp team.cpp
   PUBLIC vlasotile_workload PRIVATE PkgConfig::SimGrid fmt::fmt)
 
-vlasotile_bench(projection SOURCES main.cpp report.cpp
+vlasotile_bench(projection -O0 SOURCES main.cpp report.cpp
   LIBRARIES vlasotile_simulation CLI11::CLI11 fmt::fmt)
 
 if(VLASOTILE_TESTS)

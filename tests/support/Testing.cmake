@@ -1,10 +1,10 @@
 # What Open MPI and MPICH need to run more ranks and threads than cores, quickly and on loopback
-# alone. Each ignores the other's variables.
+# alone. Each ignores the other's variables. hwloc's search for devices is a quarter of a short run.
 set(VLASOTILE_TEST_ENVIRONMENT
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
   OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
-  OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_odls_base_sigkill_timeout=0
+  OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_odls_base_sigkill_timeout=0 HWLOC_COMPONENTS=-pci,-linuxio
   MPIR_CVAR_CH4_PROGRESS_THROTTLE=1 MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=16
   OMP_WAIT_POLICY=passive OMP_NUM_THREADS=2
   OMP_MAX_TASK_PRIORITY=100 KMP_ENABLE_TASK_THROTTLING=0)
@@ -54,5 +54,6 @@ function(vlasotile_test name)
   foreach(ranks IN LISTS arg_RANKS)
     vlasotile_add_test(${name}.${ranks}_ranks ${speed} COMMAND
       ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_${name}>)
+    set_tests_properties(${name}.${ranks}_ranks PROPERTIES PROCESSORS ${ranks})
   endforeach()
 endfunction()

@@ -26,6 +26,7 @@
 #include "run/restart_decision.hpp"
 #include "run/summary.hpp"
 #include "solver/initial_state.hpp"
+#include "solver/integrator.hpp"
 
 namespace vlasotile {
 namespace {
@@ -39,8 +40,14 @@ struct RankLoad {
   int idle_ranks = 0;
 };
 
-std::vector<Reach> first_reaches(const Case& setup, const Layout& layout, Step step,
-                                 const InitialMoments& initial) {
+/// What the two halos of a solver must reach. Only outputs that are owed a kick need the second.
+struct Reaches {
+  std::vector<Reach> stages;
+  std::vector<Reach> outputs;
+};
+
+Reaches first_reaches(const Case& setup, const Layout& layout, Step step,
+                      const InitialMoments& initial) {
   const StageSequence stages(time_step_of(setup, initial.health.front().initial.mean_density),
                              setup.time);
   const OperatorList& operators = stages.operators_of(stages.first_of(step));
@@ -52,31 +59,40 @@ std::vector<Reach> first_reaches(const Case& setup, const Layout& layout, Step s
   } catch (const RunError& error) {
     throw InputError(error.what());
   }
-  FieldBound bound(setup, stages.cycle());
-  bound.raise_to(kicks.peak_accelerations());
-  return bound.reaches(layout.tiling);
+  const auto reaches_of = [&](const std::vector<OperatorList>& lists) {
+    FieldBound bound(setup, lists);
+    bound.raise_to(kicks.peak_accelerations());
+    return bound.reaches(layout.tiling);
+  };
+  const bool has_outputs = setup.output.snapshots.interval != Cadence::never ||
+                           setup.output.fields.interval != Cadence::never;
+  if (!has_outputs || stages.closing().empty()) return {reaches_of(stages.cycle()), {}};
+  return {reaches_of(stages.cycle()), reaches_of({stages.closing()})};
 }
 
-RankLoad heaviest_load(const Case& setup, const Layout& layout, const std::vector<Reach>& reaches,
-                       int threads, double process_bytes) {
+RankLoad heaviest_load(const Case& setup, const Layout& layout, const Reaches& reaches, int threads,
+                       double process_bytes) {
   const double available = available_memory_bytes();
   const AdvectionKernel kernel = outline_of_step(setup).stages.front().kernel();
   RankLoad load;
   for (int rank = 0; rank < layout.owners.ranks(); ++rank) {
-    const double bookkeeping = bookkeeping_bytes(layout, reaches, rank);
+    const double bookkeeping = bookkeeping_bytes(layout, reaches.stages, rank) +
+                               bookkeeping_bytes(layout, reaches.outputs, rank);
     if (bookkeeping > available) {
       throw InputError(fmt::format(
           "the plans of one rank would take {}; use a larger parallel.tile or more ranks",
           format_bytes(bookkeeping)));
     }
-    const HaloPlans plans(layout, reaches, setup.parallel.modes, rank);
+    const HaloPlans plans(layout, reaches.stages, setup.parallel.modes, rank);
+    const HaloPlans output_plans(layout, reaches.outputs, output_halo_modes, rank);
     double points = 0;
     for (int species = 0; species < layout.tiling.species(); ++species) {
       points += static_cast<double>(
           layout.tiling.box(species, layout.owners.tiles_of(rank, species)).points());
     }
     const double memory = process_bytes + tiled_solver_bytes(setup, layout, rank, threads) +
-                          bookkeeping + Halo::bytes_for(plans, kernel, threads);
+                          bookkeeping + Halo::bytes_for(plans, kernel, threads) +
+                          Halo::bytes_for(output_plans, AdvectionKernel::kick_drift, threads);
     load = {std::max(load.points, points), std::max(load.memory_bytes, memory),
             std::max(load.messages, plans.traffic.messages),
             std::max(load.bytes_sent, plans.traffic.bytes),

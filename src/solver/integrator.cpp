@@ -45,9 +45,8 @@ Integrator::Integrator(const Case& setup, const InitialCondition& start, const L
       diagnostics_(setup),
       tuner_(grid_points(setup) / resources.ranks.size() / resources.threads),
       advector_(setup, stages_.cycle(), setup.parallel.modes, f_.tiles(), f_.sums(), resources),
-      output_advector_(setup, {stages_.closing()},
-                       {.ghosts = Ghosts::alias, .messages = Messages::per_rank}, f_.tiles(),
-                       f_.sums(), resources) {
+      output_advector_(setup, {stages_.closing()}, output_halo_modes, f_.tiles(), f_.sums(),
+                       resources) {
   if (start.saved) require_same_kick_owed(*start.saved, stages_, setup.time.dt);
 }
 

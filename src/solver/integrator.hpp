@@ -10,6 +10,10 @@
 
 namespace vlasotile {
 
+/// The halo of the outputs takes the least memory, whatever the variant.
+inline constexpr ParallelModes output_halo_modes{.ghosts = Ghosts::alias,
+                                                 .messages = Messages::per_rank};
+
 /// One rank's part of the time integration. Each stage has these four parts:
 ///
 ///     reduce               sum the moments of f over all ranks

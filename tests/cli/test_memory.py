@@ -34,7 +34,7 @@ def test_the_dry_run_foresees_the_peak(overrides, threads):
     plan = json.loads(run(LANDAU, *overrides, "--dry-run", "--json", threads=threads).stdout)
     run(LANDAU, *overrides, "-o", "out", threads=threads)
     peak = summary_of("out")["peak_memory_bytes"]
-    assert plan["memory_bytes_per_rank"] == pytest.approx(peak, rel=0.25)
+    assert 0.9 * peak <= plan["memory_bytes_per_rank"] <= 1.25 * peak
 
 
 @pytest.mark.parametrize(

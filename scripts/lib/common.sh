@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What every script needs: the root of the repository, messages, and a count of processors.
 
+# shellcheck disable=SC2034 # The scripts that source this file read it.
 root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd -P)
 script_path=$(readlink -f -- "$0")
 

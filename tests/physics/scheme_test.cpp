@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tests/physics/simulation.hpp"
-#include "tests/physics/wave_fits.hpp"
+#include "tests/support/wave_fits.hpp"
 
 namespace vlasotile {
 namespace {

@@ -10,7 +10,7 @@
 #include <tuple>
 
 #include "tests/physics/simulation.hpp"
-#include "tests/physics/wave_fits.hpp"
+#include "tests/support/wave_fits.hpp"
 
 namespace vlasotile {
 namespace {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/array_reductions.hpp"
+#include "tests/support/wave_fits.hpp"
 #include "vlasotile/errors.hpp"
 
 namespace vlasotile {
@@ -59,26 +60,6 @@ double final_error(const Case& setup, const std::function<double(double x, doubl
     }
   }
   return error;
-}
-
-/// The frequency and growth rate of a standing wave, from the first and last maxima of its field
-/// energy between two times. A parabola through the logarithms refines each.
-std::pair<double, double> fit_standing_wave(const std::vector<Diagnostics>& rows, double from,
-                                            double to) {
-  std::vector<double> times;
-  std::vector<double> heights;
-  for (std::size_t n = 1; n + 1 < rows.size(); ++n) {
-    const double before = std::log(rows[n - 1].field_energy);
-    const double here = std::log(rows[n].field_energy);
-    const double after = std::log(rows[n + 1].field_energy);
-    if (rows[n].time < from || rows[n].time > to || here <= std::max(before, after)) continue;
-    const double offset = (before - after) / (2 * (before - 2 * here + after));
-    times.push_back(rows[n].time + offset * (rows[n + 1].time - rows[n].time));
-    heights.push_back(here - offset * (before - after) / 4);
-  }
-  const double duration = times.at(times.size() - 1) - times.at(0);
-  return {pi * static_cast<double>(times.size() - 1) / duration,
-          (heights.back() - heights.front()) / (2 * duration)};
 }
 
 class Reference : public testing::TestWithParam<Method> {
@@ -196,7 +177,7 @@ TEST_P(Reference, TheFieldsSolvePoissonsEquationForAllSpecies) {
 
 TEST_P(Reference, ALangmuirWaveDampsAtLandausRate) {
   setup.time.steps = 301;
-  const auto [omega, gamma] = fit_standing_wave(rows_of(setup), 5, 30);
+  const auto [omega, gamma] = fit_standing_wave(rows_of(setup), {5, 30});
   const double tolerance = GetParam() == Method::strang ? 0.002 : 0.01;
   EXPECT_NEAR(omega / 1.415662, 1, tolerance);
   EXPECT_NEAR(gamma / -0.153359, 1, tolerance);

@@ -1,6 +1,6 @@
 // What a host program, a container or a batch system has set up around the solver.
 #include <fftw3.h>
-#include <gmock/gmock.h>
+#include <gtest/gtest.h>
 
 #include <cfenv>
 #include <cmath>

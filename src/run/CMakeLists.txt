@@ -4,6 +4,8 @@ vlasotile_library(run -O1
   PUBLIC vlasotile_io vlasotile_variants
   PRIVATE vlasotile_reference fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(vlasotile_run PRIVATE VLASOTILE_VERSION="${PROJECT_VERSION}")
+# Optimising the JSON library would take half of this folder's build, for one small file.
+set_source_files_properties(summary.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 
 # What runs before the OpenMP runtime starts.
 add_library(vlasotile_process_start OBJECT blank_variables.cpp)

@@ -10,11 +10,11 @@
 #include "base/errors.hpp"
 #include "diagnostics/physics_warnings.hpp"
 #include "io/result_files.hpp"
+#include "io/trace_file.hpp"
 #include "run/checkpoints.hpp"
 #include "run/recorder.hpp"
 #include "run/report.hpp"
 #include "run/run_solver.hpp"
-#include "run/trace.hpp"
 #include "variants/table.hpp"
 
 namespace vlasotile {

@@ -1,4 +1,4 @@
-#include "run/trace.hpp"
+#include "io/trace_file.hpp"
 
 #include <fmt/format.h>
 

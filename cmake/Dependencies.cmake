@@ -62,5 +62,6 @@ vlasotile_find_or_fetch(tomlplusplus tomlplusplus::tomlplusplus marzer/tomlplusp
 vlasotile_find_or_fetch(xsimd xsimd xtensor-stack/xsimd 8.1.0 AT_LEAST 8.1)
 
 if(VLASOTILE_TESTS)
+  find_package(GTest REQUIRED)
   find_package(rapidcheck REQUIRED)
 endif()

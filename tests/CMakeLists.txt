@@ -1,4 +1,3 @@
-find_package(GTest REQUIRED)
 include(support/Testing.cmake)
 include(support/Pytest.cmake)
 

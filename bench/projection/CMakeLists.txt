@@ -17,7 +17,6 @@ vlasotile_bench(projection -O0 SOURCES main.cpp report.cpp
   LIBRARIES vlasotile_simulation CLI11::CLI11 fmt::fmt)
 
 if(VLASOTILE_TESTS)
-  find_package(GTest REQUIRED)
   include("${PROJECT_SOURCE_DIR}/tests/support/Testing.cmake")
   vlasotile_test(projection SOURCES simulation_test.cpp LIBRARIES vlasotile_simulation)
   vlasotile_test(projection_workload SOURCES workload_test.cpp

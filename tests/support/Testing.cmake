@@ -7,11 +7,8 @@ set(VLASOTILE_TEST_ENVIRONMENT
   OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_odls_base_sigkill_timeout=0 HWLOC_COMPONENTS=-pci,-linuxio
   MPIR_CVAR_CH4_PROGRESS_THROTTLE=1 MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=16
   OMP_WAIT_POLICY=passive OMP_NUM_THREADS=2
-  OMP_MAX_TASK_PRIORITY=100 KMP_ENABLE_TASK_THROTTLING=0)
-execute_process(COMMAND id -u OUTPUT_VARIABLE user_id OUTPUT_STRIP_TRAILING_WHITESPACE)
-if(user_id STREQUAL "0")
-  list(APPEND VLASOTILE_TEST_ENVIRONMENT OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
-endif()
+  OMP_MAX_TASK_PRIORITY=100 KMP_ENABLE_TASK_THROTTLING=0
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
 
 # vlasotile_add_test(<name> [SLOW] COMMAND ... [ENVIRONMENT ...]) registers a test with a time-out,
 # so that a hang fails, but a long one, so that a busy machine does not. Those not SLOW get the label
@@ -24,13 +21,22 @@ function(vlasotile_add_test name)
     LABELS $<IF:$<BOOL:${arg_SLOW}>,slow,quick>)
 endfunction()
 
+# vlasotile_configure_test(<target> [<library> ...]) links test code, and gives it the one set of
+# flags under which it can share the precompiled headers of `test_headers`.
+function(vlasotile_configure_test target)
+  vlasotile_configure(${target} -O0)
+  target_compile_definitions(${target} PRIVATE VLASOTILE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${target} PUBLIC ${ARGN} GTest::gmock fmt::fmt OpenMP::OpenMP_CXX)
+  if(VLASOTILE_UNITY_BUILD AND NOT target STREQUAL "test_headers")
+    target_precompile_headers(${target} REUSE_FROM test_headers)
+  endif()
+endfunction()
+
 # vlasotile_test_program(<name> SOURCES ... LIBRARIES ...) builds the GoogleTest program test_<name>.
 function(vlasotile_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(test_${name} ${arg_SOURCES})
-  vlasotile_configure(test_${name} -O0)
-  target_compile_definitions(test_${name} PRIVATE VLASOTILE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} GTest::gmock)
+  vlasotile_configure_test(test_${name} ${arg_LIBRARIES})
   if(VLASOTILE_SANITIZE MATCHES thread)
     target_link_libraries(test_${name} PRIVATE task_memory)
   endif()
@@ -39,12 +45,9 @@ endfunction()
 # vlasotile_test(<name> [SLOW] SOURCES ... LIBRARIES ... [RANKS ...]) builds and registers such a
 # program. With RANKS it starts MPI and runs once under mpirun for each count.
 function(vlasotile_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "SLOW" "" "SOURCES;LIBRARIES;RANKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RANKS")
   vlasotile_test_program(${name} SOURCES ${arg_SOURCES} LIBRARIES ${arg_LIBRARIES})
-  set(speed "")
-  if(arg_SLOW)
-    set(speed SLOW)
-  endif()
+  set(speed ${arg_UNPARSED_ARGUMENTS})
   if(NOT arg_RANKS)
     target_link_libraries(test_${name} PRIVATE GTest::gtest_main)
     vlasotile_add_test(${name} ${speed} COMMAND test_${name})

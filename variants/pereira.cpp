@@ -80,7 +80,7 @@ class Dataflow {
     depend(out : tokens[index]) priority(node.priority)
       work_on_tile(stage, index);
     } else {
-      omp_event_handle_t event{};
+      omp_event_handle_t event{};  // NOLINT(bugprone-invalid-enum-*): `detach` sets it
 #pragma omp task depend(iterator(i = 0 : count), in : tokens[inputs[i]]) \
     depend(out : tokens[index]) priority(node.priority) detach(event)
       start_message(stage, {index, event});

@@ -21,22 +21,13 @@ function(vlasotile_add_test name)
     LABELS $<IF:$<BOOL:${arg_SLOW}>,slow,quick>)
 endfunction()
 
-# vlasotile_configure_test(<target> [<library> ...]) links test code, and gives it the one set of
-# flags under which it can share the precompiled headers of `test_headers`.
-function(vlasotile_configure_test target)
-  vlasotile_configure(${target} -O0)
-  target_compile_definitions(${target} PRIVATE VLASOTILE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(${target} PUBLIC ${ARGN} GTest::gmock fmt::fmt OpenMP::OpenMP_CXX)
-  if(VLASOTILE_UNITY_BUILD AND NOT target STREQUAL "test_headers")
-    target_precompile_headers(${target} REUSE_FROM test_headers)
-  endif()
-endfunction()
-
 # vlasotile_test_program(<name> SOURCES ... LIBRARIES ...) builds the GoogleTest program test_<name>.
 function(vlasotile_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(test_${name} ${arg_SOURCES})
-  vlasotile_configure_test(test_${name} ${arg_LIBRARIES})
+  vlasotile_configure(test_${name} -O0)
+  target_compile_definitions(test_${name} PRIVATE VLASOTILE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} GTest::gmock)
   if(VLASOTILE_SANITIZE MATCHES thread)
     target_link_libraries(test_${name} PRIVATE task_memory)
   endif()

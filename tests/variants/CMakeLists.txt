@@ -1,6 +1,7 @@
 # An object library, so that its MPI functions take the place of the real ones.
 add_library(watched_run OBJECT mpi_hooks.cpp watched_run.cpp)
-vlasotile_configure_test(watched_run vlasotile_trial)
+vlasotile_configure(watched_run -O0)
+target_link_libraries(watched_run PUBLIC vlasotile_trial OpenMP::OpenMP_CXX)
 
 vlasotile_test(variants
   SOURCES
@@ -14,7 +15,7 @@ vlasotile_test(soak SOURCES soak_test.cpp LIBRARIES watched_run RANKS 3)
 
 # Every build compiles these, so that they stay current. Only ThreadSanitizer's runs them.
 vlasotile_test_program(seeded_race SOURCES seeded_race_test.cpp
-  LIBRARIES vlasotile_trial vlasotile_mpi_test_main)
+  LIBRARIES vlasotile_trial vlasotile_mpi_test_main OpenMP::OpenMP_CXX)
 if(VLASOTILE_SANITIZE MATCHES thread)
   foreach(place IN ITEMS InAVerb InAVariantsOwnLines)
     vlasotile_add_test(seeded_race.${place} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 1

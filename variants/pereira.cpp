@@ -166,6 +166,7 @@ void task_detach(Span& span) {
       stage.wait_for_sends();
       stage.next().prepare();
     }
+    end_region_with_priorities();
   }
 }
 

@@ -17,6 +17,13 @@ inline constexpr int urgent_priority = 1;
 /// advection and a packing.
 inline constexpr int distance_priority = 4;
 
+/// Every thread calls this last in a parallel region whose tasks have priorities. libomp's implicit
+/// barrier may let the next region start while a thread that ran such a task still frees the table
+/// of dependences, which is then freed twice. After this barrier, that thread must arrive again.
+inline void end_region_with_priorities() {
+#pragma omp barrier
+}
+
 void persistent(Span& span);
 void blocking_forloop(Span& span);
 void forloop(Span& span);

@@ -9,11 +9,14 @@ void run_stages(Span& span, void (TaskForms::*field_half)(Stage),
                 void (TaskForms::*advection_half)(Stage)) {
   TaskForms forms(span);
 #pragma omp parallel num_threads(span.threads())
+  {
 #pragma omp masked
-  for (Stage stage = span.first();; stage = stage.next()) {
-    (forms.*field_half)(stage);
-    if (!stage.runs()) break;
-    (forms.*advection_half)(stage);
+    for (Stage stage = span.first();; stage = stage.next()) {
+      (forms.*field_half)(stage);
+      if (!stage.runs()) break;
+      (forms.*advection_half)(stage);
+    }
+    end_region_with_priorities();
   }
 }
 

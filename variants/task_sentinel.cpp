@@ -41,6 +41,7 @@ void task_sentinel(Span& span) {
       submit_stage(stage, &outer, &inner);
 #pragma omp taskwait
     }
+    end_region_with_priorities();
   }
 }
 

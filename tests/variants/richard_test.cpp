@@ -6,6 +6,7 @@
 #include <set>
 #include <thread>
 
+#include "base/threads.hpp"
 #include "tests/variants/watched_run.hpp"
 #include "variants/requirements.hpp"
 
@@ -183,6 +184,19 @@ TEST(Priorities, PutTheWaitsOfTaskLastBeforeItsInteriorsAndThoseBeforeItsBorders
                            waits.back().begin < interiors.front().begin &&
                            interiors.back().begin < run.of(border).front().begin;
   EXPECT_EQ(is_in_order, runtime_honours_priorities());
+}
+
+// Without end_region_with_priorities, libomp aborts about once in 3000 spans.
+TEST(TaskLast, SurvivesManySpansEachFollowedByAnotherParallelRegion) {
+  if (!Communicator::world().is_root()) return;
+  const Communicator alone = Communicator::self();
+  const Case setup = small_case({"parallel.variant=task-last", "time.steps=10000"});
+  TiledSolver solver = make_solver(setup, alone, 2);
+  for (Step step = 1; step <= setup.time.steps; ++step) {
+    solver.advance_to(step, [](Step, const Diagnostics*) {});
+    parallel_for(0, 2, {});
+  }
+  EXPECT_EQ(solver.checksum(), run_tiled(setup, alone, 1).checksum);
 }
 
 }  // namespace

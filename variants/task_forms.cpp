@@ -1,7 +1,5 @@
 #include "variants/task_forms.hpp"
 
-#include "variants/schedules.hpp"
-
 namespace vlasotile::schedules {
 namespace {
 

@@ -89,10 +89,10 @@ require_dependencies() {
   if ((${#essential[@]} > 0)); then give_up_on "${essential[@]}"; fi
 }
 
-# Sets clang_tidy. Version 22 skips the system's headers and so takes 0.4 of the time, but not every
+# Exports clang_tidy. Version 22 skips the system's headers and so takes 0.4 of the time, but not every
 # release of Debian or Ubuntu has it.
 require_clang_tidy() {
-  clang_tidy=clang-tidy-22
+  export clang_tidy=clang-tidy-22
   has_command "$clang_tidy" || packages_are_available "$clang_tidy" || clang_tidy=clang-tidy-19
   has_command "$clang_tidy" || require_packages "$clang_tidy" "${clang_packages[@]}"
 }

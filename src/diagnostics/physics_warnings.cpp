@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "diagnostics/plasma_scales.hpp"
-#include "diagnostics/row.hpp"
 #include "physics/failures.hpp"
 
 namespace vlasotile {

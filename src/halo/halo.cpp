@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "comm/resources.hpp"
 #include "kernels/scratch.hpp"
 
 namespace vlasotile {

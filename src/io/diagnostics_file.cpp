@@ -4,8 +4,6 @@
 #include <charconv>
 #include <cstddef>
 
-#include "diagnostics/row.hpp"
-
 namespace vlasotile {
 namespace {
 

@@ -7,7 +7,6 @@
 #include <string>
 #include <utility>
 
-#include "comm/communicator.hpp"
 #include "io/file.hpp"
 #include "physics/methods.hpp"
 

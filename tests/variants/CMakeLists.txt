@@ -11,6 +11,9 @@ vlasotile_test(variants
 vlasotile_add_test(variants.without_priorities ENVIRONMENT OMP_MAX_TASK_PRIORITY=0 COMMAND
   ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_variants>
   --gtest_filter=Priorities.*)
+set_property(TEST variants.2_ranks APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-ManySpans.*)
+vlasotile_add_test(variants.many_spans SLOW COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 1
+  ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_variants> --gtest_filter=ManySpans.*)
 vlasotile_test(soak SOURCES soak_test.cpp LIBRARIES watched_run RANKS 3)
 
 # Every build compiles these, so that they stay current. Only ThreadSanitizer's runs them.

@@ -187,8 +187,7 @@ TEST(Priorities, PutTheWaitsOfTaskLastBeforeItsInteriorsAndThoseBeforeItsBorders
 }
 
 // Without end_region_with_priorities, libomp aborts about once in 3000 spans.
-TEST(TaskLast, SurvivesManySpansEachFollowedByAnotherParallelRegion) {
-  if (!Communicator::world().is_root()) return;
+TEST(ManySpans, OfTaskLastSurviveTheParallelRegionAfterEach) {
   const Communicator alone = Communicator::self();
   const Case setup = small_case({"parallel.variant=task-last", "time.steps=10000"});
   TiledSolver solver = make_solver(setup, alone, 2);

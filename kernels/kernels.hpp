@@ -93,13 +93,15 @@ struct Advection {
   OffsetRange v_offsets;
   /// Per global row: the displacement in x of free streaming, -v dt / dx.
   const double* drift = nullptr;
-  /// Per global column: the displacement in v. For `kick_drift` it is the whole kick; for `unsplit`
-  /// it is the later half, -a1 dt / (2 dv).
+  /// Per column: the displacement in v. For `kick_drift` it is the whole kick; for `unsplit` it is
+  /// the later half, -a1 dt / (2 dv).
   const double* kick = nullptr;
-  /// `unsplit` alone: -a0 dt / (2 dv) per global column, and the displacement in x for each cell of
+  /// `unsplit` alone: -a0 dt / (2 dv) per column, and the displacement in x for each cell of
   /// displacement in v, -dv dt / dx.
   const double* earlier_kick = nullptr;
   double shear = 0;
+  /// The column at which both arrays of kicks start. They go on around the end of the x axis.
+  int first_kick_column = 0;
   /// The kernel adds the new values to these sums.
   ColumnSums sums;
   MemoryAccess access = MemoryAccess::resident;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/lagrange.hpp"
+#include "kernels/level.hpp"
 #include "kernels/scratch.hpp"
 
 namespace vlasotile::VLASOTILE_LEVEL {
@@ -64,7 +65,7 @@ class Kick {
         const int count = intersect({x, x + lanes - source % lanes}, cells).size();
         add_lane_group(
             {table, column, x, 0, static_cast<std::uint8_t>(count), KickLaneGroup::Kind::one_cell},
-            load_repeating(job.kick + source, count), last);
+            load_repeating(job.kick + kick_index(job, source), count), last);
         x += count;
       }
     }

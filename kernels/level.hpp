@@ -13,6 +13,12 @@ double add_parts_to_total(const double* values, int count, ExactSumScale scale, 
                           double* low);
 double least(const double* values, int count);
 
+/// The place of a column in a job's arrays of kicks.
+[[gnu::always_inline]] inline int kick_index(const Advection& job, int column) {
+  const int index = column - job.first_kick_column;
+  return index < 0 ? index + job.x_offsets.period : index;
+}
+
 /// The given rows of a block.
 [[gnu::always_inline]] inline TargetBlock rows_of(const TargetBlock& block, Interval rows) {
   return {

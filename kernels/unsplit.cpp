@@ -74,8 +74,9 @@ static_assert(sizeof(LaneGroup) <= unsplit_lane_group_bytes);
 template <int Taps>
 class Unsplit {
  public:
-  explicit Unsplit(const Advection& job) : job_(job), box_(job.target.box) {
-    const Bounds later = bounds_of(job.kick + box_.x.lo, box_.x.size());
+  explicit Unsplit(const Advection& job)
+      : job_(job), box_(job.target.box), later_kick_(job.kick + kick_index(job, box_.x.lo)) {
+    const Bounds later = bounds_of(later_kick_, box_.x.size());
     const Interval columns = grow(box_.x, grow(x_offsets(later), stencil));
     origin_x_ = columns.lo;
     stride_ = scratch_stride(columns.size());
@@ -91,7 +92,7 @@ class Unsplit {
 
     lane_groups_ = arena.take<LaneGroup>(box_.x.size() / lanes);
     for (int lane_group = 0; lane_group < box_.x.size() / lanes; ++lane_group) {
-      const Vector sheared = Vector(job.shear) * load(job.kick + box_.x.lo + lane_group * lanes);
+      const Vector sheared = Vector(job.shear) * load(later_kick_ + lane_group * lanes);
       lane_groups_[lane_group] = {{least_lane(sheared), greatest_lane(sheared)}, {}};
     }
   }
@@ -134,7 +135,8 @@ class Unsplit {
       const AxisPart& x_part = job_.window.x[part];
       const Interval cells = intersect(x_part.cells, columns);
       if (cells.empty()) continue;
-      copy_over(job_.earlier_kick + x_part.source.lo + (cells.lo - x_part.cells.lo), cells.size(),
+      const int source = x_part.source.lo + (cells.lo - x_part.cells.lo);
+      copy_over(job_.earlier_kick + kick_index(job_, source), cells.size(),
                 earlier_kick_ + (cells.lo - origin_x_));
     }
     // Lanes past the box's edge read on; finite values there keep their offsets in range.
@@ -211,7 +213,7 @@ class Unsplit {
 
   template <int XCells, int Rows>
   [[gnu::always_inline]] bool advect_from_x_cells(int x, int row, Cells& v_cells, double* to) {
-    const Vector later = load(job_.kick + x);
+    const Vector later = load(later_kick_ + (x - box_.x.lo));
     const Vector sheared = Vector(job_.shear) * later;
     SharedWeights<Taps, XCells> along_x[Rows];
     Vector shifts[Rows];
@@ -253,7 +255,7 @@ class Unsplit {
 
   /// Advects up to a vector wherever its feet lie, with a masked pass for each distinct cell.
   [[gnu::noinline]] void advect_scattered(int x, int row, int count, double* to) const {
-    const Vector later = load_repeating(job_.kick + x, count);
+    const Vector later = load_repeating(later_kick_ + (x - box_.x.lo), count);
     const Vector x_shift = Vector(job_.drift[row]) + Vector(job_.shear) * later;
     const Vector x_cells = xsimd::floor(x_shift);
     const Weights<Taps> along_x[] = {Weights<Taps>(x_shift - x_cells)};
@@ -301,6 +303,8 @@ class Unsplit {
 
   const Advection job_;
   Box box_;
+  /// From the box's first column on.
+  const double* later_kick_;
   /// The point (x, row) is at gathered_[(row - origin_v_) * stride_ + x - origin_x_].
   double* gathered_ = nullptr;
   double* earlier_kick_ = nullptr;

@@ -32,14 +32,12 @@ bool TileQueues::Queue::empty() const {
   return left.front >= left.end;
 }
 
-void TileQueues::refill(Stage stage) {
+void TileQueues::refill(Stage stage, int thread) {
   const TileGroups& groups = stage.groups();
-  const int threads = static_cast<int>(queues_.size());
-  for (int thread = 0; thread < threads; ++thread) {
-    const Interval share = share_of(thread, static_cast<int>(groups.all.size()), threads);
-    queues_[thread].exposed.refill(groups.exposed, share);
-    queues_[thread].sheltered.refill(groups.sheltered, share);
-  }
+  const Interval share =
+      share_of(thread, static_cast<int>(groups.all.size()), static_cast<int>(queues_.size()));
+  queues_[thread].exposed.refill(groups.exposed, share);
+  queues_[thread].sheltered.refill(groups.sheltered, share);
 }
 
 std::optional<TileId> TileQueues::take(Stage stage, int thread) {

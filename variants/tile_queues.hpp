@@ -15,8 +15,8 @@ class TileQueues {
  public:
   explicit TileQueues(int threads) : queues_(threads) {}
 
-  /// Fills the queues for a stage. No thread may be in `take` meanwhile.
-  void refill(Stage stage);
+  /// Fills one thread's queues for a stage. No thread may be in `take` meanwhile.
+  void refill(Stage stage, int thread);
   /// Any thread may call it. Returns a tile whose pieces have arrived. Exposed tiles come first,
   /// since other ranks wait for them. Empty if there is none just now.
   [[nodiscard]] std::optional<TileId> take(Stage stage, int thread);

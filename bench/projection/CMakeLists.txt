@@ -5,7 +5,7 @@ if(NOT SimGrid_FOUND)
   return()
 endif()
 
-vlasotile_library(workload -O1 SOURCES workload.cpp PUBLIC vlasotile_planning)
+vlasotile_library(workload -O1 SOURCES workload.cpp PUBLIC vlasotile_planning PRIVATE vlasotile_diagnostics)
 target_compile_definitions(vlasotile_workload PRIVATE
   VLASOTILE_PAPER_CASE="${PROJECT_SOURCE_DIR}/configs/richard-2018.toml")
 
@@ -20,5 +20,5 @@ if(VLASOTILE_TESTS)
   include("${PROJECT_SOURCE_DIR}/tests/support/Testing.cmake")
   vlasotile_test(projection SOURCES simulation_test.cpp LIBRARIES vlasotile_simulation)
   vlasotile_test(projection_workload SOURCES workload_test.cpp
-    LIBRARIES vlasotile_workload vlasotile_variants RANKS 4)
+    LIBRARIES vlasotile_workload vlasotile_variants RANKS 4 6)
 endif()

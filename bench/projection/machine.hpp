@@ -6,6 +6,35 @@ inline constexpr double microsecond = 1e-6;
 /// Costs are stated for the paper's 64 x 64 tile, and scale with the points of other tiles.
 inline constexpr double tile_points = 64 * 64;
 
+/// The time of one part of some work between two stages, on the core of docs/performance.md.
+struct Cost {
+  double microseconds = 0;
+  double nanoseconds_per_column = 0;
+};
+
+/// As bench/speed/serial_costs.py measures them in the real program with 17 threads, for `unsplit`
+/// with diagnostics. The merge counts the columns of every thread's partial sums.
+struct SerialCosts {
+  Cost merge_sums, start_reduction, reduce, find_charge, share_charge, solve_field,
+      prepare_advection, diagnostics;
+};
+inline constexpr SerialCosts spectral_costs{.merge_sums = {0.6, 5.77},
+                                            .start_reduction = {0.5, 0.35},
+                                            .reduce = {0.5, 0.18},
+                                            .find_charge = {0.6, 3.41},
+                                            .share_charge = {},
+                                            .solve_field = {3.5, 11.91},
+                                            .prepare_advection = {1.0, 4.99},
+                                            .diagnostics = {8.1, 6.64}};
+inline constexpr SerialCosts local_costs{.merge_sums = {0.4, 5.42},
+                                         .start_reduction = {0.4, 0.19},
+                                         .reduce = {0.1, 0},
+                                         .find_charge = {0.3, 8.96},
+                                         .share_charge = {0.8, 0.41},
+                                         .solve_field = {0.3, 0.07},
+                                         .prepare_advection = {0.3, 7.66},
+                                         .diagnostics = {6.7, 8.77}};
+
 /// A cluster, in seconds and bytes. The defaults are the paper's KNL nodes; docs/projection.md
 /// gives the source of each.
 struct Machine {
@@ -33,11 +62,9 @@ struct Machine {
   [[nodiscard]] double own_tile_seconds() const { return core_slowdown * tile_points / 155e6; }
   /// The rate at which one core copies or sums.
   [[nodiscard]] double core_bytes_per_second() const { return 10e9 / core_slowdown; }
-  [[nodiscard]] double field_seconds(int columns) const {
-    return core_slowdown * 190 * microsecond * columns / 8192;
-  }
-  [[nodiscard]] double diagnostics_seconds(int columns) const {
-    return core_slowdown * 55 * microsecond * columns / 8192;
+  [[nodiscard]] double seconds_of(Cost cost, double columns) const {
+    return core_slowdown * microsecond *
+           (cost.microseconds + 1e-3 * cost.nanoseconds_per_column * columns);
   }
 };
 

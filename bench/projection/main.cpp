@@ -61,15 +61,20 @@ void add_options(CLI::App& app, Arguments& arguments) {
 
 void project(const Arguments& arguments) {
   const Case setup = paper_case(arguments.overrides);
-  Machine machine = arguments.machine;
-  if (machine.tile_seconds == 0) machine.tile_seconds = paper_tile_seconds(machine);
-  if (arguments.is_one_run) return print_one(setup, machine, arguments.steps);
+  const auto calibrated = [](Machine machine) {
+    if (machine.tile_seconds == 0) machine.tile_seconds = paper_tile_seconds(machine);
+    return machine;
+  };
+  if (arguments.is_one_run) return print_one(setup, calibrated(arguments.machine), arguments.steps);
 
-  print_published(machine, arguments.steps);
-  print_options(machine, arguments.steps);
-  print_scaling(machine, arguments.steps);
-  machine.tile_seconds = machine.own_tile_seconds();
-  print_scaling(machine, arguments.steps);
+  Machine slow_calls = arguments.machine;
+  slow_calls.message_seconds = 10 * microsecond;
+  MachinePair machines{calibrated(arguments.machine), calibrated(slow_calls)};
+  print_published(machines, arguments.steps);
+  print_options(machines, arguments.steps);
+  print_scaling(machines, arguments.steps);
+  machines.given.tile_seconds = machines.slow_calls.tile_seconds = slow_calls.own_tile_seconds();
+  print_scaling(machines, arguments.steps);
 }
 
 }  // namespace

@@ -18,6 +18,9 @@ namespace {
 namespace s4u = simgrid::s4u;
 
 constexpr int collective_tag = -1;
+constexpr int scan_tag = -2;
+/// And those below it.
+constexpr int first_charge_tag = -3;
 
 s4u::Mailbox* mailbox_of(int sender, int receiver, int tag) {
   return s4u::Mailbox::by_name(fmt::format("{}>{}:{}", sender, receiver, tag));
@@ -146,18 +149,21 @@ bool Halo::has_pieces(const TileWork& tile, double time) const {
   });
 }
 
-void Collective::sendrecv(int distance, double bytes) const {
+void Collective::sendrecv(int distance, double bytes,
+                          const std::function<void()>& meanwhile) const {
   const int partner = rank_ + ((place() ^ distance) - place()) * stride_;
   spend(machine_.message_seconds);
   const s4u::CommPtr reply = start_receive(mailbox_of(partner, rank_, collective_tag));
   start_send(machine_, mailbox_of(rank_, partner, collective_tag), bytes);
+  if (meanwhile) meanwhile();
   reply->wait();
 }
 
-void Collective::allreduce(double bytes) const {
+void Collective::allreduce(double bytes, const std::function<void()>& meanwhile) const {
+  if (size_ == 1 && meanwhile) meanwhile();
   for (int distance = 1; distance < size_; distance *= 2) {
     const double half = bytes / (2 * distance);
-    sendrecv(distance, half);
+    sendrecv(distance, half, distance == 1 ? meanwhile : nullptr);
     spend(half / machine_.core_bytes_per_second());
   }
   for (int distance = size_ / 2; distance > 0; distance /= 2) {
@@ -169,6 +175,25 @@ void Collective::allgather(std::span<const double> bytes) const {
   for (int distance = 1; distance < size_; distance *= 2) {
     const std::span<const double> held = bytes.subspan(place() / distance * distance, distance);
     sendrecv(distance, std::reduce(held.begin(), held.end()));
+  }
+}
+
+void share_charge(const Machine& machine, const ReductionWork& work, int rank) {
+  std::vector<s4u::CommPtr> awaited;
+  const auto receive = [&](const Transfer& from, int tag) {
+    spend(machine.message_seconds);
+    awaited.push_back(start_receive(mailbox_of(from.peer, rank, tag)));
+  };
+  const auto send = [&](const Transfer& to, int tag) {
+    start_send(machine, mailbox_of(rank, to.peer, tag), to.bytes);
+  };
+  for (const Transfer& from : work.charge_receives) receive(from, first_charge_tag - from.tag);
+  for (const Transfer& to : work.charge_sends) send(to, first_charge_tag - to.tag);
+  for (const ScanWork& round : work.scan) {
+    receive(round.receive, scan_tag);
+    for (const Transfer& to : round.sends) send(to, scan_tag);
+    for (const s4u::CommPtr& transfer : awaited) transfer->wait();
+    awaited.clear();
   }
 }
 

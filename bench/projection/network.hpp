@@ -2,6 +2,7 @@
 
 #include <simgrid/forward.h>
 
+#include <functional>
 #include <simgrid/s4u/Comm.hpp>
 #include <span>
 #include <vector>
@@ -70,20 +71,24 @@ class Collective {
       : machine_(machine), rank_(rank), size_(size), stride_(stride) {}
 
   /// Rabenseifner's algorithm: a reduce-scatter by recursive halving, nearest partner first, and an
-  /// allgather that retraces it.
-  void allreduce(double bytes) const;
+  /// allgather that retraces it. It advances only within calls, so `meanwhile` overlaps the first
+  /// round alone.
+  void allreduce(double bytes, const std::function<void()>& meanwhile = {}) const;
   /// By recursive doubling. `bytes` is per member.
   void allgather(std::span<const double> bytes) const;
 
  private:
   [[nodiscard]] int place() const { return rank_ / stride_ % size_; }
   /// Exchanges `bytes` with the member whose place is `place() ^ distance`.
-  void sendrecv(int distance, double bytes) const;
+  void sendrecv(int distance, double bytes, const std::function<void()>& meanwhile = {}) const;
 
   const Machine& machine_;
   int rank_;
   int size_;
   int stride_;
 };
+
+/// The local field solver's messages along x.
+void share_charge(const Machine& machine, const ReductionWork& work, int rank);
 
 }  // namespace vlasotile::projection

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <limits>
 #include <numeric>
 
@@ -20,7 +21,7 @@ class Rank {
         work_(work),
         reduction_(reduction),
         rank_(rank),
-        columns_(setup.x.points),
+        costs_(reduction.is_local ? local_costs : spectral_costs),
         schedule_(schedule_of(setup)),
         team_(machine.threads, machine.barrier_seconds),
         halos_{Halo(machine, work, rank), Halo(machine, work, rank)} {}
@@ -30,10 +31,10 @@ class Rank {
     team_.barrier();
     step();
     const double start = team_.free_at(0);
-    reduction_seconds_ = 0;
+    between_stages_ = {};
     for (int count = 0; count < steps; ++count) step();
 
-    StepTime time{0, reduction_seconds_ / steps, machine_.field_seconds(columns_)};
+    StepTime time{0, between_stages_.reduction / steps, between_stages_.field / steps};
     time.tiles = (team_.free_at(0) - start) / steps - time.total();
     halo().wait_for_receives();
     return time;
@@ -65,7 +66,7 @@ class Rank {
     team_.loop(work_.tiles, [&](const TileWork& tile, int thread) {
       return finish_seconds(tile, tile.points, thread);
     });
-    reduce_and_solve();
+    prepare({});
     team_.barrier();
   }
 
@@ -78,21 +79,20 @@ class Rank {
     team_.loop(work_.tiles, [&](const TileWork& tile, int thread) {
       return finish_seconds(tile, tile.points - tile.interior_points, thread);
     });
-    reduce_and_solve();
+    prepare({});
     team_.loop(work_.tiles,
                [&](const TileWork& tile, int) { return copy_seconds(tile.packed_bytes); });
   }
 
   void persistent_step() {
-    on_primary([&] {
-      next_halo().post_receives();
-      record_diagnostics();
-    });
+    on_primary([&] { next_halo().post_receives(); });
+    const int parts = reduction_.shares.diagnostics;
+    for (int part = 1; part <= parts; ++part) {
+      team_.free_at(team_.size() - part) += diagnostics_seconds(parts);
+    }
     for (Queues queues(work_.tiles, team_.size()); !queues.empty();) take_turn(queues);
     team_.barrier();
-    on_primary([&] { next_halo().send_rest(); });
-    reduce_and_solve();
-    on_primary([&] { next_halo().poll(); });
+    prepare(reduction_.shares, [&] { next_halo().send_rest(); });
     team_.barrier();
   }
 
@@ -138,38 +138,72 @@ class Rank {
 
   void record_and_exchange() {
     on_primary([&] {
-      record_diagnostics();
+      spend(diagnostics_seconds(1));
       start_exchange();
       halo().wait_for_receives();
     });
   }
 
-  void record_diagnostics() const {
-    if (rank_ == 0 && reduction_.has_diagnostics) spend(machine_.diagnostics_seconds(columns_));
+  [[nodiscard]] double diagnostics_seconds(int parts) const {
+    if (!reduction_.measures_diagnostics) return 0;
+    return machine_.seconds_of(costs_.diagnostics, 1.0 * reduction_.held_columns / parts);
   }
 
-  void reduce_and_solve() {
-    on_primary([&] {
-      const double start = now();
-      reduce();
-      reduction_seconds_ += now() - start;
-      spend(machine_.field_seconds(columns_));
+  /// From the last tile to the kicks, without the barriers before and after. `send` runs beside the
+  /// merge or the reduction.
+  void prepare(const WorkShares& shares, const std::function<void()>& send = {}) {
+    const int held = reduction_.held_columns;
+    // Adds the primary thread's time for `work` to `account`.
+    const auto book = [&](double& account, auto work) {
+      const double start = team_.free_at(0);
+      work();
+      account += team_.free_at(0) - start;
+    };
+    book(between_stages_.reduction, [&] {
+      const double merge_seconds =
+          machine_.seconds_of(costs_.merge_sums, 1.0 * team_.take_summed_columns() / shares.merge);
+      const bool spares_primary = shares.merge > 1 && shares.merge < team_.size();
+      team_.free_at(spares_primary ? 1 : 0) += merge_seconds;
+      if (spares_primary) on_primary(send);
+      if (shares.merge > 1) team_.barrier();
+      work_in_parts(1, costs_.start_reduction, held);
+      on_primary([&] { reduce(send); });
+      work_in_parts(1, costs_.reduce, held);
+    });
+    book(between_stages_.field, [&] {
+      if (shares.charge > 1) team_.barrier();
+      work_in_parts(shares.charge == 0 ? shares.merge : shares.charge, costs_.find_charge, held);
+      if (shares.charge > 1) team_.barrier();
+    });
+    book(between_stages_.reduction, [&] {
+      work_in_parts(1, costs_.share_charge, held);
+      on_primary([&] { share_charge(machine_, reduction_, rank_); });
+    });
+    book(between_stages_.field, [&] {
+      work_in_parts(1, costs_.solve_field, held);
+      if (schedule_ == Schedule::persistent) on_primary([&] { next_halo().poll(); });
+      if (shares.kicks > 1) team_.barrier();
+      work_in_parts(shares.kicks, costs_.prepare_advection, reduction_.window_columns);
     });
   }
 
-  /// The packet is cleared, filled from each thread, summed and joined; the results are read once.
-  void reduce() {
-    const std::vector<double>& summed = reduction_.summed_bytes;
-    const std::vector<double>& results = reduction_.result_bytes;
+  /// All parts take the same time, so the primary thread stands for the others.
+  void work_in_parts(int parts, Cost cost, double columns) {
+    team_.free_at(0) += machine_.seconds_of(cost, columns / parts);
+  }
+
+  /// A group that shares its columns first joins their two parts.
+  void reduce(const std::function<void()>& meanwhile) {
     const int groups = reduction_.groups;
-    const double packet = std::reduce(summed.begin(), summed.end());
-    spend(copy_seconds(packet + reduction_.column_bytes * team_.take_summed_columns()));
-    for (const double bytes : summed) {
-      Collective(machine_, rank_, machine_.ranks() / groups, groups).allreduce(bytes);
+    for (const double& bytes : reduction_.summed_bytes) {
+      const bool is_first = &bytes == reduction_.summed_bytes.data();
+      Collective(machine_, rank_, machine_.ranks() / groups, groups)
+          .allreduce(bytes, is_first ? meanwhile : nullptr);
     }
-    spend(copy_seconds(packet));
-    Collective(machine_, rank_, groups, 1).allgather(results);
-    spend(copy_seconds(std::reduce(results.begin(), results.end())));
+    if (reduction_.result_bytes.empty()) return;
+    spend(
+        copy_seconds(std::reduce(reduction_.summed_bytes.begin(), reduction_.summed_bytes.end())));
+    Collective(machine_, rank_, groups, 1).allgather(reduction_.result_bytes);
   }
 
   /// Brings SimGrid's clock up to the primary thread's, for work that takes simulated time.
@@ -200,12 +234,12 @@ class Rank {
   const RankWork& work_;
   const ReductionWork& reduction_;
   int rank_;
-  int columns_;
+  const SerialCosts& costs_;
   Schedule schedule_;
   Team team_;
   std::array<Halo, 2> halos_;
   int stage_ = 0;
-  double reduction_seconds_ = 0;
+  StepTime between_stages_;
 };
 
 }  // namespace

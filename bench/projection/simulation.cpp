@@ -97,7 +97,7 @@ StepTime simulate(const Case& setup, const Machine& machine, int steps) {
   std::vector<Job> jobs;
   jobs.reserve(machine.ranks());
   for (int rank = 0; rank < machine.ranks(); ++rank) {
-    jobs.push_back({{setup, layout, rank}, {setup, layout, rank}});
+    jobs.push_back({{setup, layout, rank}, {setup, layout, rank, machine.threads}});
   }
   return in_child_process([&] { return run_engine(setup, machine, jobs, steps); });
 }

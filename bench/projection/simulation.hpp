@@ -9,8 +9,10 @@ namespace vlasotile::projection {
 struct StepTime {
   /// Advection, with the copies, barriers and halo messages that it does not hide.
   double tiles = 0;
-  /// The density reduction, with the local sums and the wait for slower ranks.
+  /// The merge of the threads' sums, and all messages from there to the field, with the wait for
+  /// slower ranks.
   double reduction = 0;
+  /// The charge, the field and the kicks.
   double field = 0;
 
   [[nodiscard]] double total() const { return tiles + reduction + field; }

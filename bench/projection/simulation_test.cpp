@@ -52,8 +52,22 @@ TEST(Projection, OneRankTakesWholeRoundsOfTilesAndItsSerialWork) {
   for (const char* variant : variants) {
     const StepTime time = simulate(small_case(variant, {"parallel.ghosts=alias"}), machine);
     EXPECT_NEAR(time.tiles, 13 * tile, tolerance) << variant;
-    EXPECT_NEAR(time.field, 2 * 190 * microsecond * side / 8192, tolerance) << variant;
+    // The merge, which `persistent` shares, finds the charge too.
+    const int parts = std::string(variant) == "persistent" ? 5 : 1;
+    const double field = machine.seconds_of(spectral_costs.find_charge, 1.0 * side / parts) +
+                         machine.seconds_of(spectral_costs.solve_field, side) +
+                         machine.seconds_of(spectral_costs.prepare_advection, side);
+    EXPECT_NEAR(time.field, field, tolerance) << variant;
   }
+}
+
+TEST(Projection, TheLocalSolverTakesARoundForEachDoublingOfTheGroups) {
+  Machine machine = ideal(16, 4);
+  machine.link_seconds = 3 * microsecond;
+  // The ranks are 4 by 4, so the allreduce takes four rounds, and a message crosses two links.
+  const Case setup =
+      small_case("blocking-forloop", {"field.solver=local", "parallel.reduction=columns"});
+  EXPECT_NEAR(simulate(setup, machine).reduction, (4 + 2) * 2 * machine.link_seconds, tolerance);
 }
 
 TEST(Projection, AFreeNetworkScalesPerfectly) {

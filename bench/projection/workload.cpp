@@ -4,9 +4,12 @@
 #include <array>
 
 #include "case/load.hpp"
+#include "diagnostics/builder.hpp"
 #include "grid/halo_plans.hpp"
-#include "moments/exact_sum_scales.hpp"
-#include "moments/tile_sums.hpp"
+#include "grid/scan_rounds.hpp"
+#include "moments/packet_layout.hpp"
+#include "physics/drive_work.hpp"
+#include "physics/forces.hpp"
 #include "physics/methods.hpp"
 #include "planning/field_bound.hpp"
 #include "vlasotile/errors.hpp"
@@ -44,6 +47,62 @@ std::vector<Transfer> transfers_of(const std::vector<Message>& messages) {
                          static_cast<int>(message.parcels.size())});
   }
   return transfers;
+}
+
+/// Stands for a sum along x whose size is the same for any run of groups.
+class SizedSum final : public GroupSum {
+ public:
+  SizedSum(std::size_t size, bool is_for_root) : values_(size), is_for_root_(is_for_root) {}
+
+  [[nodiscard]] bool is_for_root() const override { return is_for_root_; }
+  [[nodiscard]] std::span<const double> values() const override { return values_; }
+  void join(std::span<const double>, Interval, bool) override {}
+
+ private:
+  std::vector<double> values_;
+  bool is_for_root_;
+};
+
+/// Tags tell apart the runs between two ranks.
+std::vector<Transfer> transfers_of(const std::vector<ColumnHalo::Run>& runs, int first_rank) {
+  std::vector<Transfer> transfers;
+  for (const ColumnHalo::Run& run : runs) {
+    const int peer = first_rank + run.peer;
+    const auto earlier = static_cast<int>(std::ranges::count(transfers, peer, &Transfer::peer));
+    transfers.push_back({peer, earlier, value_bytes * run.columns.size()});
+  }
+  return transfers;
+}
+
+std::vector<ScanWork> scan_of(const Case& setup, const ColumnGroups& groups, int rank,
+                              MomentSet wanted) {
+  const std::size_t species = setup.species.size();
+  const bool has_forces =
+      setup.field.external || outline_of_step(setup).stages.front().predicts_field();
+  SizedSum for_all(species + RecordSum<LocalField::Summary>::size +
+                       (has_forces ? RecordSum<Forces::Summary>::size : 0),
+                   false);
+  SizedSum totals(species * (Totals::size + 1), true);
+  DiagnosticsBuilder diagnostics(setup, groups);
+  DriveWork drive_work(setup, groups, 0);
+  std::vector<GroupSum*> sums{&for_all};
+  if (rank < groups.count() && wanted.norms)
+    sums.insert(sums.end(), {&totals, &diagnostics.sums()});
+  if (rank < groups.count() && setup.field.external) sums.push_back(&drive_work.sums());
+
+  std::vector<ScanWork> scan;
+  for (const ScanRound& round : scan_rounds(groups.count(), groups.own)) {
+    const auto transfer = [&](int peer, int from, int to) {
+      return Transfer{rank - groups.own + peer, 0,
+                      value_bytes * round.message_size(sums, from, to)};
+    };
+    ScanWork& work = scan.emplace_back();
+    work.receive = transfer(round.source, round.source, groups.own);
+    for (int target = round.targets.lo; target < round.targets.hi; ++target) {
+      work.sends.push_back(transfer(target, groups.own, target));
+    }
+  }
+  return scan;
 }
 
 }  // namespace
@@ -89,38 +148,37 @@ RankWork::RankWork(const Case& setup, const Layout& layout, int rank) {
   for (const TileId tile : halo.groups.front().exposed) tiles[tile].exposed = true;
 }
 
-ReductionWork::ReductionWork(const Case& setup, const Layout& layout, int rank)
-    : has_diagnostics(setup.output.diagnostics.interval == 1) {
+ReductionWork::ReductionWork(const Case& setup, const Layout& layout, int rank, int threads)
+    : is_local(setup.field.solver == FieldSolver::local),
+      shares(work_shares(setup, layout, rank, threads)) {
   const Reduction mode = setup.parallel.modes.reduction;
-  const std::optional<RankGrid> rank_grid = layout.owners.grid();
-  if (mode == Reduction::columns && rank_grid) groups = rank_grid->along_x;
+  const PacketLayout packets(layout, mode, setup.field.solver, rank);
+  const std::vector<OperatorList> stages = outline_of_step(setup).stages;
+  const bool has_diagnostics = setup.output.diagnostics.interval == 1;
+  const MomentSet wanted = stages.front().needs() |
+                           MomentSet{.flux = has_diagnostics || setup.field.external.has_value(),
+                                     .norms = has_diagnostics};
+  groups = packets.groups().count();
+  measures_diagnostics = has_diagnostics && rank < (is_local ? groups : 1);
+  window_columns = held_columns = packets.held_columns().size();
 
-  const auto columns_of = [&](int group) {
-    const AxisTiling& x = layout.tiling.x;
-    return groups == 1 ? x.points : x.cells(layout.owners.tiles_of(group, 0).x).size();
-  };
-  const bool has_current =
-      has_diagnostics || outline_of_step(setup).stages.front().needs().flux || setup.field.external;
-  const int moments = has_current ? 2 : 1;
-  const double species = layout.tiling.species();
-  // A packet holds a stop flag and, for each species, its votes on the scales of the exact sums,
-  // `row_values` and, with diagnostics, its totals and least values.
-  constexpr int votes = ScaleElection::votes_per_species;
-  const auto bytes_of = [&](int row_values, int least_slots) {
-    const int norms = has_diagnostics ? Totals::size + least_slots : 0;
-    return value_bytes * (1 + species * (votes + row_values + norms));
-  };
-
-  // An exact sum has a high and a low part, which are joined before the groups share them.
-  column_bytes = value_bytes * species * moments * 2;
-  const int columns = columns_of(rank % groups);
-  const double packet = bytes_of(moments * 2 * columns, layout.owners.ranks() / groups);
-  const double density = value_bytes * (1 + species * (votes + 2 * columns));
-  summed_bytes = {packet};
-  if (mode == Reduction::separate && has_current) summed_bytes = {density, packet - density};
-  for (int group = 0; group < groups; ++group) {
-    result_bytes.push_back(bytes_of(moments * columns_of(group), 1));
+  const PacketLayout::Offsets at = packets.packet(wanted);
+  summed_bytes = {value_bytes * at.end};
+  if (mode == Reduction::separate && at.end > at.flux) {
+    summed_bytes = {value_bytes * at.flux, value_bytes * (at.end - at.flux)};
   }
+  for (int group = 0; packets.shares_columns() && group < groups; ++group) {
+    result_bytes.push_back(value_bytes * packets.result(wanted, group).end);
+  }
+  if (!is_local) return;
+
+  const std::vector<Reach> reaches = FieldBound(setup, stages).reaches(layout.tiling);
+  const ColumnHalo halo(packets.groups(), column_offsets(layout, reaches, rank),
+                        LocalField::margin);
+  window_columns = halo.window.cells.size();
+  charge_sends = transfers_of(halo.sends, rank - packets.groups().own);
+  charge_receives = transfers_of(halo.receives, rank - packets.groups().own);
+  scan = scan_of(setup, packets.groups(), rank, wanted);
 }
 
 }  // namespace vlasotile::projection

@@ -6,6 +6,7 @@
 
 #include "case/case.hpp"
 #include "grid/layout.hpp"
+#include "planning/work_shares.hpp"
 
 namespace vlasotile::projection {
 
@@ -45,19 +46,33 @@ struct RankWork {
   std::vector<Transfer> receives;
 };
 
-/// What `MomentReduction` hands to MPI on one rank, in a step other than the last.
+/// One round of `Layer::add_up`.
+struct ScanWork {
+  Transfer receive;
+  std::vector<Transfer> sends;
+};
+
+/// What one rank does between two stages, and hands to MPI, in a step other than the last.
 struct ReductionWork {
-  ReductionWork(const Case& setup, const Layout& layout, int rank);
+  ReductionWork(const Case& setup, const Layout& layout, int rank, int threads);
 
   /// Ranks with the same `rank % groups` share an allreduce.
   int groups = 1;
-  bool has_diagnostics = false;
-  /// The bytes of a thread's partial sums for each column.
-  double column_bytes = 0;
+  bool is_local = false;
+  bool measures_diagnostics = false;
+  /// The columns whose moments the rank holds, and those on which it finds kicks.
+  int held_columns = 0;
+  int window_columns = 0;
+  WorkShares shares;
   /// The size of each allreduce.
   std::vector<double> summed_bytes;
-  /// Each group's contribution to the allgather.
+
+  /// Under the spectral solver, each group's contribution to the allgather.
   std::vector<double> result_bytes;
+  /// Under the local one, the halo of the charge and then the rounds of the sums along x.
+  std::vector<Transfer> charge_sends;
+  std::vector<Transfer> charge_receives;
+  std::vector<ScanWork> scan;
 };
 
 }  // namespace vlasotile::projection

@@ -10,14 +10,31 @@
 
 namespace vlasotile {
 
-/// The largest |value|, or a NaN if there is one: without their signs, doubles order as their bits
-/// do, with NaNs last.
-inline double largest_magnitude(std::span<const double> values) {
-  std::uint64_t largest = 0;
-  for (const double value : values) {
-    largest = std::max(largest, std::bit_cast<std::uint64_t>(std::abs(value)));
+/// The larger of |a| and |b|, or a NaN if there is one: without their signs, doubles order as their
+/// bits do, with NaNs last.
+inline double larger_magnitude(double a, double b) {
+  return std::bit_cast<double>(std::max(std::bit_cast<std::uint64_t>(std::abs(a)),
+                                        std::bit_cast<std::uint64_t>(std::abs(b))));
+}
+
+/// The largest of |term(0)| .. |term(count - 1)|, or a NaN if there is one.
+template <typename Term>
+double largest_term(std::size_t count, Term term) {
+  // Independent lanes hide the latency. Doubling the bits drops the sign.
+  std::array<std::uint64_t, 4> largest{};
+  const auto raise = [&](std::size_t lane, std::size_t index) {
+    largest[lane] = std::max(largest[lane], 2 * std::bit_cast<std::uint64_t>(term(index)));
+  };
+  std::size_t first = 0;
+  for (; first + largest.size() <= count; first += largest.size()) {
+    for (std::size_t lane = 0; lane < largest.size(); ++lane) raise(lane, first + lane);
   }
-  return std::bit_cast<double>(largest);
+  for (; first < count; ++first) raise(0, first);
+  return std::bit_cast<double>(std::ranges::max(largest) / 2);
+}
+
+inline double largest_magnitude(std::span<const double> values) {
+  return largest_term(values.size(), [&](std::size_t i) { return values[i]; });
 }
 
 /// Adds term(0) .. term(count - 1) in a fixed order. Eight independent lanes hide the latency and

@@ -13,6 +13,8 @@ enum class Boundary : std::uint8_t { zero, periodic };
 constexpr auto spellings(Boundary) { return std::array{"zero", "periodic"}; }
 enum class Method : std::uint8_t { strang, unsplit, order4, order6 };
 constexpr auto spellings(Method) { return std::array{"strang", "unsplit", "order4", "order6"}; }
+enum class FieldSolver : std::uint8_t { spectral, local };
+constexpr auto spellings(FieldSolver) { return std::array{"spectral", "local"}; }
 enum class Decomposition : std::uint8_t { blocks, strips };
 constexpr auto spellings(Decomposition) { return std::array{"blocks", "strips"}; }
 enum class Ghosts : std::uint8_t { alias, copy };

@@ -25,7 +25,12 @@ constexpr std::array<ActivityInfo, activity_count> activities{{
     {"poll", Phase::ghost_wait},
     {"wait_receives", Phase::ghost_wait},
     {"wait_sends", Phase::ghost_wait},
+    {"merge_sums", Phase::reduction},
+    {"start_reduction", Phase::reduction},
     {"reduce", Phase::reduction},
+    {"share_charge", Phase::reduction},
+    {"evaluate_drive", Phase::field_solve},
+    {"find_charge", Phase::field_solve},
     {"solve_field", Phase::field_solve},
     {"prepare_advection", Phase::field_solve},
     {"diagnostics", Phase::diagnostics},
@@ -50,7 +55,6 @@ Timeline::Scope::Scope(Timeline& timeline, Activity activity, StageIndex stage, 
       thread_(timeline.threads_[omp_get_thread_num()]),
       outer_nested_(std::exchange(thread_.nested, 0)),
       event_{clock_now(), 0, stage, tile, activity} {
-  if (activity == Activity::reduce) timeline.enter_stage(stage);
   traced_ = timeline.tracing_.load(std::memory_order_relaxed);
   if (observer_) observer_(event_, false);
 }

@@ -26,7 +26,12 @@ enum class Activity : std::uint8_t {
   poll,
   wait_receives,
   wait_sends,
+  merge_sums,
+  start_reduction,
   reduce,
+  share_charge,
+  evaluate_drive,
+  find_charge,
   solve_field,
   prepare_advection,
   diagnostics,
@@ -70,7 +75,8 @@ struct TraceEvent {
   Activity activity = Activity::advect;
 };
 
-/// About the most events that any variant records for a stage on one rank.
+/// About the most events that any variant records for a stage on one rank, besides a few for each
+/// thread.
 [[nodiscard]] constexpr double events_per_stage(double tiles) { return 7 * tiles + 20; }
 
 /// Where each thread's time goes: always as totals, and as events while tracing is on.
@@ -112,9 +118,13 @@ class Timeline {
   void plan_trace(StageIndex first, StageIndex end, int tiles);
   /// Events are kept from the start of the first traced stage to the start of the one after the
   /// last, whichever stage they work for, so that a gap in a trace is always idle time. A
-  /// stage starts with its reduction, so only the first stage of a span needs this call.
+  /// stage starts as the sums for it are merged. Any thread may call this.
   void enter_stage(StageIndex stage) {
-    tracing_.store(first_traced_ <= stage && stage < end_of_traced_, std::memory_order_relaxed);
+    const bool is_traced = first_traced_ <= stage && stage < end_of_traced_;
+    // Every thread reads this line for every event, so it is written only when it changes.
+    if (tracing_.load(std::memory_order_relaxed) != is_traced) {
+      tracing_.store(is_traced, std::memory_order_relaxed);
+    }
   }
   [[nodiscard]] std::span<const TraceEvent> events(int thread) const {
     return threads_[thread].events;

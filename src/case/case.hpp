@@ -41,6 +41,7 @@ struct FieldSettings {
   double coupling = 1;
   /// The external field E(x, t). Empty if it is absent or the constant 0.
   std::optional<Formula> external;
+  FieldSolver solver = FieldSolver::spectral;
 };
 
 struct TimeSettings {

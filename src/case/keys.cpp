@@ -211,6 +211,9 @@ std::vector<Key> declare_keys() {
           [](Draft& c, const auto& coupling) { c.field.coupling = coupling; }),
       key("field.external", formula_in_x_and("t"), preset(R"("0")"), "added to E in the force",
           set_external),
+      key("field.solver", choice<FieldSolver>(), preset(R"("spectral")"),
+          "an FFT on every rank, or a prefix sum that the ranks along x share",
+          [](Draft& c, const auto& solver) { c.field.solver = solver; }),
 
       key("time.dt", positive_number(), required(), "the time step",
           [](Draft& c, const auto& dt) { c.time.dt = dt; }),

@@ -1,39 +1,62 @@
 #include "comm/reducer.hpp"
 
-#include <array>
-#include <numeric>
+#include <algorithm>
+#include <functional>
+#include <utility>
 
 namespace vlasotile {
 
 Reducer::Reducer(Reduction mode, int groups, const Communicator& ranks)
-    : mode_(mode), groups_(groups), ranks_(ranks), starts_(groups) {
+    : mode_(mode), ranks_(ranks), sizes_(groups) {
+  started_.reserve(2);
   if (groups == 1) return;
-  in_group_.emplace(ranks.split(group()));
+  in_group_.emplace(ranks.split(ranks.rank() % groups));
   across_groups_.emplace(ranks.split(ranks.rank() / groups));
 }
 
-void Reducer::sum(std::span<double> packet, std::size_t density_size) const {
-  const Communicator& ranks = summing();
-  if (ranks.size() == 1) return;
-  const std::array parts{packet.first(density_size), packet.subspan(density_size)};
-  if (mode_ == Reduction::separate && !parts[1].empty()) {
-    for (const std::span<double> part : parts) ranks.sum_in_place(part);
-  } else if (mode_ == Reduction::concurrent && !parts[1].empty()) {
-    std::array<MPI_Request, 2> requests{};
-    for (std::size_t part = 0; part < parts.size(); ++part) {
-      MPI_Iallreduce(MPI_IN_PLACE, parts[part].data(), static_cast<int>(parts[part].size()),
-                     MPI_DOUBLE, MPI_SUM, ranks.handle(), &requests[part]);
-    }
-    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
-  } else {
-    ranks.sum_in_place(packet);
+std::array<std::span<double>, 2> Reducer::cut(std::span<double> packet,
+                                              std::size_t density_size) const {
+  if (mode_ != Reduction::separate && mode_ != Reduction::concurrent) return {packet, {}};
+  return {packet.first(density_size), packet.subspan(density_size)};
+}
+
+void Reducer::sum(std::span<double> packet, std::size_t density_size) {
+  if (summing().size() == 1) return;
+  const auto [first, second] = cut(packet, density_size);
+  if (mode_ == Reduction::concurrent && !second.empty()) {
+    start_sum(packet, density_size);
+    return finish_sum();
+  }
+  summing().sum_in_place(first);
+  if (!second.empty()) summing().sum_in_place(second);
+}
+
+void Reducer::start_sum(std::span<double> packet, std::size_t density_size) {
+  if (summing().size() == 1) return;
+  const auto start = [&](std::span<double> values) {
+    MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,
+                   MPI_SUM, summing().handle(), &started_.emplace_back());
+  };
+  const auto [first, second] = cut(packet, density_size);
+  start(first);
+  if (mode_ == Reduction::separate) {
+    deferred_ = second;
+  } else if (!second.empty()) {
+    start(second);
   }
 }
 
-void Reducer::share(std::span<double> results, std::span<const int> sizes) {
+void Reducer::finish_sum() {
+  if (started_.empty()) return;
+  MPI_Waitall(static_cast<int>(started_.size()), started_.data(), MPI_STATUSES_IGNORE);
+  started_.clear();
+  if (!deferred_.empty()) summing().sum_in_place(std::exchange(deferred_, {}));
+}
+
+void Reducer::share(std::span<double> results, std::span<const int> starts) {
   if (!across_groups_) return;
-  std::exclusive_scan(sizes.begin(), sizes.end(), starts_.begin(), 0);
-  MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, results.data(), sizes.data(), starts_.data(),
+  std::ranges::transform(starts.subspan(1), starts, sizes_.begin(), std::minus<>());
+  MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, results.data(), sizes_.data(), starts.data(),
                  MPI_DOUBLE, across_groups_->handle());
 }
 

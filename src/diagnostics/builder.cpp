@@ -11,97 +11,180 @@
 namespace vlasotile {
 namespace {
 
-constexpr int block_columns = 256;
+constexpr int block_columns = SumsOverX::block_columns;
+constexpr auto in_lanes = SumsOverX::Order::in_lanes;
+
+/// The places of a species' sums: of n, m1, a n, and what the owed kick adds to m2.
+struct SpeciesSums {
+  static constexpr int density = 0;
+  static constexpr int flux = 1;
+  static constexpr int force = 2;
+  static constexpr int second_gain = 3;
+  static constexpr int size = 4;
+};
 
 /// exp(-2 pi i m position / period). Whole turns come off before the factor 2 pi can round them.
 std::complex<double> phase_factor(int m, double position, double period) {
   return std::polar(1.0, -2 * std::numbers::pi * std::remainder(m * position, period) / period);
 }
 
-double sum(std::span<const double> values) {
-  return sum_of_terms(values.size(), [&](std::size_t i) { return values[i]; });
-}
-
-/// `a` is the acceleration of each column.
-SpeciesDiagnostics after_owed_kick(const SpeciesMoments& stored, std::span<const double> a,
-                                   double mass, double dx, double kick_time) {
-  const std::span<const double> n = stored.density;
-  assert(stored.flux.size() == n.size() && a.size() == n.size());
-  const double first = dx * (sum(stored.flux) + kick_time * dot(a, n));
-  const double second_gain = dx * sum_of_terms(n.size(), [&](std::size_t i) {
-                               const double u = a[i] * kick_time;
-                               return u * (2 * stored.flux[i] + u * n[i]);
-                             });
-  return {.number = dx * sum(n),
-          .momentum = mass * first,
-          .kinetic_energy = mass / 2 * (stored.second + second_gain),
-          .l1 = stored.l1,
-          .l2 = std::sqrt(stored.l2_squared),
-          .min = stored.min,
-          .entropy = stored.entropy};
+int resolved_modes(const Case& setup) {
+  return std::min(setup.output.modes, (setup.x.points - 1) / 2);
 }
 
 }  // namespace
 
-DiagnosticsBuilder::DiagnosticsBuilder(const Case& setup)
-    : time_(setup.time), dx_(setup.x.spacing()), coupling_(setup.field.coupling) {
-  for (const Species& species : setup.species) masses_.push_back(species.mass);
+DiagnosticsBuilder::DiagnosticsBuilder(const Case& setup, const std::optional<ColumnGroups>& spread)
+    : time_(setup.time),
+      x_(setup.x),
+      coupling_(setup.field.coupling),
+      masses_(setup.species.size()),
+      columns_(spread ? spread->own_columns() : Interval{0, x_.points}),
+      harmonics_(resolved_modes(setup)),
+      sums_(field_sum() + 1 + 2 * resolved_modes(setup), spread),
+      stored_seconds_(masses_.size()) {
+  std::ranges::transform(setup.species, masses_.begin(), &Species::mass);
   row_.species.resize(setup.species.size());
   row_.modes.resize(setup.output.modes);
 
-  const Axis& x = setup.x;
-  const int resolved_modes = std::min(setup.output.modes, (x.points - 1) / 2);
-  for (int m = 1; m <= resolved_modes; ++m) {
-    Harmonic& harmonic = harmonics_.emplace_back();
+  for (int m = 1; m <= std::ssize(harmonics_); ++m) {
+    Harmonic& harmonic = harmonics_[m - 1];
     for (int offset = 0; offset < block_columns; ++offset) {
-      const std::complex<double> factor = phase_factor(m, offset, x.points);
+      const std::complex<double> factor = phase_factor(m, offset, x_.points);
       harmonic.real_in_block.push_back(factor.real());
       harmonic.imaginary_in_block.push_back(factor.imag());
     }
-    for (int first = 0; first < x.points; first += block_columns) {
-      harmonic.at_block_start.push_back(phase_factor(m, x.min, x.length()) *
-                                        phase_factor(m, first + 0.5, x.points));
+    for (int first = columns_.lo / block_columns * block_columns; first < columns_.hi;
+         first += block_columns) {
+      harmonic.at_block_start.push_back(phase_factor(m, x_.min, x_.length()) *
+                                        phase_factor(m, first + 0.5, x_.points));
     }
   }
 }
 
-const Diagnostics& DiagnosticsBuilder::build(const StepValues& values) {
+int DiagnosticsBuilder::field_sum() const {
+  return SpeciesSums::size * static_cast<int>(masses_.size());
+}
+
+int DiagnosticsBuilder::task_count() const {
+  return field_sum() + 1 + static_cast<int>(harmonics_.size());
+}
+
+void DiagnosticsBuilder::measure(const StepValues& values, Part part) {
   assert(values.moments.size() == masses_.size());
+  const std::span<const double> field = values.field;
+  for (int task = part.index; task < task_count(); task += part.count) {
+    if (task < field_sum()) {
+      measure_species(values, task);
+    } else if (task == field_sum()) {
+      sums_.add(task, field.size(), in_lanes, [&](std::size_t i) { return field[i] * field[i]; });
+      sums_.note_largest(field);
+    } else {
+      measure_mode(field, task - field_sum() - 1);
+    }
+  }
+}
+
+void DiagnosticsBuilder::measure_species(const StepValues& values, int sum) {
+  const int species = sum / SpeciesSums::size;
+  const double* n = values.moments[species].density.data();
+  const double* flux = values.moments[species].flux.data();
+  const double* a = values.accelerations[species].data() + values.first_acceleration;
+  const double time = values.kick_time_owed;
+  const auto add = [&](auto term) { sums_.add(sum, columns_.size(), in_lanes, term); };
+  switch (sum % SpeciesSums::size) {
+    case SpeciesSums::density:
+      return add([=](std::size_t i) { return n[i]; });
+    case SpeciesSums::flux:
+      return add([=](std::size_t i) { return flux[i]; });
+    case SpeciesSums::force:
+      return add([=](std::size_t i) { return a[i] * n[i]; });
+    default:
+      return add([=](std::size_t i) {
+        const double u = a[i] * time;
+        return u * (2 * flux[i] + u * n[i]);
+      });
+  }
+}
+
+void DiagnosticsBuilder::measure_mode(std::span<const double> field, int mode) {
+  const Harmonic& harmonic = harmonics_[mode];
+  const int real_sum = field_sum() + 1 + 2 * mode;
+  if (sums_.is_spread()) {
+    // The imaginary part of a term is the real part of -i times it.
+    for (const bool is_imaginary : {false, true}) {
+      sums_.add_by_blocks(real_sum + (is_imaginary ? 1 : 0), [&](std::size_t first) {
+        const std::size_t place = first + columns_.lo % block_columns;
+        std::complex<double> z = harmonic.at_block_start[place / block_columns];
+        if (is_imaginary) z = {z.imag(), -z.real()};
+        const double* real = &harmonic.real_in_block[place % block_columns];
+        const double* imaginary = &harmonic.imaginary_in_block[place % block_columns];
+        return [=](std::size_t i) {
+          return field[i] * (z.real() * real[i - first] - z.imag() * imaginary[i - first]);
+        };
+      });
+    }
+    return;
+  }
+  std::complex<double> projection;
+  for (const std::complex<double> at_start : harmonic.at_block_start) {
+    const auto block = field.first(std::min<std::size_t>(block_columns, field.size()));
+    projection += at_start * std::complex(dot(block, harmonic.real_in_block),
+                                          dot(block, harmonic.imaginary_in_block));
+    field = field.subspan(block.size());
+  }
+  sums_.set(real_sum, projection.real());
+  sums_.set(real_sum + 1, projection.imag());
+}
+
+void DiagnosticsBuilder::open_row(const StepValues& values) {
   row_.step = values.step;
   row_.time = time_.at(values.step);
-  row_.external_work = values.external_work;
+  kick_time_owed_ = values.kick_time_owed;
+  for (std::size_t species = 0; species < masses_.size(); ++species) {
+    const SpeciesMoments& stored = values.moments[species];
+    row_.species[species] = {.l1 = stored.l1,
+                             .l2 = std::sqrt(stored.l2_squared),
+                             .min = stored.min,
+                             .entropy = stored.entropy};
+    stored_seconds_[species] = stored.second;
+  }
+}
 
+const Diagnostics& DiagnosticsBuilder::close_row(double external_work) {
+  sums_.collect();
+  const double dx = x_.spacing();
+  row_.external_work = external_work;
   row_.kinetic_energy = 0;
   row_.momentum = 0;
-  for (std::size_t s = 0; s < masses_.size(); ++s) {
-    row_.species[s] = after_owed_kick(values.moments[s], values.accelerations[s], masses_[s], dx_,
-                                      values.kick_time_owed);
-    row_.kinetic_energy += row_.species[s].kinetic_energy;
-    row_.momentum += row_.species[s].momentum;
+  for (int species = 0; species < std::ssize(masses_); ++species) {
+    const auto sum = [&](int place) { return sums_[species * SpeciesSums::size + place]; };
+    const double mass = masses_[species];
+    SpeciesDiagnostics& of = row_.species[species];
+    of.number = dx * sum(SpeciesSums::density);
+    of.momentum =
+        mass * (dx * (sum(SpeciesSums::flux) + kick_time_owed_ * sum(SpeciesSums::force)));
+    of.kinetic_energy = mass / 2 * (stored_seconds_[species] + dx * sum(SpeciesSums::second_gain));
+    row_.kinetic_energy += of.kinetic_energy;
+    row_.momentum += of.momentum;
   }
 
-  row_.field_energy = values.field_energy;
+  row_.field_energy = dx / 2 * sums_[field_sum()];
   row_.total_energy = row_.kinetic_energy + (coupling_ == 0 ? 0 : row_.field_energy / coupling_);
-  row_.max_field = largest_magnitude(values.field);
-  measure_modes(values.field);
+  row_.max_field = sums_.largest();
+  // Over n columns, the sum of A cos(theta + phase) exp(-i theta) is n/2 A exp(i phase).
+  for (int mode = 0; mode < std::ssize(harmonics_); ++mode) {
+    const int real_sum = field_sum() + 1 + 2 * mode;
+    const std::complex projection(sums_[real_sum], sums_[real_sum + 1]);
+    row_.modes[mode] = {2 * std::abs(projection) / x_.points, std::arg(projection)};
+  }
   return row_;
 }
 
-// Over n columns, the sum of A cos(theta + phase) exp(-i theta) is n/2 A exp(i phase).
-void DiagnosticsBuilder::measure_modes(std::span<const double> field) {
-  for (std::size_t mode = 0; mode < harmonics_.size(); ++mode) {
-    const Harmonic& harmonic = harmonics_[mode];
-    std::complex<double> projection;
-    std::span<const double> rest = field;
-    for (const std::complex<double> at_start : harmonic.at_block_start) {
-      const auto block = rest.first(std::min<std::size_t>(block_columns, rest.size()));
-      projection += at_start * std::complex(dot(block, harmonic.real_in_block),
-                                            dot(block, harmonic.imaginary_in_block));
-      rest = rest.subspan(block.size());
-    }
-    row_.modes[mode] = {2 * std::abs(projection) / static_cast<double>(field.size()),
-                        std::arg(projection)};
-  }
+const Diagnostics& DiagnosticsBuilder::build(const StepValues& values, double external_work) {
+  measure(values, {});
+  open_row(values);
+  return close_row(external_work);
 }
 
 }  // namespace vlasotile

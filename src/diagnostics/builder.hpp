@@ -1,37 +1,50 @@
 #pragma once
 
 #include <complex>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "case/case.hpp"
 #include "diagnostics/row.hpp"
 #include "moments/species_moments.hpp"
+#include "physics/sums_over_x.hpp"
 
 namespace vlasotile {
 
-/// What a solver knows at a whole step, while its stored f is still owed a kick.
+/// What a solver knows at a whole step, while its stored f is still owed a kick. Arrays are on the
+/// columns that the rank holds.
 struct StepValues {
   Step step = 0;
   std::span<const double> field;
-  double field_energy = 0;
   /// Per species.
   std::span<const SpeciesMoments> moments = {};
   std::span<const std::vector<double>> accelerations = {};
-  /// The duration of the owed kick, and the drive's work with that kick included.
   double kick_time_owed = 0;
-  double external_work = 0;
+  /// The place of the first of those columns in the accelerations.
+  int first_acceleration = 0;
 };
 
-/// Turns the field and the moments of the stored f into the diagnostics of a whole step.
+/// Turns the field and the moments of the stored f into the diagnostics of a whole step. The owed
+/// kick moves a column by u = acceleration * kick_time_owed, which takes its moments (n, m1, m2) to
+/// (n, m1 + u n, m2 + 2 u m1 + u^2 n). Nothing is allocated.
 class DiagnosticsBuilder {
  public:
-  explicit DiagnosticsBuilder(const Case& setup);
+  /// For `spread`, see `SumsOverX`.
+  explicit DiagnosticsBuilder(const Case& setup, const std::optional<ColumnGroups>& spread = {});
 
-  /// The owed kick moves a column by u = acceleration * kick_time_owed, which takes its moments
-  /// (n, m1, m2) to (n, m1 + u n, m2 + 2 u m1 + u^2 n). Sums have a fixed order, nothing is
-  /// allocated, and the row is valid until the next call.
-  const Diagnostics& build(const StepValues& values);
+  /// The most parts that have something to measure.
+  [[nodiscard]] int task_count() const;
+  /// Sums over the columns. All threads may call it at once.
+  void measure(const StepValues& values, Part part);
+  /// Takes what else it needs of the values, which may then change.
+  void open_row(const StepValues& values);
+  [[nodiscard]] SumsOverX& sums() { return sums_; }
+  /// Once the sums are complete. The row is valid until the next one is opened.
+  const Diagnostics& close_row(double external_work);
+
+  /// All three in turn, for a solver that holds every column.
+  const Diagnostics& build(const StepValues& values, double external_work = 0);
 
  private:
   /// exp(-2 pi i m x / length), factored by blocks of columns so that many modes on a wide grid
@@ -40,19 +53,29 @@ class DiagnosticsBuilder {
     /// The factor from a block's first column to each of its columns.
     std::vector<double> real_in_block;
     std::vector<double> imaginary_in_block;
-    /// The value at each block's first column.
+    /// The value at the first column of each block of which the rank holds a column.
     std::vector<std::complex<double>> at_block_start;
   };
 
-  void measure_modes(std::span<const double> field);
+  /// The places of the sums: some for each species, then E^2, then two for each harmonic.
+  [[nodiscard]] int field_sum() const;
+  void measure_species(const StepValues& values, int sum);
+  void measure_mode(std::span<const double> field, int mode);
 
   TimeSettings time_;
-  double dx_;
+  Axis x_;
   double coupling_;
   std::vector<double> masses_;
+  Interval columns_;
   /// m = 1, 2, ..., as far as the grid resolves them.
   std::vector<Harmonic> harmonics_;
+  SumsOverX sums_;
+
+  // Of the open row.
   Diagnostics row_;
+  double kick_time_owed_ = 0;
+  /// Per species, `SpeciesMoments::second`.
+  std::vector<double> stored_seconds_;
 };
 
 }  // namespace vlasotile

@@ -1,2 +1,2 @@
 vlasotile_library(grid
-  SOURCES halo_plans.cpp layout.cpp plan.cpp reach.cpp tiling.cpp)
+  SOURCES column_groups.cpp halo_plans.cpp layout.cpp plan.cpp reach.cpp tiling.cpp)

@@ -6,24 +6,10 @@
 #include <limits>
 
 #include "comm/communicator.hpp"
+#include "moments/exact_parts.hpp"
 
 namespace vlasotile {
 namespace {
-
-/// Adding and subtracting the result rounds a value to a multiple of 2^-52 of it, and such
-/// multiples add exactly while they stay below `bound`.
-double rounder_for(double bound) {
-  int exponent = 0;
-  std::frexp(std::clamp(bound, 1e-290, 0x1p1020), &exponent);
-  return std::ldexp(1.5, exponent + 1);
-}
-
-/// For at most `terms` terms, none larger than `largest_term`.
-ExactSumScale scale_for(double largest_term, double terms) {
-  const double high_rounder = rounder_for(largest_term * terms);
-  // What the high part leaves of a term is under one of its units.
-  return {high_rounder, rounder_for(std::ldexp(high_rounder, -52) * terms)};
-}
 
 /// The moments that have a vote, in the order of the votes.
 struct Ballot {
@@ -39,6 +25,8 @@ constexpr std::array<Ballot, ScaleElection::votes_per_species> ballots{{
 /// A rank that wants a lower bound abstains. One veto outweighs the consent of any number of ranks.
 constexpr double consent = 1;
 constexpr double veto = 0x1p32;
+constexpr unsigned consent_flag = 1;
+constexpr unsigned veto_flag = 2;
 
 }  // namespace
 
@@ -84,10 +72,20 @@ void ScaleElection::vote(int species, const SumSizes& summed, std::span<double> 
   }
 }
 
-bool ScaleElection::were_right(MomentSet summed, std::span<const double> votes) {
-  for (std::size_t index = 0; index < votes.size(); ++index) {
-    const bool is_rejected = votes[index] < consent || votes[index] >= veto;
-    if (is_rejected && summed.*ballots[index % ballots.size()].is_summed) return false;
+unsigned ScaleElection::flags_of(std::span<const double> votes) {
+  unsigned flags = 0;
+  for (std::size_t ballot = 0; ballot < ballots.size(); ++ballot) {
+    if (votes[ballot] >= consent) flags |= consent_flag << 2 * ballot;
+    if (votes[ballot] >= veto) flags |= veto_flag << 2 * ballot;
+  }
+  return flags;
+}
+
+bool ScaleElection::were_right(MomentSet summed, unsigned flags) {
+  for (const Ballot& ballot : ballots) {
+    if (summed.*ballot.is_summed && (flags & (consent_flag | veto_flag)) != consent_flag)
+      return false;
+    flags >>= 2;
   }
   return true;
 }

@@ -57,11 +57,14 @@ class ScaleElection {
   [[nodiscard]] double largest_initial_value(int species) const {
     return bounds_[species].largest_initial_value;
   }
+  [[nodiscard]] const SumSizes& bounds_in_use(int species) const { return bounds_[species].in_use; }
 
   /// Casts this rank's votes for a species, from the sizes that it has summed.
   void vote(int species, const SumSizes& summed, std::span<double> votes);
-  /// Whether the `summed` moments had the right scales, given all ranks' votes added up.
-  [[nodiscard]] static bool were_right(MomentSet summed, std::span<const double> votes);
+  /// Two bits for each of a species' votes, once some ranks' are added up: any consent, any veto.
+  [[nodiscard]] static unsigned flags_of(std::span<const double> votes);
+  /// Whether the `summed` moments of a species had the right scales, given all ranks' flags.
+  [[nodiscard]] static bool were_right(MomentSet summed, unsigned flags);
   /// Collective. Changes to the scales that the last votes called for.
   void follow_votes(MomentSet summed, const Communicator& ranks);
 

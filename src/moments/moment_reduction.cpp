@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <functional>
 #include <limits>
-#include <numeric>
 
 #include "base/errors.hpp"
 
@@ -14,185 +13,192 @@ namespace {
 
 constexpr MomentSet every_moment{true, true, true, true};
 
-int group_count(const Layout& layout, Reduction mode) {
-  const std::optional<RankGrid> grid = layout.owners.grid();
-  return mode == Reduction::columns && grid ? grid->along_x : 1;
-}
-
-std::vector<Interval> columns_of_groups(const Layout& layout, int groups) {
-  if (groups == 1) return {{0, layout.tiling.x.points}};
-  std::vector<Interval> columns;
-  columns.reserve(groups);
-  for (int group = 0; group < groups; ++group) {
-    columns.push_back(layout.tiling.x.cells(layout.owners.tiles_of(group, 0).x));
-  }
-  return columns;
-}
-
 }  // namespace
 
-Reduction effective_reduction(const Layout& layout, Reduction wanted) {
-  const bool is_merged = wanted == Reduction::columns && group_count(layout, wanted) == 1;
-  return is_merged ? Reduction::merged : wanted;
+Reduction effective_reduction(const Case& setup, const Layout& layout) {
+  const Reduction wanted = setup.parallel.modes.reduction;
+  if (wanted != Reduction::columns && wanted != Reduction::merged) return wanted;
+  const bool has_groups = PacketLayout(layout, wanted, setup.field.solver, 0).groups().count() > 1;
+  return has_groups ? Reduction::columns : Reduction::merged;
 }
 
-double MomentReduction::values_for(const Layout& layout, Reduction mode) {
+double MomentReduction::values_for(const Layout& layout, const PacketLayout& packets) {
   int widest = 0;
-  for (const Interval columns : columns_of_groups(layout, group_count(layout, mode))) {
-    widest = std::max(widest, columns.size());
-  }
+  for (const Interval columns : packets.groups().columns) widest = std::max(widest, columns.size());
   const auto species = static_cast<double>(layout.tiling.species());
   const double others =
       (1 + species * (ScaleElection::votes_per_species + Totals::size + 1)) * layout.owners.ranks();
   const double packet = 4 * species * widest + others;
-  const double results = 2 * species * layout.tiling.x.points + others;
+  const double moments = 2 * species * packets.held_columns().size();
+  const double results = (packets.shares_columns() ? moments : 0) + others;
   if (const double most = std::max(packet, results); most > std::numeric_limits<int>::max()) {
     throw InputError(fmt::format(
         "space.points: the moments of {} species on {} columns make {:.3g} values, and one MPI "
         "call takes fewer than 2^31; use fewer points or species",
         species, layout.tiling.x.points, most));
   }
-  // MPI's own sum takes room for a packet, and the moments as much as the results.
-  return (layout.owners.ranks() > 1 ? 2 : 1) * packet + 2 * results;
+  // MPI's own sum takes room for a packet.
+  return (layout.owners.ranks() > 1 ? 2 : 1) * packet + results + moments;
 }
 
-MomentReduction::MomentReduction(const PhaseSpace& axes, const Layout& layout, Reduction mode,
-                                 const Communicator& ranks)
+MomentReduction::MomentReduction(const PhaseSpace& axes, const PacketLayout& packets,
+                                 Reduction mode, ScaleElection& election, const Communicator& ranks)
     : axes_(axes),
-      species_(layout.tiling.species()),
-      reducer_(mode, group_count(layout, mode), ranks),
-      group_columns_(columns_of_groups(layout, reducer_.groups())),
-      packet_(packet_offsets(every_moment).end),
-      result_sizes_(reducer_.groups()),
-      votes_(packet_offsets({}).end),
-      density_(species_, std::vector<double>(axes.x.points)),
+      species_(static_cast<int>(axes.v.size())),
+      packets_(packets),
+      election_(election),
+      reducer_(mode, packets.groups().count(), ranks),
+      packet_(packets.packet(every_moment).end),
+      result_starts_(packets.shares_columns() ? packets.groups().count() + 1 : 2),
+      votes_(species_),
+      totals_(species_),
+      density_(species_, std::vector<double>(packets.held_columns().size())),
       flux_(density_) {
-  for (int group = 0; group < reducer_.groups(); ++group) {
-    results_.resize(results_.size() + result_offsets(every_moment, group).end);
+  if (packets.spread()) layer_.emplace(ranks, packets.groups().count());
+  for (int group = 0; group + 1 < std::ssize(result_starts_); ++group) {
+    results_.resize(results_.size() + packets.result(every_moment, group).end);
   }
   for (int species = 0; species < species_; ++species) {
     moments_.push_back({density_[species], flux_[species]});
   }
+  note_scales();
 }
 
-MomentReduction::Offsets MomentReduction::offsets_for(MomentSet wanted, int group, int parts,
-                                                      int least_slots) const {
-  const int column_values = species_ * parts * group_columns_[group].size();
-  Offsets at;
-  at.density = 1 + species_ * ScaleElection::votes_per_species;
-  at.flux = at.density + (wanted.density ? column_values : 0);
-  at.totals = at.flux + (wanted.flux ? column_values : 0);
-  at.least = at.totals + (wanted.norms ? species_ * Totals::size : 0);
-  at.end = at.least + (wanted.norms ? species_ * least_slots : 0);
-  return at;
-}
-
-MomentReduction::Offsets MomentReduction::packet_offsets(MomentSet wanted) const {
-  return offsets_for(wanted, reducer_.group(), 2, reducer_.group_size());
-}
-
-MomentReduction::Offsets MomentReduction::result_offsets(MomentSet wanted, int group) const {
-  return offsets_for(wanted, group, 1, 1);
-}
-
-Agreement MomentReduction::reduce(std::span<TileSums> threads, MomentSet wanted,
-                                  ScaleElection& election, bool wants_to_stop) {
-  const Offsets at = packet_offsets(wanted);
-  fill_packet(threads, wanted, election);
-  packet_[0] = wants_to_stop ? 1 : 0;
-  reducer_.sum(std::span(packet_).first(at.end), at.flux);
-
-  for (int group = 0; group < reducer_.groups(); ++group) {
-    result_sizes_[group] = result_offsets(wanted, group).end;
-  }
-  const int own_start =
-      std::reduce(result_sizes_.begin(), result_sizes_.begin() + reducer_.group());
-  join_parts(wanted, results_.data() + own_start);
-  reducer_.share(results_, result_sizes_);
-
-  read_columns(wanted);
-  if (wanted.norms) read_totals(wanted);
-  std::ranges::fill(votes_, 0.0);
-  const double* result = results_.data();
-  for (const int size : result_sizes_) {
-    std::transform(votes_.begin(), votes_.end(), result, votes_.begin(), std::plus<>());
-    result += size;
-  }
-  return {votes_.front() > 0, !ScaleElection::were_right(wanted, std::span(votes_).subspan(1))};
-}
-
-void MomentReduction::fill_packet(std::span<TileSums> threads, MomentSet wanted,
-                                  ScaleElection& election) {
-  const Offsets at = packet_offsets(wanted);
-  std::fill_n(packet_.begin(), at.end, 0.0);
-  const Interval columns = group_columns_[reducer_.group()];
+void MomentReduction::note_scales() {
   for (int species = 0; species < species_; ++species) {
-    const int rows_start = species * 2 * columns.size();
-    SumSizes sizes;
-    const SumDestination destination{
-        columns,
-        packet_.data() + at.density + rows_start,
-        packet_.data() + at.flux + rows_start,
-        &packet_[at.totals + species * Totals::size],
-        &packet_[at.least + species * reducer_.group_size() + reducer_.place_in_group()],
-        &sizes};
-    if (wanted.norms) *destination.least = infinity;
-    for (TileSums& thread : threads) thread.move_into(species, wanted, destination);
+    const Axis& v = axes_.v[species];
+    const SumSizes& bounds = election_.bounds_in_use(species);
+    moments_[species].density_bound = bounds.density * v.length();
+    moments_[species].flux_bound = bounds.flux * v.largest_magnitude() * v.length();
+  }
+}
+
+void MomentReduction::merge(std::span<const TileSums> threads, SumRound round, MomentSet wanted,
+                            Part part) {
+  const PacketLayout::Offsets at = packets_.packet(wanted);
+  const Interval own = packets_.groups().own_columns();
+  const Interval columns = part.of(own);
+  const std::ptrdiff_t row = own.size();
+  for (int species = 0; species < species_; ++species) {
+    double* const first = packet_.data() + 2 * row * species + (columns.lo - own.lo);
+    merge_columns(threads, round, species, columns,
+                  {wanted.density ? first + at.density : nullptr,
+                   wanted.flux ? first + at.flux : nullptr, row});
+  }
+  if (part.is_last()) merge_totals(threads, round, wanted);
+}
+
+void MomentReduction::merge_totals(std::span<const TileSums> threads, SumRound round,
+                                   MomentSet wanted) {
+  const PacketLayout::Offsets at = packets_.packet(wanted);
+  std::fill(packet_.begin() + at.totals, packet_.begin() + at.end, 0.0);
+  for (int species = 0; species < species_; ++species) {
+    SpeciesTotals totals;
+    for (const TileSums& thread : threads) thread.add_totals_to(totals, round, species);
+    if (wanted.norms) {
+      std::ranges::copy(totals.parts, &packet_[at.totals + species * Totals::size]);
+      packet_[at.least + species * packets_.group_size() + reducer_.place_in_group()] =
+          totals.least;
+    }
     // A flux may well cancel, and is still wanted only to the precision of the density.
+    SumSizes& sizes = totals.sizes;
     sizes.flux = std::max(sizes.density, sizes.flux / axes_.v[species].largest_magnitude());
     constexpr int votes = ScaleElection::votes_per_species;
-    election.vote(species, sizes, std::span(packet_).subspan(1 + species * votes, votes));
+    election_.vote(species, sizes, std::span(packet_).subspan(1 + species * votes, votes));
   }
 }
 
-void MomentReduction::join_parts(MomentSet wanted, double* result) const {
-  const Offsets at = packet_offsets(wanted);
+std::span<double> MomentReduction::closed_packet(MomentSet wanted, bool wants_to_stop) {
+  packet_[0] = wants_to_stop ? 1 : 0;
+  return std::span(packet_).first(packets_.packet(wanted).end);
+}
+
+void MomentReduction::sum(MomentSet wanted, bool wants_to_stop) {
+  reducer_.sum(closed_packet(wanted, wants_to_stop), packets_.packet(wanted).flux);
+}
+
+void MomentReduction::start_sum(MomentSet wanted, bool wants_to_stop) {
+  reducer_.start_sum(closed_packet(wanted, wants_to_stop), packets_.packet(wanted).flux);
+}
+
+Agreement MomentReduction::share(MomentSet wanted, std::span<GroupSum* const> riders) {
+  const int results = static_cast<int>(result_starts_.size()) - 1;
+  for (int group = 0; group < results; ++group) {
+    result_starts_[group + 1] = result_starts_[group] + packets_.result(wanted, group).end;
+  }
+  write_result(wanted, &results_[result_starts_[results > 1 ? packets_.groups().own : 0]]);
+  if (results > 1) reducer_.share(results_, result_starts_);
+
+  votes_.clear();
+  totals_.clear();
+  for (int group = 0; group < results; ++group) {
+    const std::span result = std::span(results_).subspan(result_starts_[group]);
+    votes_.add(result);
+    if (wanted.norms)
+      totals_.join(result.subspan(packets_.result(wanted, group).totals), {}, false);
+  }
+  if (layer_) {
+    group_sums_.assign(1, &votes_);
+    if (wanted.norms && reducer_.place_in_group() == 0) group_sums_.push_back(&totals_);
+    group_sums_.insert(group_sums_.end(), riders.begin(), riders.end());
+    layer_->add_up(group_sums_);
+  }
+  if (wanted.norms) read_totals(wanted);
+  return votes_.agreement(wanted);
+}
+
+void MomentReduction::write_result(MomentSet wanted, double* result) const {
+  const PacketLayout::Offsets at = packets_.packet(wanted);
   const double* packet = packet_.data();
-  const std::ptrdiff_t width = group_columns_[reducer_.group()].size();
   result = std::copy(packet, packet + at.density, result);
-  for (const double* high = packet + at.density; high < packet + at.totals; high += 2 * width) {
-    result = std::transform(high, high + width, high + width, result, std::plus<>());
+  if (packets_.shares_columns()) {
+    const std::ptrdiff_t width = packets_.groups().own_columns().size();
+    for (const double* high = packet + at.density; high < packet + at.totals; high += 2 * width) {
+      result = std::transform(high, high + width, high + width, result, std::plus<>());
+    }
   }
   result = std::copy(packet + at.totals, packet + at.least, result);
-  for (int slots = at.least; slots < at.end; slots += reducer_.group_size()) {
+  for (int slots = at.least; slots < at.end; slots += packets_.group_size()) {
     // Adding zero gives both zeros one sign, as a sum over ranks does.
-    *result++ = *std::min_element(packet + slots, packet + slots + reducer_.group_size()) + 0.0;
+    *result++ = *std::min_element(packet + slots, packet + slots + packets_.group_size()) + 0.0;
   }
 }
 
-void MomentReduction::read_columns(MomentSet wanted) {
-  const double* result = results_.data();
-  for (int group = 0; group < reducer_.groups(); result += result_sizes_[group++]) {
-    const Offsets at = result_offsets(wanted, group);
-    const Interval columns = group_columns_[group];
-    for (int species = 0; species < species_; ++species) {
-      const double dv = axes_.v[species].spacing();
-      const auto integrate = [&](int start, std::vector<double>& moment) {
-        const double* sums = result + (start + species * columns.size());
-        std::transform(sums, sums + columns.size(), moment.begin() + columns.lo,
-                       [dv](double sum) { return sum * dv; });
-      };
-      if (wanted.density) integrate(at.density, density_[species]);
-      if (wanted.flux) integrate(at.flux, flux_[species]);
+void MomentReduction::read_columns(MomentSet wanted, Part part) {
+  const Interval held = packets_.held_columns();
+  const Interval columns = part.of(held);
+  const auto read = [&](int PacketLayout::Offsets::* section, int species, double* moment) {
+    const double dv = axes_.v[species].spacing();
+    if (!packets_.shares_columns()) {
+      const std::ptrdiff_t row = held.size();
+      const double* high = packet_.data() + packets_.packet(wanted).*section + 2 * row * species;
+      for (int i = columns.lo - held.lo; i < columns.hi - held.lo; ++i) {
+        moment[i] = (high[i] + high[row + i]) * dv;
+      }
+      return;
     }
+    for (int group = 0; group < packets_.groups().count(); ++group) {
+      const Interval of_group = packets_.groups().columns[group];
+      const Interval both = intersect(columns, of_group);
+      if (both.empty()) continue;
+      const int first = packets_.result(wanted, group).*section + species * of_group.size();
+      const double* sums = &results_[result_starts_[group] + first + (both.lo - of_group.lo)];
+      std::transform(sums, sums + both.size(), moment + both.lo,
+                     [dv](double sum) { return sum * dv; });
+    }
+  };
+  for (int species = 0; species < species_; ++species) {
+    if (wanted.density) read(&PacketLayout::Offsets::density, species, density_[species].data());
+    if (wanted.flux) read(&PacketLayout::Offsets::flux, species, flux_[species].data());
   }
 }
 
 void MomentReduction::read_totals(MomentSet wanted) {
   for (int species = 0; species < species_; ++species) {
-    std::array<double, Totals::size> parts{};
     SpeciesMoments& of = moments_[species];
-    of.min = infinity;
-    const double* result = results_.data();
-    for (int group = 0; group < reducer_.groups(); result += result_sizes_[group++]) {
-      const Offsets at = result_offsets(wanted, group);
-      for (int part = 0; part < Totals::size; ++part) {
-        parts[part] += result[at.totals + species * Totals::size + part];
-      }
-      of.min = std::min(of.min, result[at.least + species]);
-    }
     const double cell = axes_.x.spacing() * axes_.v[species].spacing();
-    const auto integral = [&](int total) { return (parts[total] + parts[total + 1]) * cell; };
+    const auto integral = [&](int total) { return totals_.total(species, total) * cell; };
+    of.min = totals_.least(species);
     of.second = integral(Totals::second);
     of.l1 = integral(Totals::absolute);
     of.l2_squared = integral(Totals::square);

@@ -1,65 +1,72 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "case/case.hpp"
+#include "comm/layer.hpp"
 #include "comm/reducer.hpp"
-#include "grid/layout.hpp"
-#include "moments/exact_sum_scales.hpp"
-#include "moments/species_moments.hpp"
-#include "moments/tile_sums.hpp"
+#include "moments/packet_layout.hpp"
+#include "moments/result_sums.hpp"
 
 namespace vlasotile {
 
-/// Turns every thread's and rank's exact sums into the moments of f, the same on every rank.
+/// Turns every thread's and rank's exact sums into the moments of f. Each reduction is
+///
+///     merge -> sum, or start_sum and finish_sum -> share
+///
+/// and `read_columns` comes after the sum, or after `share` if the groups share their columns.
+/// Calls that take a `Part` may be made by all threads at once.
 class MomentReduction {
  public:
-  /// `axes` must outlive it.
-  MomentReduction(const PhaseSpace& axes, const Layout& layout, Reduction mode,
-                  const Communicator& ranks);
+  /// Collective. `axes` and `election` must outlive it.
+  MomentReduction(const PhaseSpace& axes, const PacketLayout& packets, Reduction mode,
+                  ScaleElection& election, const Communicator& ranks);
 
   /// The doubles that it allocates. Throws InputError if they are too many for MPI to count.
-  [[nodiscard]] static double values_for(const Layout& layout, Reduction mode);
+  [[nodiscard]] static double values_for(const Layout& layout, const PacketLayout& packets);
 
-  /// Collective. Empties the sums of `threads`.
-  Agreement reduce(std::span<TileSums> threads, MomentSet wanted, ScaleElection& election,
-                   bool wants_to_stop);
+  /// Adds up what `threads` have summed in this `round`.
+  void merge(std::span<const TileSums> threads, SumRound round, MomentSet wanted, Part part);
+  /// These three are collective.
+  void sum(MomentSet wanted, bool wants_to_stop);
+  void start_sum(MomentSet wanted, bool wants_to_stop);
+  void finish_sum() { reducer_.finish_sum(); }
+  /// Collective. Adds up the groups' votes, and their sums over the whole grid. If the columns are
+  /// spread, `riders` are added up in the same messages.
+  Agreement share(MomentSet wanted, std::span<GroupSum* const> riders = {});
+  void read_columns(MomentSet wanted, Part part);
+  /// Must follow a change of the election's scales.
+  void note_scales();
 
-  /// Per species. Only those of the last reduction are up to date.
+  /// Per species, on the held columns. Only those of the last reduction are up to date.
   [[nodiscard]] std::span<const SpeciesMoments> moments() const { return moments_; }
+  [[nodiscard]] const PacketLayout& packets() const { return packets_; }
+  [[nodiscard]] Reducer& reducer() { return reducer_; }
+  /// Only if the columns are spread.
+  [[nodiscard]] Layer& layer() { return layer_.value(); }
 
  private:
-  /// Where each section starts in a message. The votes come first: one to stop, and then those on
-  /// the scales. The section of a moment that is not wanted is empty.
-  struct Offsets {
-    int density = 0;
-    int flux = 0;
-    int totals = 0;
-    int least = 0;
-    int end = 0;
-  };
-
-  /// For a message with `parts` doubles a column, and `least_slots` for each species' least f.
-  [[nodiscard]] Offsets offsets_for(MomentSet wanted, int group, int parts, int least_slots) const;
-  [[nodiscard]] Offsets packet_offsets(MomentSet wanted) const;
-  [[nodiscard]] Offsets result_offsets(MomentSet wanted, int group) const;
-  void fill_packet(std::span<TileSums> threads, MomentSet wanted, ScaleElection& election);
-  void join_parts(MomentSet wanted, double* result) const;
-  void read_columns(MomentSet wanted);
+  void merge_totals(std::span<const TileSums> threads, SumRound round, MomentSet wanted);
+  [[nodiscard]] std::span<double> closed_packet(MomentSet wanted, bool wants_to_stop);
+  void write_result(MomentSet wanted, double* result) const;
   void read_totals(MomentSet wanted);
 
   const PhaseSpace& axes_;
   int species_;
+  PacketLayout packets_;
+  ScaleElection& election_;
   Reducer reducer_;
-  /// The columns that each group of ranks sums.
-  std::vector<Interval> group_columns_;
-  /// What this rank's group sums. The least f travels as a sum too: each rank has a slot, and adds
-  /// zero to the other ranks' slots.
   std::vector<double> packet_;
-  /// Every group's results end to end, with the two parts of each column joined.
+  std::optional<Layer> layer_;
+  /// This group's result, or where they share their columns every group's, end to end.
   std::vector<double> results_;
-  std::vector<int> result_sizes_;
-  std::vector<double> votes_;
+  std::vector<int> result_starts_;
+  VoteTally votes_;
+  TotalsSum totals_;
+  /// Those two, and the riders.
+  std::vector<GroupSum*> group_sums_;
 
   std::vector<std::vector<double>> density_;
   std::vector<std::vector<double>> flux_;
@@ -67,6 +74,6 @@ class MomentReduction {
 };
 
 /// The reduction in effect, which may differ from the one that the case asks for.
-[[nodiscard]] Reduction effective_reduction(const Layout& layout, Reduction wanted);
+[[nodiscard]] Reduction effective_reduction(const Case& setup, const Layout& layout);
 
 }  // namespace vlasotile

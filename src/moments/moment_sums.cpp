@@ -1,7 +1,7 @@
 #include "moments/moment_sums.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <numeric>
 
 #include "base/array_reductions.hpp"
 #include "base/floating_point_modes.hpp"
@@ -9,14 +9,17 @@
 
 namespace vlasotile {
 
-MomentSums::MomentSums(PhaseSpace axes, std::span<const double> largest_initial_values,
-                       Reduction mode, const TileStore& tiles, int buffer, MomentSet wanted,
+MomentSums::MomentSums(const Case& setup, std::span<const double> largest_initial_values,
+                       const TileStore& tiles, int buffer, MomentSet wanted,
                        const Resources& resources)
-    : axes_(std::move(axes)),
+    : axes_(phase_space_of(setup)),
       tiles_(tiles),
       resources_(resources),
       election_(axes_, largest_initial_values),
-      reduction_(axes_, tiles.layout(), mode, resources.ranks),
+      reduction_(axes_,
+                 {tiles.layout(), setup.parallel.modes.reduction, setup.field.solver,
+                  resources.ranks.rank()},
+                 setup.parallel.modes.reduction, election_, resources.ranks),
       largest_at_edge_(tiles.count()) {
   Interval columns;
   for (int species = 0; species < std::ssize(axes_.v); ++species) {
@@ -42,7 +45,7 @@ void MomentSums::finish_tile(TileId tile, int buffer, const ColumnSums& sums, in
   if (sums.wanted == MomentSet{}) return;
   const int species = tiles_.key(tile).species;
   const Box& box = tiles_.box(tile);
-  of_threads_[thread].finish_tile(species, box, sums);
+  of_threads_[thread].finish_tile(round_, species, box, sums);
   for (const int row : {0, axes_.v[species].points - 1}) {
     if (!box.v.contains(row)) continue;
     const std::span values(tiles_.block(tile, buffer, {box.x, {row, row + 1}}).first, box.x.size());
@@ -57,21 +60,43 @@ void MomentSums::add_tile(TileId tile, int buffer, MomentSet wanted, int thread)
   finish_tile(tile, buffer, sums, thread);
 }
 
-Agreement MomentSums::reduce(MomentSet wanted, bool wants_to_stop) {
-  const FlushDenormals mode;
-  return reduction_.reduce(of_threads_, wanted, election_, wants_to_stop);
-}
-
 Agreement MomentSums::sum_buffer(int buffer, MomentSet wanted) {
   parallel_for(tiles_.count(), resources_.threads,
                [&](TileId tile, int thread) { add_tile(tile, buffer, wanted, thread); });
-  return reduce(wanted, false);
+  const FlushDenormals mode;
+  merge(wanted, {});
+  end_round();
+  reduction_.sum(wanted, false);
+  const Agreement agreed = reduction_.share(wanted);
+  reduction_.read_columns(wanted, {});
+  return agreed;
 }
 
 void MomentSums::sum_again(int buffer, MomentSet wanted) {
   do {
     election_.follow_votes(wanted, resources_.ranks);
+    reduction_.note_scales();
   } while (sum_buffer(buffer, wanted).scales_missed);
+}
+
+std::vector<double> MomentSums::on_whole_axis(std::span<const double> held) {
+  const ColumnGroups& groups = reduction_.packets().groups();
+  if (reduction_.packets().every_rank_holds_all_columns()) return {held.begin(), held.end()};
+  std::vector<int> starts{0};
+  for (const Interval columns : groups.columns) starts.push_back(columns.hi);
+  std::vector<double> values(groups.points());
+  std::ranges::copy(held, values.begin() + groups.own_columns().lo);
+  reduction_.reducer().share(values, starts);
+  return values;
+}
+
+double MomentSums::mean_density(int species) const {
+  const std::span<const double> density = moments()[species].density;
+  const PacketLayout& packets = reduction_.packets();
+  if (packets.every_rank_holds_all_columns()) return mean_of(density);
+  const double of_all_layers =
+      resources_.ranks.sum(std::accumulate(density.begin(), density.end(), 0.0));
+  return of_all_layers / packets.group_size() / axes_.x.points;
 }
 
 double MomentSums::largest_at_edge(int species) const {

@@ -9,14 +9,14 @@
 
 namespace vlasotile {
 
-/// The exact sums of f on one rank, from a tile's columns to the moments on all ranks. No bit of a
-/// result depends on the ranks or threads. Calls that take a `thread` may be made by all threads at
-/// once, on different tiles; the others need all threads to be done.
+/// The exact sums of f on one rank, from a tile's columns to the moments. No bit of a result
+/// depends on the ranks or threads. Calls that take a `thread` or a `Part` may be made by all
+/// threads at once, on different tiles or parts; the others need all threads to be done.
 class MomentSums {
  public:
   /// Collective. Sums the `wanted` moments of the f in `buffer`. `tiles` and `resources` must
   /// outlive it.
-  MomentSums(PhaseSpace axes, std::span<const double> largest_initial_values, Reduction mode,
+  MomentSums(const Case& setup, std::span<const double> largest_initial_values,
              const TileStore& tiles, int buffer, MomentSet wanted, const Resources& resources);
 
   /// Empty column sums, which a kernel fills before they go to `finish_tile`.
@@ -25,19 +25,26 @@ class MomentSums {
   /// Sums a tile that was written without its sums.
   void add_tile(TileId tile, int buffer, MomentSet wanted, int thread);
 
-  /// Collective. Turns the sums of all ranks' tiles into `moments`.
-  Agreement reduce(MomentSet wanted, bool wants_to_stop);
+  /// Begins a reduction, which `reduction` carries on, with the sums of this rank's tiles.
+  void merge(MomentSet wanted, Part part) { reduction_.merge(of_threads_, round_, wanted, part); }
+  /// Once all parts are merged. Tiles then add to new sums.
+  void end_round() { ++round_; }
+  [[nodiscard]] MomentReduction& reduction() { return reduction_; }
   /// Collective. After the scales have missed, sums `buffer` on new scales until the ranks accept
   /// them.
   void sum_again(int buffer, MomentSet wanted);
   /// Collective. Each species' profiles of the f in `buffer`.
   [[nodiscard]] std::vector<SpeciesProfiles> profiles(int buffer);
+  /// Collective. An array on the whole x axis, from each rank's array on the columns that it holds.
+  [[nodiscard]] std::vector<double> on_whole_axis(std::span<const double> held);
 
   /// Per species. The span stays valid, and each reduction updates it.
   [[nodiscard]] std::span<const SpeciesMoments> moments() const { return reduction_.moments(); }
   [[nodiscard]] double largest_initial_value(int species) const {
     return election_.largest_initial_value(species);
   }
+  /// Collective. Its last bits may depend on the layout.
+  [[nodiscard]] double mean_density(int species) const;
   /// The largest |f| that this rank has summed in a species' first and last rows.
   [[nodiscard]] double largest_at_edge(int species) const;
 
@@ -53,6 +60,7 @@ class MomentSums {
   /// [species][row]
   std::vector<std::vector<double>> velocities_;
   std::vector<TileSums> of_threads_;
+  SumRound round_ = 0;
   /// Per tile.
   std::vector<double> largest_at_edge_;
 };

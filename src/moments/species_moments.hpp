@@ -8,16 +8,20 @@ namespace vlasotile {
 
 /// Integrals of one species' stored f, in which a kick may still be owed.
 struct SpeciesMoments {
-  /// Per column, the integrals of f dv and of v f dv.
+  /// Per column that the rank holds, the integrals of f dv and of v f dv.
   std::span<const double> density;
   std::span<const double> flux;
-  /// The integrals of v^2 f, |f| and f^2 over dx dv, and the least f.
+  /// The integrals of v^2 f, |f| and f^2 over dx dv, and the least f. Only the root rank is sure to
+  /// have these.
   double second = 0;
   double l1 = 0;
   double l2_squared = 0;
   double min = 0;
   /// The integral of -f ln f dx dv where f > 0, if it was summed.
   std::optional<double> entropy = {};
+  /// Bounds on |density| and |flux|, which depend on f alone and not on the layout.
+  double density_bound = 0;
+  double flux_bound = 0;
 };
 
 /// What the ranks agree on in a reduction. It travels with the sums, and costs no further message.

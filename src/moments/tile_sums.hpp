@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <limits>
 #include <span>
 #include <vector>
@@ -24,19 +25,19 @@ struct Totals {
   static constexpr int size = 8;
 };
 
-/// Where one species' sums are collected. Rows hold the columns in `columns`.
-struct SumDestination {
-  Interval columns;
-  /// A row of high parts, then a row of low parts.
-  double* density = nullptr;
-  double* flux = nullptr;
-  double* totals = nullptr;
-  double* least = nullptr;
-  /// Raised to the largest mean over a tile's rows of f, of v f, and of |f| or its rms.
-  SumSizes* sizes = nullptr;
+/// What a species has besides the sums of its columns.
+struct SpeciesTotals {
+  std::array<double, Totals::size> parts{};
+  double least = infinity;
+  /// The largest mean over a tile's rows of f, of v f, and of |f| or its rms.
+  SumSizes sizes;
 };
 
-/// The exact sums of the tiles that one thread has finished in a stage.
+/// Counts a rank's reductions. Sums of an earlier round are stale, and their own thread clears them
+/// before it adds to them, so that a merge only reads.
+using SumRound = std::int64_t;
+
+/// The exact sums of the tiles that one thread has finished in a round.
 class alignas(cache_line_bytes) TileSums {
  public:
   /// `columns` covers every tile that will be added. `scales` must outlive this object.
@@ -45,27 +46,50 @@ class alignas(cache_line_bytes) TileSums {
 
   /// Empty column sums for the next tile.
   [[nodiscard]] ColumnSums start_tile(MomentSet wanted, const double* velocity, int width);
-  void finish_tile(int species, const Box& tile, const ColumnSums& sums);
+  void finish_tile(SumRound round, int species, const Box& tile, const ColumnSums& sums);
 
-  /// Adds a species' sums to `to`, and resets them to zero.
-  void move_into(int species, MomentSet wanted, const SumDestination& to);
+  /// The high and then the low parts of the density lie in rows 0 and 1, and of the flux in 2
+  /// and 3.
+  struct Rows {
+    Interval columns;
+    const double* first = nullptr;
+    std::ptrdiff_t stride = 0;
+  };
+  /// Those of `columns` to which tiles were added in this round.
+  [[nodiscard]] Rows rows(SumRound round, int species, Interval columns) const;
+  void add_totals_to(SpeciesTotals& totals, SumRound round, int species) const;
 
  private:
   struct alignas(cache_line_bytes) Species {
-    SumSizes sizes;
+    SumRound round = -1;
     Interval touched;
-    /// The rows of SumDestination::density, then those of flux.
-    std::vector<double> parts;
-    std::array<double, Totals::size> totals{};
-    double least = 0;
+    /// Which rows are not all zero.
+    MomentSet summed;
+    Buffer rows;
+    SpeciesTotals totals;
   };
+
+  void clear(Species& of) const;
 
   const Kernels& kernels_;
   std::span<const ExactSumScales> scales_;
   Interval columns_;
+  std::ptrdiff_t stride_;
   std::ptrdiff_t tile_stride_;
   Buffer tile_columns_;
   std::vector<Species> species_;
 };
+
+/// Where the high parts of a first column go, and how far behind them the low parts. Null for a
+/// moment that is not wanted.
+struct MergedRows {
+  double* density = nullptr;
+  double* flux = nullptr;
+  std::ptrdiff_t low_offset = 0;
+};
+
+/// Writes the sum over `threads` of one species' `columns`.
+void merge_columns(std::span<const TileSums> threads, SumRound round, int species, Interval columns,
+                   const MergedRows& to);
 
 }  // namespace vlasotile

@@ -1,90 +1,60 @@
 #include "physics/drive.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/array_reductions.hpp"
-#include "base/floating_point_modes.hpp"
 #include "physics/failures.hpp"
-#include "physics/forces.hpp"
 
 namespace vlasotile {
 
-Drive::Drive(const Case& setup) : setup_(setup), values_(setup.x.points) {
-  if (!setup.field.external) return;
-  formula_.emplace(*setup.field.external, setup.x);
-  previous_values_ = values_;
-}
-
-std::span<const double> Drive::at(double time) {
-  if (!formula_ || time == time_) return values_;
-  std::vector<double>& fresh = previous_values_;
-  formula_->evaluate(time, 0, fresh);
-  if (!std::isfinite(largest_magnitude(fresh))) {
-    const auto bad =
-        std::ranges::find_if(fresh, [](double value) { return !std::isfinite(value); });
-    throw non_finite_external_field(setup_, time, static_cast<int>(bad - fresh.begin()), *bad);
-  }
-  time_ = time;
-  values_.swap(fresh);
-  return values_;
-}
-
-DriveWork::DriveWork(const Case& setup, const Forces& forces, const OperatorList& operators,
-                     double done)
+Drive::Drive(const Case& setup, const StageSequence& stages, const ColumnWindow& window,
+             int most_parts)
     : setup_(setup),
-      forces_(forces),
-      is_driven_(setup.field.external.has_value()),
-      done_(done),
-      of_this_stage_(work_of(operators)) {}
-
-void DriveWork::enter_stage(const OperatorList& operators) {
-  const FlushDenormals mode;
-  done_ += of_this_stage_.from_start;
-  if (of_this_stage_.end_weight != 0) done_ += of_this_stage_.end_weight * power();
-  of_this_stage_ = work_of(operators);
-}
-
-double DriveWork::including(const OperatorList& owed) const {
-  const FlushDenormals mode;
-  return done_ + work_of(owed).from_start;
-}
-
-DriveWork::Work DriveWork::work_of(const OperatorList& operators) const {
-  if (!is_driven_) return {};
-  const FlushDenormals mode;
-  const double time = operators.time_in_v();
-  const double later = operators.time_in_later_field();
-  // The trapezoid rule, where the field changes while it accelerates.
-  return later == 0 ? Work{work_of_kick(time), 0} : Work{(time - later) * power(), later};
-}
-
-/// The flux grows from m1 to m1 + a t n during the kick, so its mean is m1 + a t n / 2.
-double DriveWork::work_of_kick(double time) const {
-  const std::span<const double> external = forces_.external_field();
-  double mean_power = power();
-  for (std::size_t species = 0; species < setup_.species.size(); ++species) {
-    const std::span<const double> acceleration = forces_.accelerations()[species];
-    const std::span<const double> density = forces_.moments()[species].density;
-    double sum = 0;
-    for (std::size_t i = 0; i < external.size(); ++i)
-      sum += external[i] * acceleration[i] * density[i];
-    mean_power += setup_.species[species].charge * sum * time / 2 * setup_.x.spacing();
+      stages_(stages),
+      kept_(setup.field.external ? 2 : 1, {{}, PartResults<double>(most_parts)}) {
+  for (int part = 0; setup.field.external && part < most_parts; ++part) {
+    formulas_.emplace_back(*setup.field.external, setup.x);
   }
-  return mean_power * time;
+  cover(window);
 }
 
-/// Adds column by column. `dot` adds in another order, which would give the work other last bits.
-double DriveWork::power() const {
-  const std::span<const double> external = forces_.external_field();
-  double sum = 0;
-  for (std::size_t species = 0; species < setup_.species.size(); ++species) {
-    const std::span<const double> flux = forces_.moments()[species].flux;
-    sum += setup_.species[species].charge *
-           std::inner_product(external.begin(), external.end(), flux.begin(), 0.0);
+void Drive::cover(const ColumnWindow& window) {
+  window_ = window;
+  for (Kept& kept : kept_) {
+    kept.values.resize(window.cells.size());
+    kept.closed_stage.reset();
   }
-  return sum * setup_.x.spacing();
+}
+
+void Drive::evaluate(StageIndex stage, Part part) {
+  Kept& kept = kept_[place_of(stage)];
+  if (formulas_.empty() || kept.closed_stage == stage) return;
+  double peak = 0;
+  for_each_image(part.of(window_.cells), setup_.x.points, [&](int first_cell, Interval columns) {
+    const auto values =
+        std::span(kept.values).subspan(first_cell - window_.cells.lo, columns.size());
+    formulas_[part.index].evaluate(stages_.start_time(stage), columns.lo, values);
+    peak = larger_magnitude(peak, largest_magnitude(values));
+  });
+  kept.peaks.of(part) = peak;
+}
+
+double Drive::close(StageIndex stage) {
+  Kept& kept = kept_[place_of(stage)];
+  kept.closed_stage = stage;
+  double peak = 0;
+  kept.peaks.for_each([&](double of_part) { peak = larger_magnitude(peak, of_part); });
+  return peak;
+}
+
+RunError Drive::failure_at(StageIndex stage) {
+  const double time = stages_.start_time(stage);
+  int column = -1;
+  double value = 0;
+  while (std::isfinite(value) && ++column < setup_.x.points) {
+    formulas_.front().evaluate(time, column, {&value, 1});
+  }
+  return non_finite_external_field(setup_, time, column, value);
 }
 
 }  // namespace vlasotile

@@ -4,35 +4,38 @@
 #include <span>
 #include <vector>
 
-#include "base/array_reductions.hpp"
+#include "base/parts.hpp"
 #include "grid/axis.hpp"
 
 namespace vlasotile {
 
-/// How the self-consistent electric field follows from the charge. All arrays are per column.
+/// How the self-consistent electric field follows from the charge: dE/dx = coupling * (rho - mean
+/// rho) and E = -dphi/dx on a periodic axis, with mean E = mean phi = 0. A model takes rho on a
+/// rank's own columns, and gives E on its `ColumnWindow`. Each solve is
+///
+///     write charge_density -> take_charge -> solve -> find_field
+///
+/// It allocates nothing, and a column's bits are the same on every rank.
 class FieldModel {
  public:
   virtual ~FieldModel() = default;
 
-  /// Finds E from the charge density. It allocates nothing, and gives the same bits on every rank.
-  virtual void solve(std::span<const double> charge_density) = 0;
-
-  // These describe the last solution.
+  /// Writing it spoils the last field.
+  [[nodiscard]] virtual std::span<double> charge_density() = 0;
+  /// Once that part of the own columns is written.
+  virtual void take_charge(Part part) = 0;
+  /// False if the charge is not finite.
+  [[nodiscard]] virtual bool solve() = 0;
+  /// Completes E on that part of the window. The parts are those of `take_charge`, or one.
+  virtual void find_field(Part part) = 0;
   [[nodiscard]] virtual std::span<const double> field() const = 0;
-  [[nodiscard]] virtual std::vector<double> potential() const = 0;
-  [[nodiscard]] virtual double energy() const = 0;
-  /// Writes E as Ampere's law predicts it after `current` has flowed for `time`.
-  virtual void predict(std::span<const double> current, double time,
-                       std::span<double> later_field) const = 0;
+
+  /// From E on the whole axis.
+  [[nodiscard]] virtual std::vector<double> potential(std::span<const double> field) = 0;
 };
 
-/// The integral of E^2 / 2 dx.
-[[nodiscard]] inline double electric_energy(std::span<const double> field, const Axis& x) {
-  return x.spacing() / 2 * dot(field, field);
-}
-
-/// Solves dE/dx = coupling * (rho - mean rho) and E = -dphi/dx on a periodic axis by FFT, with mean
-/// E = mean phi = 0. The Nyquist mode, whose integral vanishes at every point, is left out.
+/// Solves by FFT, for a rank that owns all columns. The Nyquist mode, whose integral vanishes at
+/// every point, is left out.
 [[nodiscard]] std::unique_ptr<FieldModel> make_spectral_field(const Axis& x, double coupling);
 
 }  // namespace vlasotile

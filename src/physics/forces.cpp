@@ -3,61 +3,187 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/array_reductions.hpp"
 #include "base/floating_point_modes.hpp"
 #include "physics/failures.hpp"
 
 namespace vlasotile {
 
+void Forces::Summary::append(const Summary& other) {
+  drive_peak = larger_magnitude(drive_peak, other.drive_peak);
+  later_drive_peak = larger_magnitude(later_drive_peak, other.later_drive_peak);
+  current += other.current;
+  least_current = std::min(least_current, other.least_current);
+  most_current = std::max(most_current, other.most_current);
+}
+
 Forces::Forces(const Case& setup, const StageSequence& stages,
-               std::span<const SpeciesMoments> moments, StageIndex stage)
+               std::span<const SpeciesMoments> moments, const std::optional<ColumnGroups>& spread,
+               int most_parts)
     : setup_(setup),
       stages_(stages),
       moments_(moments),
-      field_model_(make_spectral_field(setup.x, setup.field.coupling)),
-      drive_(setup),
-      charge_density_(setup.x.points),
-      accelerations_(moments.size(), charge_density_),
-      current_(stages.operators_of(stage).predicts_field() ? setup.x.points : 0),
-      predicted_field_(current_) {
-  solve(stage);
+      predicts_field_(stages.cycle().front().predicts_field()),
+      window_(spread ? ColumnWindow{spread->own_columns(), spread->own_columns()}
+                     : ColumnWindow::whole(setup.x.points)),
+      drive_(setup, stages, window_, most_parts),
+      accelerations_(moments.size()),
+      current_(predicts_field_ ? window_.own.size() : 0),
+      later_field_(current_),
+      part_summaries_(most_parts),
+      part_peaks_(most_parts) {
+  if (spread) {
+    auto local =
+        std::make_unique<LocalField>(setup.x, setup.field.coupling, window_.own, most_parts);
+    local_ = local.get();
+    model_ = std::move(local);
+  } else {
+    model_ = make_spectral_field(setup.x, setup.field.coupling);
+  }
+  cover(window_);
+  note_bounds();
 }
 
-void Forces::weigh_by_charge(std::span<const double> SpeciesMoments::* moment,
-                             std::vector<double>& total) const {
-  std::ranges::fill(total, 0.0);
+void Forces::cover(const ColumnWindow& window) {
+  window_ = window;
+  if (local_ != nullptr) local_->cover(window);
+  drive_.cover(window);
+  for (std::vector<double>& acceleration : accelerations_) acceleration.resize(window.cells.size());
+}
+
+void Forces::note_bounds() {
+  if (local_ == nullptr) return;
+  const FlushDenormals mode;
+  double charge_bound = 0;
+  double current_bound = 0;
+  for (std::size_t species = 0; species < moments_.size(); ++species) {
+    const double charge = std::abs(setup_.species[species].charge);
+    charge_bound += charge * moments_[species].density_bound;
+    current_bound += charge * moments_[species].flux_bound;
+  }
+  local_->set_charge_bound(charge_bound);
+  current_scale_ = scale_for(current_bound, setup_.x.points);
+}
+
+void Forces::evaluate_drive(StageIndex stage, Part part) {
+  const FlushDenormals mode;
+  drive_.evaluate(stage, part);
+  if (predicts_field_) drive_.evaluate(stage + 1, part);
+}
+
+void Forces::weigh_by_charge(std::span<const double> SpeciesMoments::* moment, Interval places,
+                             std::span<double> total) const {
+  std::fill(total.begin() + places.lo, total.begin() + places.hi, 0.0);
   for (std::size_t species = 0; species < moments_.size(); ++species) {
     const double charge = setup_.species[species].charge;
     const std::span<const double> values = moments_[species].*moment;
-    for (std::size_t i = 0; i < values.size(); ++i) total[i] += charge * values[i];
+    for (int i = places.lo; i < places.hi; ++i) total[i] += charge * values[i];
   }
+}
+
+void Forces::find_charge(Part part) {
+  const FlushDenormals mode;
+  const Interval places = shift(part.of(window_.own), -window_.own.lo);
+  weigh_by_charge(&SpeciesMoments::density, places, model_->charge_density());
+  model_->take_charge(part);
+  if (!predicts_field_) return;
+  weigh_by_charge(&SpeciesMoments::flux, places, current_);
+  if (local_ == nullptr) return;
+  Summary sums;
+  for (int i = places.lo; i < places.hi; ++i) {
+    sums.current += ExactParts::of(current_[i], current_scale_);
+    sums.least_current = std::min(sums.least_current, current_[i]);
+    sums.most_current = std::max(sums.most_current, current_[i]);
+  }
+  part_summaries_.of(part) = sums;
+}
+
+void Forces::start_summary(StageIndex stage) {
+  Summary own;
+  own.drive_peak = drive_.close(stage);
+  if (predicts_field_) own.later_drive_peak = drive_.close(stage + 1);
+  part_summaries_.for_each([&](const Summary& part) { own.append(part); });
+  summary_.start(own);
+}
+
+std::span<GroupSum* const> Forces::summaries(StageIndex stage) {
+  const FlushDenormals mode;
+  start_summary(stage);
+  summaries_.assign(1, &local_->summary());
+  if (is_driven() || predicts_field_) summaries_.push_back(&summary_);
+  return summaries_;
 }
 
 void Forces::solve(StageIndex stage) {
   const FlushDenormals mode;
   stage_ = stage;
-  weigh_by_charge(&SpeciesMoments::density, charge_density_);
-  if (!std::isfinite(largest_magnitude(charge_density_))) {
+  if (!model_->solve()) {
     throw non_finite_solution(setup_, stages_.step_before(stage + stages_.per_step() - 1));
   }
-  field_model_->solve(charge_density_);
-  external_field_ = drive_.at(stages_.start_time(stage));
+  if (local_ == nullptr) start_summary(stage);
+  const Summary whole = summary_.total();
+  if (predicts_field_) {
+    mean_current_ =
+        local_ != nullptr ? whole.current.joined() / setup_.x.points : mean_of(current_);
+  }
+  if (!std::isfinite(whole.drive_peak)) throw drive_.failure_at(stage);
+}
 
-  const std::span<const double> field = field_model_->field();
+void Forces::find_accelerations(Part part) {
+  const FlushDenormals mode;
+  model_->find_field(part);
+  const Interval places = shift(window_.cells_of(part), -window_.cells.lo);
+  const double* field = model_->field().data() + places.lo;
+  const double* external = external_field().data() + places.lo;
   for (std::size_t species = 0; species < moments_.size(); ++species) {
     const double ratio = setup_.species[species].charge_over_mass();
-    std::vector<double>& acceleration = accelerations_[species];
-    for (std::size_t i = 0; i < field.size(); ++i)
-      acceleration[i] = ratio * (field[i] + external_field_[i]);
+    double* acceleration = accelerations_[species].data() + places.lo;
+    for (int i = 0; i < places.size(); ++i) acceleration[i] = ratio * (field[i] + external[i]);
+  }
+  if (predicts_field_) predict_field(part);
+  if (local_ != nullptr) return;
+
+  Peaks& peaks = part_peaks_.of(part);
+  peaks.now = largest_term(places.size(), [&](std::size_t i) { return field[i] + external[i]; });
+  if (predicts_field_) {
+    peaks.later = largest_magnitude(std::span(later_field_).subspan(places.lo, places.size()));
   }
 }
 
-std::span<const double> Forces::predict_total_field() {
-  const FlushDenormals mode;
-  weigh_by_charge(&SpeciesMoments::flux, current_);
-  field_model_->predict(current_, stages_.operators_of(stage_).time_in_x(), predicted_field_);
-  const std::span<const double> external = drive_.at(stages_.start_time(stage_ + 1));
-  for (std::size_t i = 0; i < external.size(); ++i) predicted_field_[i] += external[i];
-  return predicted_field_;
+double Forces::ampere_rate() const {
+  return stages_.operators_of(stage_).time_in_x() * setup_.field.coupling;
+}
+
+/// Ampere's law. Without the mean of J, a beam would drive a uniform field.
+void Forces::predict_field(Part part) {
+  const Interval places = shift(part.of(window_.own), -window_.own.lo);
+  const std::span<const double> field = window_.own_values(model_->field());
+  const std::span<const double> external = window_.own_values(drive_.at(stage_ + 1));
+  const double rate = ampere_rate();
+  const double mean_current = mean_current_;
+  for (int i = places.lo; i < places.hi; ++i) {
+    later_field_[i] = field[i] - rate * (current_[i] - mean_current) + external[i];
+  }
+}
+
+Forces::Peaks Forces::peaks() {
+  const Summary whole = summary_.total();
+  if (!std::isfinite(whole.later_drive_peak)) throw drive_.failure_at(stage_ + 1);
+  Peaks peaks;
+  if (local_ == nullptr) {
+    part_peaks_.for_each([&](const Peaks& part) {
+      peaks = {larger_magnitude(peaks.now, part.now), larger_magnitude(peaks.later, part.later)};
+    });
+    return peaks;
+  }
+  peaks.now = local_->field_bound() + whole.drive_peak;
+  if (predicts_field_) {
+    const double current =
+        std::max(whole.most_current - mean_current_, mean_current_ - whole.least_current);
+    peaks.later =
+        local_->field_bound() + std::abs(ampere_rate()) * current + whole.later_drive_peak;
+  }
+  return peaks;
 }
 
 }  // namespace vlasotile

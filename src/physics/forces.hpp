@@ -1,58 +1,116 @@
 #pragma once
 
+#include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "moments/species_moments.hpp"
 #include "physics/drive.hpp"
-#include "physics/field_model.hpp"
+#include "physics/local_field.hpp"
 #include "physics/stage_sequence.hpp"
 
 namespace vlasotile {
 
-/// The field, the drive and each species' acceleration at the start of a stage. Every rank computes
-/// the same bits. All arrays are per column. Throws RunError where a value is not finite.
+/// The field, the drive and each species' acceleration at the start of a stage, on a rank's window
+/// of columns. For each stage, once the moments describe its f:
+///
+///     evaluate_drive, find_charge -> solve -> find_accelerations
+///
+/// If the columns are spread, the groups add up their `summaries` and fill the halo of the charge
+/// before `solve`. Calls that take a `Part` may be made by all threads at once.
 class Forces {
  public:
-  /// Solves for `stage`. `moments` is per species; it and the other arguments must outlive this.
+  /// `moments` is per species; it and the other references must outlive this. With `spread` the
+  /// solver is the local one, and without it the spectral one.
   Forces(const Case& setup, const StageSequence& stages, std::span<const SpeciesMoments> moments,
-         StageIndex stage);
+         const std::optional<ColumnGroups>& spread, int most_parts = 1);
 
-  /// Solves for another stage, whose f the moments now describe.
+  /// Changes the window. The stage must then be solved again.
+  void cover(const ColumnWindow& window);
+  /// Must follow a change of the moments' bounds.
+  void note_bounds();
+
+  /// Needs no moments.
+  void evaluate_drive(StageIndex stage, Part part);
+  void find_charge(Part part);
+  /// What the other groups need of this one.
+  [[nodiscard]] std::span<GroupSum* const> summaries(StageIndex stage);
+  [[nodiscard]] std::span<double> charge_with_halo() { return local_->charge_with_halo(); }
+  /// Throws RunError, alike on every rank, if the charge or the drive is not finite.
   void solve(StageIndex stage);
+  /// The parts are those of `find_charge`, or one.
+  void find_accelerations(Part part);
+
+  /// What the other groups tell of the drive and the current.
+  struct Summary {
+    double drive_peak = 0;
+    double later_drive_peak = 0;
+    ExactParts current;
+    double least_current = std::numeric_limits<double>::infinity();
+    double most_current = -std::numeric_limits<double>::infinity();
+
+    void append(const Summary& other);
+  };
+
+  /// The largest |E + E_external| on the whole axis, at the start of the stage and as predicted for
+  /// its end. If the columns are spread these are bounds, which cost no second round of messages.
+  struct Peaks {
+    double now = 0;
+    double later = 0;
+  };
+  /// The same on all ranks. Throws RunError if the later drive is not finite.
+  [[nodiscard]] Peaks peaks();
 
   /// The last whole step before the stage that was solved.
   [[nodiscard]] Step step() const { return stages_.step_before(stage_); }
+  [[nodiscard]] bool is_driven() const { return setup_.field.external.has_value(); }
+  [[nodiscard]] bool predicts_field() const { return predicts_field_; }
+  [[nodiscard]] const ColumnWindow& window() const { return window_; }
+  [[nodiscard]] FieldModel& field_model() const { return *model_; }
+  /// On the own columns.
   [[nodiscard]] std::span<const SpeciesMoments> moments() const { return moments_; }
-  [[nodiscard]] const FieldModel& field_model() const { return *field_model_; }
-  [[nodiscard]] std::span<const double> external_field() const { return external_field_; }
-  /// Per species, (charge / mass) (E + E_external).
+  /// On the window.
+  [[nodiscard]] std::span<const double> external_field() const { return drive_.at(stage_); }
+  /// Per species and on the window, (charge / mass) (E + E_external).
   [[nodiscard]] std::span<const std::vector<double>> accelerations() const {
     return accelerations_;
   }
-
-  /// E + E_external at the end of the solved stage, predicted from the flux at its start. Only for
-  /// a method whose operators predict the field.
-  [[nodiscard]] std::span<const double> predict_total_field();
+  /// On the own columns, E + E_external at the end of the stage. Only if `predicts_field`.
+  [[nodiscard]] std::span<const double> later_field() const { return later_field_; }
 
  private:
-  /// total = the sum over species of charge * moment.
-  void weigh_by_charge(std::span<const double> SpeciesMoments::* moment,
-                       std::vector<double>& total) const;
+  /// total = the sum over species of charge * moment, at `places` in both.
+  void weigh_by_charge(std::span<const double> SpeciesMoments::* moment, Interval places,
+                       std::span<double> total) const;
+  void start_summary(StageIndex stage);
+  /// E falls by this much for each unit of J - mean J in the stage.
+  [[nodiscard]] double ampere_rate() const;
+  void predict_field(Part part);
 
   const Case& setup_;
   const StageSequence& stages_;
   std::span<const SpeciesMoments> moments_;
-  StageIndex stage_ = 0;
-  std::unique_ptr<FieldModel> field_model_;
+  bool predicts_field_;
+  ColumnWindow window_;
+  std::unique_ptr<FieldModel> model_;
+  /// The model, if it is the local one.
+  LocalField* local_ = nullptr;
   Drive drive_;
-  std::vector<double> charge_density_;
-  std::span<const double> external_field_;
   std::vector<std::vector<double>> accelerations_;
-  /// Empty unless the method predicts the field.
+  /// These two are empty unless the method predicts the field.
   std::vector<double> current_;
-  std::vector<double> predicted_field_;
+  std::vector<double> later_field_;
+  ExactSumScale current_scale_;
+  PartResults<Summary> part_summaries_;
+  RecordSum<Summary> summary_;
+  std::vector<GroupSum*> summaries_;
+  PartResults<Peaks> part_peaks_;
+
+  // Of the last solve.
+  StageIndex stage_ = 0;
+  double mean_current_ = 0;
 };
 
 }  // namespace vlasotile

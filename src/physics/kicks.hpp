@@ -22,28 +22,33 @@ namespace vlasotile {
 /// Doubles count cells exactly to 2^53; well before that no fraction of a cell is left.
 inline constexpr double max_displacement_cells = 1e12;
 
-/// The displacement in v of each column under one list of operators; see `Advection`.
+/// The displacement in v of each column of a window under one list of operators; see `Advection`.
 class Kicks {
  public:
   /// Makes room for the kicks of lists that have the same kinds of operator as `example`.
-  Kicks(const Case& setup, const OperatorList& example);
+  Kicks(const Case& setup, const OperatorList& example, const ColumnWindow& window);
 
-  /// Replaces the kicks. Throws RunError if one is too long to place within a cell.
-  void find(const OperatorList& operators, Forces& forces);
+  /// Changes the window. The kicks must then be found again.
+  void cover(const ColumnWindow& window);
+  /// Replaces that part of the kicks. All threads may call it at once.
+  void find(const OperatorList& operators, const Forces& forces, Part part);
+  /// Throws RunError, alike on every rank, if a kick is too long to place within a cell.
+  void find_peaks(const OperatorList& operators, Forces& forces);
 
+  [[nodiscard]] int first_column() const { return first_column_; }
   [[nodiscard]] const double* kick(int species) const { return kick_[species].data(); }
   [[nodiscard]] const double* earlier_kick(int species) const {
     return earlier_kick_[species].data();
   }
-  /// Per species, a bound on the acceleration along any characteristic.
+  /// Per species, a bound on the acceleration along any characteristic of the whole grid.
   [[nodiscard]] std::span<const double> peak_accelerations() const { return peaks_; }
 
  private:
-  void find_split(double time, const Forces& forces);
-  void find_unsplit(double time, Forces& forces);
-
   const Case& setup_;
-  /// [species][column]
+  bool has_kick_;
+  bool has_earlier_kick_;
+  int first_column_ = 0;
+  /// [species][place in the window]
   std::vector<std::vector<double>> kick_;
   std::vector<std::vector<double>> earlier_kick_;
   std::vector<double> peaks_;

@@ -1,6 +1,7 @@
 #include <fftw3.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <new>
 #include <numbers>
@@ -53,44 +54,40 @@ class FreshPlanner {
 class SpectralField final : public FieldModel {
  public:
   SpectralField(const Axis& x, double coupling)
-      : x_(x), coupling_(coupling), field_(x.points), inverse_wavenumber_(x.points / 2 + 1) {
+      : x_(x), coupling_(coupling), inverse_wavenumber_(x.points / 2 + 1) {
     for (int m = 1; 2 * m < x.points; ++m) {
       inverse_wavenumber_[m] = x.length() / (2 * std::numbers::pi * m) / x.points;
     }
   }
 
-  void solve(std::span<const double> charge_density) override {
-    integrate(charge_density, coupling_, field_);
-  }
+  /// The field then takes the place of the charge.
+  [[nodiscard]] std::span<double> charge_density() override { return {values_.get(), size()}; }
+  [[nodiscard]] bool solve() override { return integrate(coupling_, values_); }
+  [[nodiscard]] std::span<const double> field() const override { return {values_.get(), size()}; }
 
-  [[nodiscard]] std::span<const double> field() const override { return field_; }
-  [[nodiscard]] double energy() const override { return electric_energy(field_, x_); }
+  // The FFTs leave nothing to do by parts.
+  void take_charge(Part) override {}
+  void find_field(Part) override {}
 
-  [[nodiscard]] std::vector<double> potential() const override {
-    std::vector<double> values(x_.points);
-    integrate(field_, -1, values);
-    return values;
-  }
-
-  /// E - time * coupling * (J - mean J). Without the mean, a beam would drive a uniform field.
-  void predict(std::span<const double> current, double time,
-               std::span<double> later_field) const override {
-    const double mean_current = mean_of(current);
-    const double rate = time * coupling_;
-    for (int i = 0; i < x_.points; ++i)
-      later_field[i] = field_[i] - rate * (current[i] - mean_current);
+  [[nodiscard]] std::vector<double> potential(std::span<const double> field) override {
+    const Array values = allocate(x_.points);
+    std::ranges::copy(field, values.get());
+    integrate(-1, values);
+    return {values.get(), values.get() + size()};
   }
 
  private:
+  [[nodiscard]] std::size_t size() const { return x_.points; }
   [[nodiscard]] fftw_complex* modes() const {
     return reinterpret_cast<fftw_complex*>(spectrum_.get());
   }
 
-  /// result = scale * the integral of `values` that has no mean.
-  void integrate(std::span<const double> values, double scale, std::span<double> result) const {
-    std::ranges::copy(values, values_.get());
-    fftw_execute(forward_.get());
+  /// Replaces `values` by scale * their integral that has no mean. False if their sum is not
+  /// finite.
+  bool integrate(double scale, const Array& values) {
     fftw_complex* mode = modes();
+    fftw_execute_dft_r2c(forward_.get(), values.get(), mode);
+    const bool is_finite = std::isfinite(mode[0][0]);
     for (std::size_t m = 0; m < inverse_wavenumber_.size(); ++m) {
       // (a + i b) / (i k) = (b - i a) / k
       const double factor = scale * inverse_wavenumber_[m];
@@ -98,13 +95,12 @@ class SpectralField final : public FieldModel {
       mode[m][0] = factor * mode[m][1];
       mode[m][1] = -factor * real;
     }
-    fftw_execute(backward_.get());
-    std::copy_n(values_.get(), result.size(), result.begin());
+    fftw_execute_dft_c2r(backward_.get(), mode, values.get());
+    return is_finite;
   }
 
   Axis x_;
   double coupling_;
-  std::vector<double> field_;
   /// 1 / k, divided by the points since FFTW does not normalise; 0 for the modes left out.
   std::vector<double> inverse_wavenumber_;
   Array values_ = allocate(x_.points);

@@ -51,6 +51,15 @@ std::array<int, 2> automatic_tile(const Case& setup, int workers) {
   return {std::min(tile[0], setup.x.points), tile[1]};
 }
 
+/// The most layers of equally many ranks in which every rank has a row of each species' tiles. The
+/// local field solver needs the same cuts along x in every layer.
+RankGrid flattest_grid(const Tiling& tiling, int ranks) {
+  int layers = ranks;
+  for (const AxisTiling& v : tiling.v) layers = std::min(layers, v.tiles());
+  while (ranks % layers != 0) --layers;
+  return {ranks / layers, layers};
+}
+
 void require_countable(const Case& setup, const Tiling& tiling, int ranks) {
   constexpr double most_tiles_per_rank = 1 << 24;
   if (tile_count(tiling) > most_tiles_per_rank * ranks) {
@@ -98,7 +107,10 @@ Layout choose_layout(const Case& setup, int ranks, int threads) {
   require_countable(setup, tiling, ranks);
   require_viewable_trace(setup, tiling, ranks);
   if (setup.parallel.modes.decomposition == Decomposition::strips) {
-    return {tiling, OwnerMap::strips(tiling, ranks), tile};
+    const OwnerMap strips = OwnerMap::strips(tiling, ranks);
+    const bool needs_grid = setup.field.solver == FieldSolver::local && !strips.grid();
+    return {tiling, needs_grid ? OwnerMap::blocks(tiling, flattest_grid(tiling, ranks)) : strips,
+            tile};
   }
   // The field is not known yet, so traffic is judged for a kick of under a cell.
   const Reach reach = FieldBound(setup, outline_of_step(setup).stages).reaches(tiling).front();

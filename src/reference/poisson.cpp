@@ -1,11 +1,45 @@
 #include "reference/poisson.hpp"
 
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <numbers>
 #include <numeric>
 
 namespace vlasotile::reference {
+namespace {
+
+void subtract_mean(std::vector<long double>& values) {
+  const long double mean = std::accumulate(values.begin(), values.end(), 0.0L) / values.size();
+  for (long double& value : values) value -= mean;
+}
+
+/// `factor` times the integral of a periodic function less its mean, with no mean itself. From one
+/// cell centre to the next, it integrates the polynomial through the eight nearest values.
+std::vector<double> periodic_integral(const Axis& x, std::span<const double> values,
+                                      double factor) {
+  constexpr std::array<long double, 4> weights{68323, -9531, 1879, -191};
+  const std::size_t n = values.size();
+  std::vector<long double> source(values.begin(), values.end());
+  subtract_mean(source);
+  std::vector<long double> integral(n);
+  for (std::size_t i = 1; i < n; ++i) {
+    long double gain = 0;
+    for (std::size_t k = 0; k < weights.size(); ++k) {
+      gain += weights[k] * (source[(i + k) % n] + source[(i - 1 + weights.size() * n - k) % n]);
+    }
+    integral[i] = integral[i - 1] + factor * x.spacing() * gain / 120960;
+  }
+  subtract_mean(integral);
+  return {integral.begin(), integral.end()};
+}
+
+}  // namespace
+
+Fields integrate_gauss_law(const Axis& x, std::span<const double> rho, double coupling) {
+  const std::vector<double> field = periodic_integral(x, rho, coupling);
+  return {field, periodic_integral(x, field, -1)};
+}
 
 Fields solve_poisson(const Axis& x, std::span<const double> rho, double coupling) {
   const std::size_t n = rho.size();

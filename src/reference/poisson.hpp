@@ -16,4 +16,8 @@ struct Fields {
 /// in a time quadratic in the number of columns. The mean and Nyquist modes of both are zero.
 [[nodiscard]] Fields solve_poisson(const Axis& x, std::span<const double> rho, double coupling);
 
+/// Solves the same by a quadrature of order 8, from cell to cell.
+[[nodiscard]] Fields integrate_gauss_law(const Axis& x, std::span<const double> rho,
+                                         double coupling);
+
 }  // namespace vlasotile::reference

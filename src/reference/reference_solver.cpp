@@ -11,7 +11,6 @@
 
 #include "diagnostics/builder.hpp"
 #include "physics/failures.hpp"
-#include "physics/field_model.hpp"
 #include "physics/methods.hpp"
 #include "reference/advection.hpp"
 #include "reference/integrals.hpp"
@@ -204,7 +203,9 @@ class ReferenceSolver final : public Stepper {
       population.largest_at_edge =
           std::max(population.largest_at_edge, largest_at_edge(population.f));
     }
-    fields_ = solve_poisson(setup_.x, charge_weighted(&Population::density), setup_.field.coupling);
+    const auto solve =
+        setup_.field.solver == FieldSolver::local ? integrate_gauss_law : solve_poisson;
+    fields_ = solve(setup_.x, charge_weighted(&Population::density), setup_.field.coupling);
     external_ = external_field(time);
     for (Population& population : populations_) {
       population.acceleration = acceleration_of(*population.species, fields_.field, external_);
@@ -267,9 +268,8 @@ class ReferenceSolver final : public Stepper {
       accelerations.push_back(population.acceleration);
       if (setup_.output.entropy) moments.back().entropy = entropy_of(stored);
     }
-    return builder_.build({step_, fields_.field, electric_energy(fields_.field, setup_.x), moments,
-                           accelerations, kick_time_owed_,
-                           external_work_ + external_work_of_kick(kick_time_owed_)});
+    return builder_.build({step_, fields_.field, moments, accelerations, kick_time_owed_},
+                          external_work_ + external_work_of_kick(kick_time_owed_));
   }
 
   void report(const StepListener& listener) {

@@ -52,10 +52,16 @@ Reaches first_reaches(const Case& setup, const Layout& layout, Step step,
                              setup.time);
   const OperatorList& operators = stages.operators_of(stages.first_of(step));
   const std::vector<SpeciesMoments> moments = initial.view(setup.x);
-  Kicks kicks(setup, operators);
+  // The spectral field serves for the local one, which differs by far less than the bound's
+  // headroom.
+  Forces forces(setup, stages, moments, std::nullopt);
+  Kicks kicks(setup, operators, forces.window());
   try {
-    Forces forces(setup, stages, moments, stages.first_of(step));
-    kicks.find(operators, forces);
+    forces.evaluate_drive(stages.first_of(step), {});
+    forces.find_charge({});
+    forces.solve(stages.first_of(step));
+    forces.find_accelerations({});
+    kicks.find_peaks(operators, forces);
   } catch (const RunError& error) {
     throw InputError(error.what());
   }
@@ -227,7 +233,7 @@ std::string describe_run(const Case& given, const RunSettings& settings,
   }
 
   ParallelModes modes = setup.parallel.modes;
-  modes.reduction = effective_reduction(layout, modes.reduction);
+  modes.reduction = effective_reduction(setup, layout);
   const Summary summary{
       setup.time.steps,
       options.ranks,

@@ -20,16 +20,20 @@ int largest_prime_factor(int number) {
   return number;
 }
 
-/// Counts the doubles along x: charge, field and the drive at one or two times, two more arrays for
-/// a predicted field, each species' acceleration and two kicks, and the FFT's arrays and tables.
-/// FFTW turns a large prime factor into a convolution, which has tables of its own.
-double force_values(const Case& setup) {
-  constexpr double fft_arrays = 4;
-  constexpr double convolution_arrays = 7;
+/// Counts the doubles on `columns`: charge, field and the drive at one or two times, two more
+/// arrays for a predicted field, and each species' acceleration and two kicks.
+double force_values(const Case& setup, int columns) {
   const double field_arrays = (setup.field.external ? 4 : 3) +
                               (outline_of_step(setup).stages.front().predicts_field() ? 2 : 0);
-  return (field_arrays + 3 * species_count(setup) + fft_arrays) * setup.x.points +
-         convolution_arrays * largest_prime_factor(setup.x.points);
+  return (field_arrays + 3 * species_count(setup)) * columns;
+}
+
+/// The spectrum and the tables. FFTW turns a large prime factor into a convolution, which has
+/// tables of its own.
+double fft_values(const Case& setup) {
+  constexpr double fft_arrays = 3;
+  constexpr double convolution_arrays = 7;
+  return fft_arrays * setup.x.points + convolution_arrays * largest_prime_factor(setup.x.points);
 }
 
 /// The most doubles that any one output holds while it is written.
@@ -72,9 +76,11 @@ double tiled_solver_bytes(const Case& setup, const Layout& layout, int rank, int
       threads * (4 * species_count(setup) * own_columns.size() + 7.0 * layout.tile[0]);
   // Each row has its velocity, and a drift for each kind of stage and for the owed kick.
   const double row_values = (2.0 + stages_per_step(setup)) * row_count(setup);
-  const double values = force_values(setup) +
-                        MomentReduction::values_for(layout, setup.parallel.modes.reduction) +
-                        thread_sums + row_values + output_values(setup, threads);
+  const PacketLayout packets(layout, setup.parallel.modes.reduction, setup.field.solver, rank);
+  const double solver_values = setup.field.solver == FieldSolver::spectral ? fft_values(setup) : 0;
+  const double values = force_values(setup, packets.held_columns().size()) + solver_values +
+                        MomentReduction::values_for(layout, packets) + thread_sums + row_values +
+                        output_values(setup, threads);
   return TileStore::bytes_for(layout, rank) + values * sizeof(double) +
          trace_bytes(setup, layout, rank);
 }
@@ -88,7 +94,8 @@ double reference_solver_bytes(const Case& setup) {
 }
 
 double dry_run_bytes(const Case& setup) {
-  return sizeof(double) * (force_values(setup) + 4 * species_count(setup) * setup.x.points);
+  return sizeof(double) * (force_values(setup, setup.x.points) + fft_values(setup) +
+                           4 * species_count(setup) * setup.x.points);
 }
 
 }  // namespace vlasotile

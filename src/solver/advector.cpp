@@ -8,14 +8,15 @@
 namespace vlasotile {
 
 Advector::Advector(const Case& setup, const std::vector<OperatorList>& lists, ParallelModes modes,
-                   const TileStore& tiles, MomentSums& sums, const Resources& resources)
+                   const TileStore& tiles, MomentSums& sums, const ColumnWindow& window,
+                   const Resources& resources)
     : setup_(setup),
       modes_(modes),
       tiles_(tiles),
       sums_(sums),
       resources_(resources),
       kernel_(lists.front().kernel()),
-      kicks_(setup, lists.front()),
+      kicks_(setup, lists.front(), window),
       bound_(setup, lists) {
   for (const OperatorList& operators : lists) {
     if (operators.kernel() != kernel_) throw std::logic_error("the stages need different kernels");
@@ -32,7 +33,7 @@ Advector::Advector(const Case& setup, const std::vector<OperatorList>& lists, Pa
 void Advector::prepare(const Pass& pass, const OperatorList& operators, Forces& forces) {
   pass_ = pass;
   drift_time_ = operators.time_in_x();
-  kicks_.find(operators, forces);
+  kicks_.find_peaks(operators, forces);
 }
 
 bool Advector::halo_covers_kicks() const {
@@ -74,6 +75,7 @@ void Advector::advect_box(Halo& halo, TileId tile, const Box& box, const ColumnS
       .kick = kicks_.kick(key.species),
       .earlier_kick = kicks_.earlier_kick(key.species),
       .shear = shear_of(setup_, key.species, drift_time_),
+      .first_kick_column = kicks_.first_column(),
       .sums = sums,
       .access = stays_in_cache ? MemoryAccess::prefetched : pass_.access,
       .upcoming = next_follows ? tiles_.block(tile + 1, 1 - target_buffer()).first : nullptr,

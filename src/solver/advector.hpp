@@ -10,14 +10,15 @@
 
 namespace vlasotile {
 
-/// Applies lists of operators to a rank's tiles, and keeps the plans for them. A pass is `prepare`,
-/// `fit_halo`, the exchange through that halo, and then the tiles.
+/// Applies lists of operators to a rank's tiles, and keeps the plans for them. A pass is its
+/// `kicks`, `prepare`, `fit_halo`, the exchange through that halo, and then the tiles.
 class Advector {
  public:
   /// Stage n drifts as lists[n % lists.size()] does, and its kick may be shorter. The arguments
   /// that are references must outlive the advector.
   Advector(const Case& setup, const std::vector<OperatorList>& lists, ParallelModes modes,
-           const TileStore& tiles, MomentSums& sums, const Resources& resources);
+           const TileStore& tiles, MomentSums& sums, const ColumnWindow& window,
+           const Resources& resources);
 
   /// What is the same for every tile of a pass.
   struct Pass {
@@ -27,7 +28,8 @@ class Advector {
     MemoryAccess access = MemoryAccess::prefetched;
   };
 
-  /// Finds the kicks of the pass. Allocates nothing. Throws RunError alike on every rank.
+  [[nodiscard]] Kicks& kicks() { return kicks_; }
+  /// Finds the peaks of the kicks. Allocates nothing. Throws RunError alike on every rank.
   void prepare(const Pass& pass, const OperatorList& operators, Forces& forces);
   [[nodiscard]] bool halo_covers_kicks() const;
   /// Collective. The halo, which is built anew if it does not cover the kicks. If memory is short

@@ -11,10 +11,6 @@
 namespace vlasotile {
 namespace {
 
-MomentSet moments_for_diagnostics(const Case& setup) {
-  return {.density = true, .flux = true, .norms = true, .entropy = setup.output.entropy};
-}
-
 StageIndex first_stage(const Case& setup, const InitialCondition& start) {
   return start.step() * stages_per_step(setup);
 }
@@ -34,52 +30,60 @@ void require_same_kick_owed(const SavedState& saved, const StageSequence& stages
 // The first sums take every moment, since the operators are not known before the mean density is.
 Integrator::Integrator(const Case& setup, const InitialCondition& start, const Layout& layout,
                        const Resources& resources)
-    : setup_(setup),
-      resources_(resources),
+    : resources_(resources),
       f_(setup, start, layout, source_buffer_of(first_stage(setup, start)),
          moments_for_diagnostics(setup), resources),
       stages_(time_step_of(setup, f_.measures().front().mean_density), setup.time),
-      forces_(setup, stages_, f_.sums().moments(), stages_.first_of(start.step())),
-      drive_work_(setup, forces_, stages_.operators_of(stages_.first_of(start.step())),
-                  start.saved ? start.saved->external_work : 0),
-      diagnostics_(setup),
+      field_(setup, stages_, layout, f_.sums(), resources),
+      accounts_(setup, stages_, field_.forces(), field_.spread(), resources.ranks.rank(),
+                start.saved ? start.saved->external_work : 0),
       tuner_(grid_points(setup) / resources.ranks.size() / resources.threads),
-      advector_(setup, stages_.cycle(), setup.parallel.modes, f_.tiles(), f_.sums(), resources),
+      advector_(setup, stages_.cycle(), setup.parallel.modes, f_.tiles(), f_.sums(),
+                field_.forces().window(), resources),
       output_advector_(setup, {stages_.closing()}, output_halo_modes, f_.tiles(), f_.sums(),
-                       resources) {
+                       field_.forces().window(), resources) {
+  field_.solve_from_moments(stages_.first_of(start.step()));
   if (start.saved) require_same_kick_owed(*start.saved, stages_, setup.time.dt);
 }
 
 MomentSet Integrator::moments_before(StageIndex stage) const {
-  const bool has_diagnostics =
-      stages_.place_in_step(stage) == 0 &&
-      setup_.output.diagnostics.due(stages_.step_before(stage), setup_.time.steps);
-  return stages_.operators_of(stage).needs() | drive_work_.needs() |
-         (has_diagnostics ? moments_for_diagnostics(setup_) : MomentSet{});
-}
-
-Agreement Integrator::reduce(StageIndex stage, bool wants_to_stop) {
-  return f_.sums().reduce(moments_before(stage), wants_to_stop);
+  return stages_.operators_of(stage).needs() | accounts_.needs(stage);
 }
 
 void Integrator::sum_again(StageIndex stage) {
   f_.sums().sum_again(source_buffer_of(stage), moments_before(stage));
 }
 
-void Integrator::solve_field(StageIndex stage) {
-  forces_.solve(stage);
-  drive_work_.enter_stage(stages_.operators_of(stage));
+void Integrator::find_kicks(StageIndex stage, Part part) {
+  advector_.kicks().find(stages_.operators_of(stage), field_.forces(), part);
 }
 
 void Integrator::prepare_advection(StageIndex stage, Nanoseconds time_advecting) {
   advector_.prepare({stage, moments_before(stage + 1), tuner_.next_access(time_advecting)},
-                    stages_.operators_of(stage), forces_);
+                    stages_.operators_of(stage), field_.forces());
 }
 
-Halo& Integrator::fit_halo() {
+Halo& Integrator::fit_halo(StageIndex stage) {
+  if (advector_.halo_covers_kicks()) return advector_.fit_halo();
   // A halo that must grow may need the memory that the outputs' halo holds.
-  if (!advector_.halo_covers_kicks()) output_advector_.free_halo();
-  return advector_.fit_halo();
+  output_advector_.free_halo();
+  Halo& halo = advector_.fit_halo();
+  if (field_.spread()) {
+    field_.cover(halo.plans().reaches, stage);
+    advector_.kicks().cover(field_.forces().window());
+    output_advector_.kicks().cover(field_.forces().window());
+    find_kicks(stage, {});
+  }
+  return halo;
+}
+
+void Integrator::settle_accounts(StageIndex stage, const Accounts::Report& report) {
+  accounts_.record(stage, {}, report);
+  if (field_.spread()) {
+    const FlushDenormals mode;
+    f_.sums().reduction().layer().add_up(accounts_.take_partial_sums());
+  }
+  accounts_.book(report);
 }
 
 int Integrator::apply_owed_operators(Step step) {
@@ -88,7 +92,8 @@ int Integrator::apply_owed_operators(Step step) {
   if (owed.empty()) return source_buffer_of(stage);
   if (output_step_ != step) {
     const int tiles = f_.tiles().count();
-    output_advector_.prepare({stage}, owed, forces_);
+    output_advector_.kicks().find(owed, field_.forces(), {});
+    output_advector_.prepare({stage}, owed, field_.forces());
     Halo& halo = output_advector_.fit_halo();
     parallel_for(tiles, resources_.threads, [&](TileId tile, int) { halo.of(stage).pack(tile); });
     halo.of(stage).exchange().post_receives();
@@ -101,40 +106,32 @@ int Integrator::apply_owed_operators(Step step) {
   return source_buffer_of(stage + 1);
 }
 
-const Diagnostics* Integrator::diagnostics(Step step) {
-  if (!setup_.output.diagnostics.due(step, setup_.time.steps)) return nullptr;
-  const FlushDenormals mode;
-  const OperatorList& owed = stages_.owed_at(step);
-  const FieldModel& model = forces_.field_model();
-  return &diagnostics_.build({step, model.field(), model.energy(), forces_.moments(),
-                              forces_.accelerations(), owed.time_in_v(),
-                              drive_work_.including(owed)});
+std::vector<double> Integrator::whole_field() {
+  const Forces& forces = field_.forces();
+  return f_.sums().on_whole_axis(forces.window().own_values(forces.field_model().field()));
 }
 
 Snapshot Integrator::snapshot(Step step) {
-  const std::span<const double> field = forces_.field_model().field();
-  Snapshot result{step,
-                  f_.local_parts(apply_owed_operators(step)),
-                  {},
-                  {field.begin(), field.end()},
-                  forces_.field_model().potential()};
-  for (const SpeciesMoments& of : forces_.moments()) {
-    result.density.emplace_back(of.density.begin(), of.density.end());
+  Snapshot result{step, f_.local_parts(apply_owed_operators(step)), {}, whole_field(), {}};
+  result.potential = field_.forces().field_model().potential(result.field);
+  for (const SpeciesMoments& of : f_.sums().moments()) {
+    result.density.push_back(f_.sums().on_whole_axis(of.density));
   }
   return result;
 }
 
 Profiles Integrator::profiles(Step step) {
-  const std::span<const double> field = forces_.field_model().field();
-  return {step, {field.begin(), field.end()}, f_.sums().profiles(apply_owed_operators(step))};
+  return {step, whole_field(), f_.sums().profiles(apply_owed_operators(step))};
 }
 
 Checkpoint Integrator::checkpoint(Step step) const {
   const int buffer = source_buffer_of(stages_.first_of(step));
-  return {{step, stages_.owed_at(step).time_in_v(), drive_work_.done(), f_.tiles().layout().tile[1],
-           f_.measures()},
-          f_.local_parts(buffer),
-          f_.checksum(buffer)};
+  const double work =
+      resources_.ranks.sum(resources_.ranks.is_root() ? accounts_.external_work() : 0.0);
+  return {
+      {step, stages_.owed_at(step).time_in_v(), work, f_.tiles().layout().tile[1], f_.measures()},
+      f_.local_parts(buffer),
+      f_.checksum(buffer)};
 }
 
 }  // namespace vlasotile

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "diagnostics/builder.hpp"
-#include "physics/drive.hpp"
+#include "solver/accounts.hpp"
 #include "solver/advector.hpp"
+#include "solver/field_solve.hpp"
 #include "solver/memory_access_tuner.hpp"
 #include "solver/tiled_distribution.hpp"
 
@@ -16,36 +16,38 @@ inline constexpr ParallelModes output_halo_modes{.ghosts = Ghosts::alias,
 
 /// One rank's part of the time integration. Each stage has these four parts:
 ///
-///     reduce               sum the moments of f over all ranks
-///     solve_field          find the field and the accelerations, and book the drive's work
-///     prepare_advection    turn the stage's operators into kicks, and choose the memory access
-///     advector()           apply the operators to each tile, and sum the moments of the new f
+///     field()       sum the moments of f over the ranks, and find the field and the accelerations
+///     find_kicks    turn the stage's operators into kicks, and then `prepare_advection`
+///     advector()    apply the operators to each tile, and sum the moments of the new f
+///     accounts()    beside that, book the drive's work and report the diagnostics
 ///
-/// It leaves the threads and the halo exchange to the caller. The constructor has reduced and
-/// solved the first stage.
+/// It leaves the threads and the halo exchange to the caller. The constructor has found the
+/// accelerations of the first stage.
 class Integrator {
  public:
   /// Collective. All arguments except `start` must outlive it. Throws on every rank.
   Integrator(const Case& setup, const InitialCondition& start, const Layout& layout,
              const Resources& resources);
 
-  /// Collective.
-  Agreement reduce(StageIndex stage, bool wants_to_stop);
-  /// Collective. Repeats the sums and the reduction of a stage whose scales missed.
+  /// The moments that a stage's operators, the drive and the diagnostics need at its start.
+  [[nodiscard]] MomentSet moments_before(StageIndex stage) const;
+  [[nodiscard]] FieldSolve& field() { return field_; }
+  /// Collective. Repeats the sums of a stage whose scales missed.
   void sum_again(StageIndex stage);
-  /// Once for each stage in turn. This and the next throw RunError alike on every rank.
-  void solve_field(StageIndex stage);
-  /// `time_advecting` is what all earlier stages have spent in the kernels.
+  /// All threads may call it at once.
+  void find_kicks(StageIndex stage, Part part);
+  /// Once all kicks are found. `time_advecting` is what all earlier stages have spent in the
+  /// kernels. Throws RunError alike on every rank.
   void prepare_advection(StageIndex stage, Nanoseconds time_advecting);
-  /// Collective. A halo that covers the prepared kicks; see `Advector::fit_halo`.
-  Halo& fit_halo();
+  /// Collective. A halo that covers the kicks of the prepared stage; see `Advector::fit_halo`.
+  Halo& fit_halo(StageIndex stage);
   [[nodiscard]] Advector& advector() { return advector_; }
+  [[nodiscard]] Accounts& accounts() { return accounts_; }
+  /// Collective. Brings the accounts up to the solved stage.
+  void settle_accounts(StageIndex stage, const Accounts::Report& report);
 
-  // These describe a whole step, whose field must be the last one solved.
+  // These are collective, and describe a whole step, whose field must be the last one solved.
 
-  /// Null unless diagnostics are due. Valid until the next call.
-  [[nodiscard]] const Diagnostics* diagnostics(Step step);
-  /// Collective.
   [[nodiscard]] Snapshot snapshot(Step step);
   [[nodiscard]] Profiles profiles(Step step);
   [[nodiscard]] Checkpoint checkpoint(Step step) const;
@@ -54,18 +56,16 @@ class Integrator {
   [[nodiscard]] const TiledDistribution& f() const { return f_; }
 
  private:
-  /// The moments that a stage's operators, the drive and the diagnostics need at its start.
-  [[nodiscard]] MomentSet moments_before(StageIndex stage) const;
   /// Collective. The buffer that holds f with nothing owed.
   [[nodiscard]] int apply_owed_operators(Step step);
+  /// Collective.
+  [[nodiscard]] std::vector<double> whole_field();
 
-  const Case& setup_;
   const Resources& resources_;
   TiledDistribution f_;
   const StageSequence stages_;
-  Forces forces_;
-  DriveWork drive_work_;
-  DiagnosticsBuilder diagnostics_;
+  FieldSolve field_;
+  Accounts accounts_;
   MemoryAccessTuner tuner_;
   Advector advector_;
   /// Applies the closing operators for an output, into the buffer that the next stage overwrites.

@@ -41,35 +41,96 @@ void Stage::prepare() const {
   decide();
 }
 
+MomentSet Stage::wanted_moments() const { return span_->integrator_.moments_before(index_); }
+
+bool Stage::wants_to_stop() const {
+  const PauseRequest& wants_pause = span_->request_.wants_pause;
+  const bool is_between_steps = index_ % span_->stages_per_step() == 0;
+  return (is_between_steps && wants_pause && wants_pause()) ||
+         span_->outcome_.report_error.occurred();
+}
+
 void Stage::reduce() const {
   if (is_first()) return;
+  merge_sums();
+  {
+    const auto scope = timed(Activity::reduce);
+    span_->outcome_.agreed = span_->integrator_.field().sum(wanted_moments(), wants_to_stop());
+  }
+  evaluate_drive();
+  find_charge();
+  share_charge();
+}
+
+void Stage::merge_sums(Part part) const {
+  if (is_first()) return;
+  span_->timeline_.enter_stage(index_);
+  const auto scope = timed(Activity::merge_sums);
+  span_->integrator_.field().merge_sums(wanted_moments(), part);
+}
+
+void Stage::start_reduction() const {
+  if (is_first()) return;
+  const auto scope = timed(Activity::start_reduction);
+  span_->integrator_.field().start_sum(wanted_moments(), wants_to_stop());
+}
+
+void Stage::evaluate_drive(Part part) const {
+  Forces& forces = span_->integrator_.field().forces();
+  if (is_first() || !forces.is_driven()) return;
+  const auto scope = timed(Activity::evaluate_drive);
+  forces.evaluate_drive(index_, part);
+}
+
+void Stage::finish_reduction() const {
+  if (is_first()) return;
   const auto scope = timed(Activity::reduce);
-  Span::Outcome& outcome = span_->outcome_;
-  const auto& wants_pause = span_->request_.wants_pause;
-  const bool is_between_steps = index_ % span_->stages_per_step() == 0;
-  const bool wants_to_stop =
-      (is_between_steps && wants_pause && wants_pause()) || outcome.error.occurred();
-  outcome.agreed = span_->integrator_.reduce(index_, wants_to_stop);
+  span_->outcome_.agreed = span_->integrator_.field().finish_sum(wanted_moments());
+}
+
+void Stage::find_charge(Part part) const {
+  FieldSolve& field = span_->integrator_.field();
+  if (is_first() || field.merge_finds_charge()) return;
+  const auto scope = timed(Activity::find_charge);
+  field.find_charge(wanted_moments(), part);
+}
+
+void Stage::share_charge() const {
+  Integrator& integrator = span_->integrator_;
+  if (is_first() || !integrator.field().spread()) return;
+  const auto scope = timed(Activity::share_charge);
+  span_->outcome_.agreed = integrator.field().share_charge(
+      index_, wanted_moments(), integrator.accounts().take_partial_sums());
 }
 
 void Stage::solve_field() const {
   if (is_first() || span_->outcome_.agreed.scales_missed) return;
   const auto scope = timed(Activity::solve_field);
-  span_->outcome_.error.attempt([&] { span_->integrator_.solve_field(index_); });
+  span_->outcome_.field_error.attempt([&] { span_->integrator_.field().forces().solve(index_); });
 }
 
 bool Stage::may_run() const {
   const Span::Outcome& outcome = span_->outcome_;
   return index_ < span_->request_.last && !outcome.agreed.stop && !outcome.agreed.scales_missed &&
-         !outcome.error.occurred() && !outcome.kick_error.occurred();
+         !outcome.field_error.occurred() && !outcome.kick_error.occurred();
 }
 
-void Stage::prepare_advection() const {
-  if (is_first() || !may_run()) return;
+bool Stage::prepare_advection(Part part) const {
+  Span::Outcome& outcome = span_->outcome_;
+  if (is_first() || outcome.agreed.scales_missed || outcome.field_error.occurred()) {
+    return span_->kicks_countdown_.finishes_last(part);
+  }
   const auto scope = timed(Activity::prepare_advection);
-  span_->outcome_.kick_error.attempt([&] {
-    span_->integrator_.prepare_advection(index_, span_->timeline_.spent_in(Phase::advection));
-  });
+  Integrator& integrator = span_->integrator_;
+  // The outputs need the accelerations even of a stage that does not run.
+  integrator.field().forces().find_accelerations(part);
+  if (may_run()) integrator.find_kicks(index_, part);
+  if (!span_->kicks_countdown_.finishes_last(part)) return false;
+  if (may_run()) {
+    outcome.kick_error.attempt(
+        [&] { integrator.prepare_advection(index_, span_->timeline_.spent_in(Phase::advection)); });
+  }
+  return true;
 }
 
 void Stage::decide() const {
@@ -77,9 +138,10 @@ void Stage::decide() const {
   span_->end_.store(index_, std::memory_order_relaxed);
 }
 
-void Stage::record_diagnostics() const {
+void Stage::record_diagnostics(Part part) const {
   const auto scope = timed(Activity::diagnostics);
-  span_->outcome_.error.attempt([&] { span_->request_.report(index_); });
+  span_->integrator_.accounts().record(index_, part,
+                                       {span_->request_.listener, span_->outcome_.report_error});
 }
 
 void Stage::pack(TileId tile) const {

@@ -2,14 +2,17 @@
 
 #include <any>
 #include <atomic>
-#include <functional>
 #include <span>
 #include <vector>
 
 #include "base/errors.hpp"
+#include "base/parts.hpp"
 #include "base/timeline.hpp"
 #include "grid/halo_plans.hpp"
+#include "kernels/kernels.hpp"
 #include "moments/species_moments.hpp"
+#include "planning/work_shares.hpp"
+#include "stepper/stepper.hpp"
 
 namespace vlasotile {
 
@@ -27,7 +30,8 @@ class StageHalo;
 ///     advect, or advect_interior -> advect_border      after prepare, with its pieces in place
 ///     wait_for_sends                                   before the stage after next is packed
 ///
-/// Verbs marked MPI must be called by one thread at a time. None throws.
+/// Verbs marked MPI must be called by one thread at a time. A verb that takes a `Part` may be
+/// shared among threads, in as many parts as `Span::shares` says or in one. None throws.
 class Stage {
  public:
   [[nodiscard]] Stage next() const { return {*span_, index_ + 1}; }
@@ -40,17 +44,33 @@ class Stage {
   /// The stage's messages, and which tiles read and supply them.
   [[nodiscard]] const Plan& plan() const;
 
-  /// MPI. The next four verbs in turn. They find nothing left to do in a span's first stage.
+  /// MPI. `reduce`, `solve_field`, `prepare_advection` and `decide` in turn. They and the verbs
+  /// that make them up find nothing left to do in a span's first stage.
   void prepare() const;
-  /// MPI. Sums the moments of f, and any rank's wish to stop, over all ranks.
+  /// MPI. Sums the moments of f, and any rank's wish to stop, over the ranks, and finds the charge.
+  /// It is the next six verbs in turn, with a blocking call in place of the non-blocking one.
   void reduce() const;
+  /// Adds up the sums of this rank's threads.
+  void merge_sums(Part part = {}) const;
+  /// MPI. Until `finish_reduction`, any verb may be called that does not need the field.
+  void start_reduction() const;
+  /// Needs neither the moments nor the field, and may come at any time before `share_charge`.
+  void evaluate_drive(Part part = {}) const;
+  /// MPI.
+  void finish_reduction() const;
+  void find_charge(Part part = {}) const;
+  /// MPI. The local field solver's exchange along x. The spectral one has none.
+  void share_charge() const;
+  /// What no threads can share: the FFTs, or the sums over the groups of columns.
   void solve_field() const;
-  /// Finds the kicks, and whatever else the kernels need for this stage.
-  void prepare_advection() const;
+  /// Finds the kicks, and whatever else the kernels need for this stage. Returns true to the last
+  /// part to finish, after which the stage may be decided.
+  bool prepare_advection(Part part = {}) const;
   /// Ends the span at this stage, unless it can run. All ranks come to the same decision.
   void decide() const;
-  /// May run beside the advection, but not beside the next `reduce`.
-  void record_diagnostics() const;
+  /// Must be called for each stage that runs. May run beside the advection, but not beside the next
+  /// `reduce`.
+  void record_diagnostics(Part part = {}) const;
 
   void pack(TileId tile) const;
   void copy_local_pieces(TileId tile) const;
@@ -99,6 +119,8 @@ class Stage {
 
   [[nodiscard]] StageHalo& halo() const;
   [[nodiscard]] bool is_first() const;
+  [[nodiscard]] MomentSet wanted_moments() const;
+  [[nodiscard]] bool wants_to_stop() const;
   /// Whether nothing that the reduction and the field have shown keeps the stage from running.
   [[nodiscard]] bool may_run() const;
   /// False for the span's last stage, which is known beforehand not to run.
@@ -119,18 +141,20 @@ class Span {
     StageIndex first;
     StageIndex last;
     const VariantOptions& options;
-    /// Reports the whole step before a stage. It may throw.
-    const std::function<void(StageIndex)>& report;
+    const WorkShares& shares;
+    const StepListener& listener;
     /// If given, it is asked between two steps.
-    const std::function<bool()>& wants_pause;
+    const PauseRequest& wants_pause;
   };
 
   /// What the verbs have met in the stage that ends the span.
   struct Outcome {
     /// If the scales missed, the field is not solved.
     Agreement agreed;
-    /// From a report on the root rank, or from the field on every rank.
-    DeferredError error;
+    /// From the listener, on the root rank.
+    DeferredError report_error;
+    /// From the field, on every rank.
+    DeferredError field_error;
     /// From the kicks, on every rank. The field before them is sound.
     DeferredError kick_error;
   };
@@ -145,6 +169,7 @@ class Span {
   /// Stages that many apart have the same plan.
   [[nodiscard]] int stages_per_step() const;
   [[nodiscard]] const VariantOptions& options() const { return request_.options; }
+  [[nodiscard]] const WorkShares& shares() const { return request_.shares; }
 
   /// What make() returns, which is kept from span to span until the plans are rebuilt. A variant
   /// may keep one such object.
@@ -170,6 +195,7 @@ class Span {
   Timeline& timeline_;
   std::atomic<StageIndex> end_;
   Outcome outcome_;
+  Countdown kicks_countdown_;
 };
 
 }  // namespace vlasotile

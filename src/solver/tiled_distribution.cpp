@@ -30,12 +30,12 @@ std::vector<double> fill_tiles(const Case& setup, const InitialCondition& start,
   return largest;
 }
 
-std::vector<InitialMeasures> measure(const MomentSums& sums) {
+std::vector<InitialMeasures> measure(MomentSums& sums) {
   const FlushDenormals mode;
   std::vector<InitialMeasures> measures(sums.moments().size());
   for (int species = 0; species < std::ssize(measures); ++species) {
     measures[species] = {sums.largest_initial_value(species),
-                         mean_of(sums.moments()[species].density)};
+                         mean_of(sums.on_whole_axis(sums.moments()[species].density))};
   }
   return measures;
 }
@@ -48,8 +48,8 @@ TiledDistribution::TiledDistribution(const Case& setup, const InitialCondition& 
     : setup_(setup),
       resources_(resources),
       tiles_(allocate_tiles(layout, resources.ranks)),
-      sums_(phase_space_of(setup), fill_tiles(setup, start, tiles_, buffer, resources),
-            setup.parallel.modes.reduction, tiles_, buffer, wanted, resources),
+      sums_(setup, fill_tiles(setup, start, tiles_, buffer, resources), tiles_, buffer, wanted,
+            resources),
       measures_(start.saved ? start.saved->species : measure(sums_)) {}
 
 std::vector<LocalDistribution> TiledDistribution::local_parts(int buffer) const {
@@ -65,7 +65,7 @@ std::vector<LocalDistribution> TiledDistribution::local_parts(int buffer) const 
 std::vector<SpeciesHealth> TiledDistribution::health() const {
   std::vector<SpeciesHealth> health(measures_.size());
   for (int species = 0; species < std::ssize(health); ++species) {
-    health[species] = {measures_[species], mean_of(sums_.moments()[species].density),
+    health[species] = {measures_[species], sums_.mean_density(species),
                        resources_.ranks.max(sums_.largest_at_edge(species))};
   }
   return health;

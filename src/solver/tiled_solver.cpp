@@ -16,6 +16,7 @@ TiledSolver::TiledSolver(Case setup, const Communicator& ranks, Schedule schedul
       resources_{ranks, ranks.node(), team_size(), kernels},
       layout_(agreed_layout(setup_, ranks)),
       schedule_(schedule),
+      shares_(work_shares(setup_, layout_, ranks.rank(), resources_.threads)),
       timeline_(resources_.threads),
       integrator_(setup_, start, layout_, resources_),
       stage_(integrator_.stages().first_of(start.step())) {
@@ -29,38 +30,39 @@ TiledSolver::TiledSolver(Case setup, const Communicator& ranks, Schedule schedul
 }
 
 Halo& TiledSolver::prepare_first_stage() {
+  integrator_.find_kicks(stage_, {});
   integrator_.prepare_advection(stage_, timeline_.spent_in(Phase::advection));
-  return integrator_.fit_halo();
+  return integrator_.fit_halo(stage_);
 }
 
-void TiledSolver::report_step(StageIndex stage, const StepListener& listener) {
-  const Step step = integrator_.stages().step_before(stage);
-  if (std::exchange(reported_step_, step) == step || !resources_.ranks.is_root()) return;
-  listener(step, integrator_.diagnostics(step));
+void TiledSolver::conclude(Span::Outcome outcome, const StepListener& listener) {
+  const Accounts::Report report{listener, outcome.report_error};
+  integrator_.accounts().book(report);
+  if (outcome.agreed.scales_missed) {
+    integrator_.sum_again(stage_);
+    outcome.field_error.attempt([&] { integrator_.field().solve_from_moments(stage_); });
+  }
+  if (!outcome.field_error.occurred()) integrator_.settle_accounts(stage_, report);
+  resources_.ranks.run_and_share_errors([&] {
+    outcome.report_error.rethrow_if_any();
+    outcome.field_error.rethrow_if_any();
+    outcome.kick_error.rethrow_if_any();
+  });
 }
 
 void TiledSolver::advance_to(Step last, const StepListener& listener,
                              const PauseRequest& wants_pause) {
   const StageIndex last_stage = integrator_.stages().first_of(last);
-  const std::function report = [&](StageIndex stage) { report_step(stage, listener); };
-  resources_.ranks.run_and_share_errors([&] { report(stage_); });
+  conclude({}, listener);
   while (stage_ < last_stage) {
     Halo& halo = prepare_first_stage();
-    Span span({stage_, last_stage, setup_.parallel.options, report, wants_pause}, integrator_, halo,
-              timeline_);
+    Span span({stage_, last_stage, setup_.parallel.options, shares_, listener, wants_pause},
+              integrator_, halo, timeline_);
     schedule_(span);
     stage_ = span.end();
     halo.of(stage_).exchange().finish();
-
-    const Span::Outcome& outcome = span.outcome();
-    if (outcome.agreed.scales_missed) integrator_.sum_again(stage_);
-    resources_.ranks.run_and_share_errors([&] {
-      outcome.error.rethrow_if_any();
-      if (outcome.agreed.scales_missed) integrator_.solve_field(stage_);
-      report(stage_);
-      outcome.kick_error.rethrow_if_any();
-    });
-    if (outcome.agreed.stop) return;
+    conclude(span.outcome(), listener);
+    if (span.outcome().agreed.stop) return;
   }
 }
 

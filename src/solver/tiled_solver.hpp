@@ -37,18 +37,19 @@ class TiledSolver final : public Stepper {
  private:
   /// Collective. Prepares the next stage, and returns a halo that covers its kicks.
   Halo& prepare_first_stage();
-  /// Tells the listener of the whole step before a stage, unless it has been told.
-  void report_step(StageIndex stage, const StepListener& listener);
+  /// Collective. Does what a span has left undone in the stage that ended it, and throws what it
+  /// met there.
+  void conclude(Span::Outcome outcome, const StepListener& listener);
 
   const Case setup_;
   const Resources resources_;
   const Layout layout_;
   Schedule schedule_;
+  const WorkShares shares_;
   Timeline timeline_;
   Integrator integrator_;
   /// The next stage to run. Its field is solved.
   StageIndex stage_;
-  Step reported_step_ = -1;
 };
 
 /// Collective. The layout that a solver made now would have. Throws InputError on every rank.

@@ -25,10 +25,14 @@ TEST(Methods, EachStepCarriesFForDtAlongBothAxesWhileTheClosingKickIsOwed) {
 
 TEST(Drive, KeepsAStagesValuesWhileTheNextStagesAreAskedFor) {
   const Case setup = shipped_case("landau", {"field.external=t"});
-  Drive drive(setup);
-  const std::span<const double> first = drive.at(1);
-  for (int call = 0; call < 2; ++call) EXPECT_EQ(drive.at(2).back(), 2);
-  EXPECT_EQ(first.back(), 1);
+  const StageSequence stages(outline_of_step(setup), setup.time);
+  Drive drive(setup, stages, ColumnWindow::whole(setup.x.points), 1);
+  for (const StageIndex stage : {1, 2, 2}) {
+    drive.evaluate(stage, {});
+    EXPECT_EQ(drive.close(stage), setup.time.at(stage));
+  }
+  EXPECT_EQ(drive.at(1).back(), setup.time.at(1));
+  EXPECT_EQ(drive.at(2).back(), setup.time.at(2));
 }
 
 TEST(Methods, AListThatNoKernelFusesIsNotRunAsAnother) {

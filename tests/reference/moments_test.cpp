@@ -5,7 +5,6 @@
 #include <numbers>
 
 #include "diagnostics/builder.hpp"
-#include "physics/field_model.hpp"
 
 namespace vlasotile {
 namespace {
@@ -23,9 +22,9 @@ class TwoColumns : public testing::Test {
 
   [[nodiscard]] Diagnostics build(double kick_time_owed) const {
     const SpeciesMoments moments{density, flux, 20, 5, 9, -0.25};
-    return DiagnosticsBuilder(setup).build(
-        {4, field, electric_energy(field, setup.x), std::array{moments, moments},
-         std::array{acceleration, acceleration}, kick_time_owed, 1.5});
+    return DiagnosticsBuilder(setup).build({4, field, std::array{moments, moments},
+                                            std::array{acceleration, acceleration}, kick_time_owed},
+                                           1.5);
   }
 
   Case setup;
@@ -77,8 +76,7 @@ TEST(DiagnosticsBuilder, ModesAreHarmonicsInAbsoluteXAndZeroFromNyquistOn) {
       const double angle = 2 * std::numbers::pi * setup.x.centre(i) / 5;
       field[i] = 2 * std::cos(angle + 0.7) + 0.5 * std::cos(9 * angle - 2.9);
     }
-    const Diagnostics row =
-        DiagnosticsBuilder(setup).build({0, field, electric_energy(field, setup.x)});
+    const Diagnostics row = DiagnosticsBuilder(setup).build({0, field});
     ASSERT_EQ(row.modes.size(), 302);
     EXPECT_NEAR(row.modes[0].amplitude, 2, 1e-13);
     EXPECT_NEAR(row.modes[0].phase, 0.7, 1e-13);

@@ -17,10 +17,10 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<double> field_on(int points) {
-  std::vector<double> density(points);
-  for (int i = 0; i < points; ++i) density[i] = std::sin(0.37 * i * i);
   const auto model = make_spectral_field({0, 1, points}, 1);
-  model->solve(density);
+  for (int i = 0; i < points; ++i) model->charge_density()[i] = std::sin(0.37 * i * i);
+  model->take_charge({});
+  EXPECT_TRUE(model->solve());
   return {model->field().begin(), model->field().end()};
 }
 

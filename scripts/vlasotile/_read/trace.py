@@ -16,6 +16,8 @@ EVENT = np.dtype(
     + [(name, np.float64) for name in ("begin", "duration")]
 )
 
+_REDUCTION = ("merge_sums", "reduce")
+
 
 @dataclass(frozen=True)
 class Trace:
@@ -58,7 +60,7 @@ def step_starts(trace: Trace, rank: int) -> dict[int, float]:
     so its earliest event serves only where there is no reduction, as in the first step of a run.
     """
     events = trace.events[trace.events["rank"] == rank]
-    reduces = [index for index, name in enumerate(trace.activities) if name == "reduce"]
+    reduces = [index for index, name in enumerate(trace.activities) if name in _REDUCTION]
     reductions = events[np.isin(events["activity"], reduces) & (events["stage"] == 0)]
     starts: dict[int, float] = {}
     for marks in (events, reductions):

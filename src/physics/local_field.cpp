@@ -1,0 +1,169 @@
+#include "physics/local_field.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "base/array_reductions.hpp"
+
+namespace vlasotile {
+namespace {
+
+/// c_k, which cancel the Euler-Maclaurin terms of the trapezoid rule up to dx^6.
+constexpr std::array<double, LocalField::margin> corrections{-7843.0 / 120960, 211.0 / 15120,
+                                                             -191.0 / 120960};
+
+ExactParts least_of(ExactParts a, ExactParts b) {
+  return {std::min(a.high, b.high), std::min(a.low, b.low)};
+}
+ExactParts most_of(ExactParts a, ExactParts b) {
+  return {std::max(a.high, b.high), std::max(a.low, b.low)};
+}
+
+}  // namespace
+
+void LocalField::Summary::append(const Summary& next) {
+  least_sum = least_of(least_sum, charge + next.least_sum);
+  most_sum = most_of(most_sum, charge + next.most_sum);
+  charge += next.charge;
+  moment += next.moment;
+  largest_charge = std::max(largest_charge, next.largest_charge);
+}
+
+LocalField::LocalField(const Axis& x, double coupling, Interval own_columns, int most_parts)
+    : x_(x), coupling_(coupling), parts_(most_parts) {
+  cover({own_columns, own_columns});
+}
+
+void LocalField::cover(const ColumnWindow& window) {
+  window_ = window;
+  charge_.resize(window.cells.size() + 2 * margin);
+  field_.resize(window.cells.size());
+}
+
+void LocalField::set_charge_bound(double bound) {
+  charge_bound_ = bound;
+  // A sum may run once around the axis and on, and have a mean taken off each term.
+  scale_ = scale_for(bound, 4.0 * x_.points);
+  last_mean_ = ExactParts::of(std::clamp(mean_high_ + mean_rest_, -bound, bound), scale_);
+}
+
+std::span<double> LocalField::charge_density() {
+  return {charge_at(window_.own.lo), static_cast<std::size_t>(window_.own.size())};
+}
+
+void LocalField::take_charge(Part part) {
+  const Interval columns = part.of(window_.own);
+  const double middle = (x_.points - 1) / 2.0;
+  const double weight_per_column = 1.0 / x_.points;
+  Summary sums;
+  // The terms of a block are found side by side, and only their running sum one after the other.
+  constexpr int block_columns = 64;
+  for (int first = columns.lo; first < columns.hi; first += block_columns) {
+    const int count = std::min(block_columns, columns.hi - first);
+    const double* rho = charge_at(first);
+    ExactParts charges[block_columns];
+    ExactParts moments[block_columns];
+    for (int i = 0; i < count; ++i) {
+      charges[i] = ExactParts::of(rho[i], scale_) - last_mean_;
+      moments[i] = ExactParts::of((first + i - middle) * weight_per_column * rho[i], scale_);
+    }
+    for (int i = 0; i < count; ++i) {
+      sums.charge += charges[i];
+      sums.least_sum = least_of(sums.least_sum, sums.charge);
+      sums.most_sum = most_of(sums.most_sum, sums.charge);
+      sums.moment += moments[i];
+      sums.largest_charge = std::max(sums.largest_charge, std::abs(charges[i].joined()));
+    }
+  }
+  parts_.of(part) = {sums, columns.size(), {}};
+}
+
+GroupSum& LocalField::summary() {
+  Summary own;
+  parts_.for_each([&](const PartSums& part) { own.append(part.summary); });
+  summary_.start(own);
+  return summary_;
+}
+
+bool LocalField::solve() {
+  const Summary whole = summary_.total();
+  if (!std::isfinite(whole.charge.joined())) return false;
+  ExactParts before = summary_.before().charge + window_.own.lo * last_mean_;
+  parts_.for_each([&](PartSums& part) {
+    part.charge_before = before;
+    before += part.summary.charge + part.columns * last_mean_;
+  });
+
+  const int points = x_.points;
+  total_charge_ = whole.charge + points * last_mean_;
+  mean_high_ = ExactParts::of(total_charge_.joined() / points, scale_).high;
+  mean_rest_ = ((total_charge_.high - points * mean_high_) + total_charge_.low) / points;
+  moment_ = whole.moment.joined();
+  field_bound_ = bound_from(whole);
+  set_charge_bound(charge_bound_);
+  return true;
+}
+
+// The sum up to a cell's centre lies between those up to its two edges. What the mean has changed
+// since the last solve takes between none and all of the summary's charge off it.
+double LocalField::bound_from(const Summary& whole) const {
+  const double excess = whole.charge.joined();
+  const double least = moment_ + whole.least_sum.joined() - std::max(excess, 0.0);
+  const double most = moment_ + whole.most_sum.joined() - std::min(excess, 0.0);
+  double largest = std::max(-least, most);
+  for (const double correction : corrections) {
+    largest += 2 * std::abs(correction) * whole.largest_charge;
+  }
+  return std::abs(coupling_) * x_.spacing() * largest;
+}
+
+void LocalField::find_field(Part part) {
+  const Interval cells = window_.cells_of(part);
+  ExactParts before = parts_.of(part).charge_before;
+  for (int cell = cells.lo; part.is_first() && cell < window_.own.lo; ++cell) {
+    before = before - ExactParts::of(*charge_at(cell), scale_);
+  }
+  if (cells.lo < 0) before += total_charge_;
+
+  const ExactSumScale scale = scale_;
+  const double mean_high = mean_high_;
+  const double mean_rest = mean_rest_;
+  const double moment = moment_;
+  const double factor = coupling_ * x_.spacing();
+  for_each_image(cells, x_.points, [&](int first_cell, Interval columns) {
+    const double* rho = charge_at(first_cell);
+    double* field = field_.data() + (first_cell - window_.cells.lo);
+    // The mean comes off the high parts before they are rounded, as it may dwarf the field.
+    double high = columns.lo == 0 ? 0 : before.high - columns.lo * mean_high;
+    double low = columns.lo == 0 ? 0 : before.low;
+    for (int i = 0; i < columns.size(); ++i) {
+      const ExactParts own = ExactParts::of(rho[i], scale);
+      const double own_high = own.high - mean_high;
+      field[i] = (high + own_high / 2) + (low + own.low / 2 - (columns.lo + i + 0.5) * mean_rest);
+      high += own_high;
+      low += own.low;
+    }
+    for (int i = 0; i < columns.size(); ++i) {
+      double correction = 0;
+      for (int k = margin; k > 0; --k) correction += corrections[k - 1] * (rho[i + k] - rho[i - k]);
+      field[i] = factor * (field[i] + moment + correction);
+    }
+  });
+}
+
+std::vector<double> LocalField::potential(std::span<const double> field) {
+  LocalField integral(x_, -1, {0, x_.points});
+  integral.set_charge_bound(largest_magnitude(field));
+  for (int cell = -margin; cell < x_.points + margin; ++cell) {
+    *integral.charge_at(cell) = field[column_of(cell, x_.points)];
+  }
+  integral.take_charge({});
+  (void)integral.summary();
+  if (!integral.solve()) return std::vector(field.size(), std::nan(""));
+  integral.find_field({});
+  return std::move(integral.field_);
+}
+
+}  // namespace vlasotile

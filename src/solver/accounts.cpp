@@ -1,0 +1,89 @@
+#include "solver/accounts.hpp"
+
+#include "base/floating_point_modes.hpp"
+
+namespace vlasotile {
+
+Accounts::Accounts(const Case& setup, const StageSequence& stages, const Forces& forces,
+                   const std::optional<ColumnGroups>& spread, int rank, double external_work)
+    : setup_(setup),
+      stages_(stages),
+      forces_(forces),
+      is_spread_(spread.has_value()),
+      is_root_(rank == 0),
+      drive_work_(setup, spread, external_work) {
+  if (rank < (spread ? spread->count() : 1)) diagnostics_.emplace(setup, spread);
+  partial_sums_.reserve(2);
+}
+
+bool Accounts::has_row(StageIndex stage) const {
+  return stages_.place_in_step(stage) == 0 &&
+         setup_.output.diagnostics.due(stages_.step_before(stage), setup_.time.steps);
+}
+
+MomentSet Accounts::needs(StageIndex stage) const {
+  return drive_work_.needs() | (has_row(stage) ? moments_for_diagnostics(setup_) : MomentSet{});
+}
+
+StepValues Accounts::values_of(StageIndex stage) const {
+  const Step step = stages_.step_before(stage);
+  const ColumnWindow& window = forces_.window();
+  return {step,
+          window.own_values(forces_.field_model().field()),
+          forces_.moments(),
+          forces_.accelerations(),
+          stages_.owed_at(step).time_in_v(),
+          window.own.lo - window.cells.lo};
+}
+
+void Accounts::record(StageIndex stage, Part part, const Report& report) {
+  if (!diagnostics_ || measured_stage_ == stage) return;
+  {
+    const FlushDenormals mode;
+    // The drive's few sums go to the parts that have fewest of the others.
+    drive_work_.measure(forces_, {part.count - 1 - part.index, part.count});
+    if (has_row(stage)) diagnostics_->measure(values_of(stage), part);
+  }
+  if (!countdown_.finishes_last(part)) return;
+
+  book(report);
+  measured_stage_ = stage;
+  if (has_row(stage)) {
+    const FlushDenormals mode;
+    diagnostics_->open_row(values_of(stage));
+  }
+  progress_ = is_spread_ ? Progress::measured : Progress::complete;
+  book(report);
+}
+
+std::span<GroupSum* const> Accounts::take_partial_sums() {
+  partial_sums_.clear();
+  if (progress_ != Progress::measured) return partial_sums_;
+  progress_ = Progress::complete;
+  const auto take = [&](SumsOverX& sums) {
+    sums.start();
+    partial_sums_.push_back(&sums);
+  };
+  if (drive_work_.sum_count() > 0) take(drive_work_.sums());
+  if (has_row(measured_stage_.value())) take(diagnostics_.value().sums());
+  return partial_sums_;
+}
+
+void Accounts::book(const Report& report) {
+  if (progress_ != Progress::complete) return;
+  progress_ = Progress::booked;
+  if (!is_root_) return;
+  const StageIndex stage = measured_stage_.value();
+  drive_work_.book(stages_.operators_of(stage));
+  if (stages_.place_in_step(stage) != 0) return;
+
+  const Step step = stages_.step_before(stage);
+  const Diagnostics* row = nullptr;
+  if (has_row(stage)) {
+    const FlushDenormals mode;
+    row = &diagnostics_.value().close_row(drive_work_.including(stages_.owed_at(step)));
+  }
+  report.error.attempt([&] { report.listener(step, row); });
+}
+
+}  // namespace vlasotile

@@ -1,0 +1,113 @@
+#include "solver/field_solve.hpp"
+
+#include <algorithm>
+
+#include "base/floating_point_modes.hpp"
+
+namespace vlasotile {
+
+FieldSolve::FieldSolve(const Case& setup, const StageSequence& stages, const Layout& layout,
+                       MomentSums& sums, const Resources& resources)
+    : layout_(layout),
+      sums_(sums),
+      reduction_(sums.reduction()),
+      rank_(resources.ranks.rank()),
+      spread_(reduction_.packets().spread()),
+      forces_(setup, stages, sums.moments(), spread_, resources.threads) {
+  if (!spread_) return;
+  charge_halo_.emplace(*spread_, Interval{0, 1}, LocalField::margin);
+  forces_.cover(charge_halo_->window);
+}
+
+bool FieldSolve::merge_finds_charge() const {
+  return reduction_.packets().columns_need_no_message();
+}
+
+void FieldSolve::merge_sums(MomentSet wanted, Part part) {
+  const FlushDenormals mode;
+  sums_.merge(wanted, part);
+  if (merge_finds_charge()) find_charge(wanted, part);
+}
+
+Agreement FieldSolve::sum(MomentSet wanted, bool wants_to_stop) {
+  const FlushDenormals mode;
+  sums_.end_round();
+  reduction_.sum(wanted, wants_to_stop);
+  return agree_unless_spread(wanted);
+}
+
+void FieldSolve::start_sum(MomentSet wanted, bool wants_to_stop) {
+  const FlushDenormals mode;
+  sums_.end_round();
+  reduction_.start_sum(wanted, wants_to_stop);
+}
+
+Agreement FieldSolve::finish_sum(MomentSet wanted) {
+  const FlushDenormals mode;
+  reduction_.finish_sum();
+  return agree_unless_spread(wanted);
+}
+
+Agreement FieldSolve::agree_unless_spread(MomentSet wanted) {
+  return spread_ ? Agreement{} : reduction_.share(wanted);
+}
+
+void FieldSolve::find_charge(MomentSet wanted, Part part) {
+  const FlushDenormals mode;
+  reduction_.read_columns(wanted, part);
+  forces_.find_charge(part);
+}
+
+void FieldSolve::start_charge_halo() {
+  const ColumnHalo& halo = charge_halo_.value();
+  Layer& layer = reduction_.layer();
+  const auto charge_from = [&](int cell, Interval columns) {
+    return forces_.charge_with_halo().subspan(cell - halo.window.cells.lo + LocalField::margin,
+                                              columns.size());
+  };
+  for (const ColumnHalo::Run& run : halo.receives) {
+    layer.start_receive(charge_from(run.first_cell, run.columns), run.peer);
+  }
+  for (const ColumnHalo::Run& run : halo.sends) {
+    layer.start_send(charge_from(run.columns.lo, run.columns), run.peer);
+  }
+  for (const ColumnHalo::Run& run : halo.copies) {
+    std::ranges::copy(charge_from(run.columns.lo, run.columns),
+                      charge_from(run.first_cell, run.columns).begin());
+  }
+}
+
+Agreement FieldSolve::share_charge(StageIndex stage, MomentSet wanted,
+                                   std::span<GroupSum* const> riders) {
+  const FlushDenormals mode;
+  start_charge_halo();
+  const std::span<GroupSum* const> summaries = forces_.summaries(stage);
+  riders_.assign(summaries.begin(), summaries.end());
+  riders_.insert(riders_.end(), riders.begin(), riders.end());
+  return reduction_.share(wanted, riders_);
+}
+
+void FieldSolve::solve_from_moments(StageIndex stage) {
+  const FlushDenormals mode;
+  forces_.note_bounds();
+  forces_.evaluate_drive(stage, {});
+  // The first solve learns the mean charge, without which the bound on the field is far too high.
+  for (int solves = spread_ ? 2 : 1; solves > 0; --solves) {
+    forces_.find_charge({});
+    if (spread_) {
+      start_charge_halo();
+      reduction_.layer().add_up(forces_.summaries(stage));
+    }
+    forces_.solve(stage);
+  }
+  forces_.find_accelerations({});
+}
+
+void FieldSolve::cover(std::span<const Reach> reaches, StageIndex stage) {
+  charge_halo_.emplace(spread_.value(), column_offsets(layout_, reaches, rank_),
+                       LocalField::margin);
+  forces_.cover(charge_halo_->window);
+  solve_from_moments(stage);
+}
+
+}  // namespace vlasotile

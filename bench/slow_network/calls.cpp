@@ -62,6 +62,20 @@ int MPI_Recv_init(void* buffer, int count, MPI_Datatype type, int peer, int tag,
   return status;
 }
 
+int MPI_Isend(const void* buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm ranks,
+              MPI_Request* request) {
+  const int status = PMPI_Isend(buffer, count, type, peer, tag, ranks, request);
+  network->start_once(*request, {true, bytes_of(count, type), peer, tag}, ranks);
+  return status;
+}
+
+int MPI_Irecv(void* buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm ranks,
+              MPI_Request* request) {
+  const int status = PMPI_Irecv(buffer, count, type, peer, tag, ranks, request);
+  network->start_once(*request, {false, bytes_of(count, type), peer, tag}, ranks);
+  return status;
+}
+
 int MPI_Request_free(MPI_Request* request) {
   network->forget(*request);
   return PMPI_Request_free(request);

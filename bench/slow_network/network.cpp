@@ -22,6 +22,18 @@ int size_of(MPI_Comm ranks) {
   return size;
 }
 
+int rank_in_world(int rank, MPI_Comm ranks) {
+  MPI_Group group = MPI_GROUP_NULL;
+  MPI_Group world = MPI_GROUP_NULL;
+  PMPI_Comm_group(ranks, &group);
+  PMPI_Comm_group(MPI_COMM_WORLD, &world);
+  int in_world = 0;
+  PMPI_Group_translate_ranks(group, 1, &rank, world, &in_world);
+  PMPI_Group_free(&group);
+  PMPI_Group_free(&world);
+  return in_world;
+}
+
 /// Ends the program. Every rank must call it with the same message.
 [[noreturn]] void refuse(const std::string& message) {
   int rank = 0;
@@ -81,26 +93,29 @@ Network::Network()
 }
 
 void Network::add_persistent(MPI_Request request, Envelope envelope, MPI_Comm ranks) {
-  MPI_Group group = MPI_GROUP_NULL;
-  MPI_Group world = MPI_GROUP_NULL;
-  PMPI_Comm_group(ranks, &group);
-  PMPI_Comm_group(MPI_COMM_WORLD, &world);
-  const int peer = envelope.peer;
-  PMPI_Group_translate_ranks(group, 1, &peer, world, &envelope.peer);
-  PMPI_Group_free(&group);
-  PMPI_Group_free(&world);
+  envelope.peer = rank_in_world(envelope.peer, ranks);
   persistent_[request] = envelope;
 }
 
 void Network::start(MPI_Request request) {
   const auto found = persistent_.find(request);
-  if (found == persistent_.end()) return;
-  const Envelope& envelope = found->second;
+  if (found != persistent_.end()) start(request, found->second);
+}
+
+void Network::start_once(MPI_Request request, Envelope envelope, MPI_Comm ranks) {
+  if (!delays_collectives_) return;
+  envelope.peer = rank_in_world(envelope.peer, ranks);
+  // Apart from the halo's tags, which belong to another communicator.
+  envelope.tag = -1 - envelope.tag;
+  start(request, envelope);
+}
+
+void Network::start(MPI_Request request, const Envelope& envelope) {
   if (envelope.is_send) {
     link_free_at_ = std::max(link_free_at_, now()) + envelope.bytes / bandwidth_;
     due_times_.value().post(envelope.peer, envelope.tag, link_free_at_ + latency_);
   } else {
-    holds_[request] = {};
+    holds_[request] = {envelope, {}};
   }
 }
 
@@ -127,10 +142,7 @@ bool Network::holds(MPI_Request request) {
   Hold& hold = found->second;
   int is_agreed = 0;
   PMPI_Test(&hold.agreement, &is_agreed, MPI_STATUS_IGNORE);
-  if (!hold.due) {
-    const Envelope& envelope = persistent_.at(request);
-    hold.due = due_times_.value().take(envelope.peer, envelope.tag);
-  }
+  if (!hold.due) hold.due = due_times_.value().take(hold.envelope.peer, hold.envelope.tag);
   if (is_agreed == 0 || !hold.due || now() < *hold.due) return true;
   holds_.erase(found);
   return false;

@@ -33,6 +33,9 @@ class Network {
   void forget(MPI_Request request) { persistent_.erase(request); }
   /// Call just before the request is started.
   void start(MPI_Request request);
+  /// Call just after a message without a persistent request is started. The solver uses those only
+  /// for sums along x and for output, so they count as collectives, and not as halo.
+  void start_once(MPI_Request request, Envelope envelope, MPI_Comm ranks);
   /// Call just after a nonblocking collective is started.
   void start_collective(MPI_Request request, double bytes, MPI_Comm ranks);
   /// Call just after a blocking collective; waits for its modelled time.
@@ -43,12 +46,14 @@ class Network {
 
  private:
   struct Hold {
+    Envelope envelope;
     /// Empty until the message's notice is in.
     std::optional<double> due;
     /// For a collective: the allreduce of `due` over the ranks. `due` is valid once it completes.
     MPI_Request agreement = MPI_REQUEST_NULL;
   };
 
+  void start(MPI_Request request, const Envelope& envelope);
   [[nodiscard]] double collective_seconds(double bytes, MPI_Comm ranks) const;
 
   double latency_ = 0;

@@ -1,7 +1,6 @@
 """Runs every job once a round, so that a slow spell of the machine hits both sides of a ratio."""
 
 import argparse
-import re
 import sys
 import tempfile
 from pathlib import Path
@@ -35,7 +34,7 @@ def _parser() -> argparse.ArgumentParser:
 def _measure(runner: Runner, options: argparse.Namespace) -> int:
     info = runner.query("--info")
     variants = [line.split()[0] for line in runner.query("--list-variants").splitlines()]
-    rows = Goals(variants, re.findall(r"avx\w+", info), options.shrink)
+    rows = Goals(variants, info, options.shrink)
     goals = [g for g in rows.all() if any(text in g.name for text in options.only or [""])]
     if not goals:
         names = "\n  ".join(goal.name for goal in rows.all())

@@ -1,10 +1,13 @@
 """The rows of the table: each a ratio of runs made in the same round, with its goal."""
 
+import operator
+import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from speed.jobs import Job, Result, Run
+from speed.traces import busiest_thread_between_stages
 
 _TWO_CORES = {"2 threads": (1, 2), "2 ranks": (2, 1)}
 
@@ -32,12 +35,29 @@ def _time_of_stage(stages: int, run: Result, baseline: Result) -> float:
     return _time(run, baseline) / stages
 
 
+def _row_of_ranks(ranks: int, steps: int, solver: str) -> Run:
+    """Return a run whose ranks lie side by side along x, in a box that grows with them."""
+    physics = (f"field.solver={solver}", f"constants.k={0.02 / ranks}", "constants.alpha=1e-3")
+    run = Run(2048 * ranks, 16, steps, physics=physics, ranks=ranks)
+    return replace(run.with_execution("output.diagnostics_every=1"), counts_bytes=True)
+
+
+def _growth_of_bytes(many: Result, many_short: Result, few: Result, few_short: Result) -> float:
+    """Compare the busiest ranks. What a shorter run sends is taken off, and with it the set-up."""
+
+    def most_sent(run: Result, short: Result) -> int:
+        return int(max(map(operator.sub, run["bytes_sent"], short["bytes_sent"])))
+
+    return most_sent(many, many_short) / most_sent(few, few_short)
+
+
 class Goals:
     """The rows, for grids whose sides are divided by `shrink`."""
 
-    def __init__(self, variants: Sequence[str], simd_levels: Sequence[str], shrink: int) -> None:
+    def __init__(self, variants: Sequence[str], build_info: str, shrink: int) -> None:
         self._variants = variants
-        self._simd_levels = simd_levels
+        self._simd_levels = re.findall(r"avx\w+", build_info)
+        self._counts_bytes = "Open MPI" in build_info
         self._shrink = shrink
         self.strang = self._landau(4096, 40)
         self.unsplit = self._richard(8192, 3)
@@ -49,6 +69,7 @@ class Goals:
             self._costs,
             self._physics,
             self._schedules,
+            self._between_stages,
             self._resources,
         )
         return [goal for group in groups for goal in group()]
@@ -127,6 +148,26 @@ class Goals:
             for variant in self._variants[1:]:
                 run = default.with_execution(f"parallel.variant={variant}")
                 yield Goal(f"{variant}, {name}: time / persistent", (run, default), _time, 1)
+
+    def _between_stages(self) -> Iterator[Goal]:
+        def busiest(run: Result) -> float:
+            return busiest_thread_between_stages(run["trace"])
+
+        for side, limit in ((4096, 0.1), (1024, 0.4)):
+            for solver in ("spectral", "local"):
+                # The first steps try each way to access memory.
+                run = Run(self._side(side), self._side(side), 50).on(1, 48)
+                run = run.with_physics(f"field.solver={solver}").with_execution(
+                    "output.diagnostics_every=1", "output.trace_steps=[11,49]"
+                )
+                name = f"{side}², {solver}, between stages: busiest of 48 threads / advection"
+                yield Goal(name, (run,), busiest, at_most=limit)
+
+        for solver, most in (("spectral", None), ("local", 2)):
+            jobs = tuple(_row_of_ranks(r, steps, solver) for r in (8, 2) for steps in (40, 20))
+            name = f"{solver}, 2048 x 16 a rank: bytes a step on 8 ranks / on 2"
+            if self._counts_bytes:
+                yield Goal(name, jobs, _growth_of_bytes, at_most=most)
 
     def _resources(self) -> Iterator[Goal]:
         large = self._landau(8192, 10)

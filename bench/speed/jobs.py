@@ -1,17 +1,19 @@
 """The runs that the table is made of, and the checks that each must pass."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from vlasotile._launch import LaunchError, cause_of_failure, launcher, run_to_end
 from vlasotile._read.diagnostics import Columns, read_diagnostics, species_names
+from vlasotile._read.trace import read_trace
 
 CONFIGS = Path(__file__).resolve().parents[2] / "configs"
 TIMEOUT_SECONDS = 900
 
-#: The keys of summary.json.
+#: The keys of summary.json, with "trace" for a traced run and "bytes_sent" for a counted one.
 Result = dict[str, Any]
 
 
@@ -41,6 +43,8 @@ class Run:
     execution: tuple[str, ...] = ()
     ranks: int = 1
     threads: int = 1
+    counts_bytes: bool = False
+    """Whether Open MPI is to count what each rank sends."""
 
     def with_physics(self, *overrides: str) -> "Run":
         return replace(self, physics=self.physics + overrides)
@@ -65,6 +69,7 @@ class Runner:
     def __init__(self, build: Path, scratch: Path) -> None:
         self._build = build
         self._output = scratch / "run"
+        self._counts = scratch / "counts"
         self._checksums: dict[Run, str] = {}
         self._references: dict[Run, Columns] = {}
 
@@ -79,11 +84,29 @@ class Runner:
         diagnostics = self._solve(job)
         summary: Result = json.loads((self._output / "summary.json").read_text())
         self._check_bits(job, summary["checksum"])
+        summary["trace"] = read_trace(self._output)
+        if job.counts_bytes:
+            summary["bytes_sent"] = [self._bytes_sent(rank) for rank in range(job.ranks)]
         self._check_physics(job, diagnostics)
         return summary
 
-    def _launch(self, program: str, words: list[str], ranks: int, threads: int) -> str:
+    def _bytes_sent(self, rank: int) -> int:
+        counts = self._counts.with_suffix(f".{rank}.prof")
+        if not counts.exists():
+            raise LaunchError("this MPI has counted no bytes; Open MPI's pml monitoring is needed")
+        return sum(map(int, re.findall(r"^E\t\d+\t\d+\t(\d+) bytes", counts.read_text(), re.M)))
+
+    def _launch(
+        self, program: str, words: list[str], ranks: int, threads: int, counts_bytes: bool = False
+    ) -> str:
         mpiexec, variables = launcher("mpiexec", ranks, threads)
+        if counts_bytes:
+            variables |= {
+                "OMPI_MCA_pml": "ob1,monitoring",
+                "OMPI_MCA_pml_monitoring_enable": "1",
+                "OMPI_MCA_pml_monitoring_enable_output": "3",
+                "OMPI_MCA_pml_monitoring_filename": str(self._counts),
+            }
         done = run_to_end([*mpiexec, self._build / program, *words], variables, TIMEOUT_SECONDS)
         if done.returncode != 0:
             raise LaunchError(f"exit status {done.returncode}: {cause_of_failure(done.stderr)}")
@@ -103,7 +126,7 @@ class Runner:
             *job.execution,
             *("--quiet", "--overwrite", "--output", str(self._output), *options),
         ]
-        self._launch("vlasotile", words, job.ranks, job.threads)
+        self._launch("vlasotile", words, job.ranks, job.threads, job.counts_bytes)
         return read_diagnostics(self._output)
 
     def _check_bits(self, job: Run, checksum: str) -> None:

@@ -75,6 +75,10 @@ const Variant& variant_named(std::string_view name) {
   return *found;
 }
 
+bool shares_work_between_stages(const Variant& variant) {
+  return variant.schedule == schedules::persistent;
+}
+
 std::vector<VariantPreset> variant_presets() {
   std::vector<VariantPreset> presets;
   presets.reserve(table.size());

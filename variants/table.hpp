@@ -33,4 +33,7 @@ struct Variant {
 [[nodiscard]] const Variant& variant_named(std::string_view name);
 [[nodiscard]] std::vector<VariantPreset> variant_presets();
 
+/// Whether its threads share the work between two stages, which the papers leave to one thread.
+[[nodiscard]] bool shares_work_between_stages(const Variant& variant);
+
 }  // namespace vlasotile

@@ -15,20 +15,17 @@ struct Cost {
 /// As bench/speed/serial_costs.py measures them in the real program with 17 threads, for `unsplit`
 /// with diagnostics. The merge counts the columns of every thread's partial sums.
 struct SerialCosts {
-  Cost merge_sums, start_reduction, reduce, find_charge, share_charge, solve_field,
-      prepare_advection, diagnostics;
+  Cost merge_sums, reduce, find_charge, share_charge, solve_field, prepare_advection, diagnostics;
 };
 inline constexpr SerialCosts spectral_costs{.merge_sums = {0.6, 5.77},
-                                            .start_reduction = {0.5, 0.35},
-                                            .reduce = {0.5, 0.18},
+                                            .reduce = {1.0, 0.53},
                                             .find_charge = {0.6, 3.41},
                                             .share_charge = {},
                                             .solve_field = {3.5, 11.91},
                                             .prepare_advection = {1.0, 4.99},
                                             .diagnostics = {8.1, 6.64}};
 inline constexpr SerialCosts local_costs{.merge_sums = {0.4, 5.42},
-                                         .start_reduction = {0.4, 0.19},
-                                         .reduce = {0.1, 0},
+                                         .reduce = {0.5, 0.19},
                                          .find_charge = {0.3, 8.96},
                                          .share_charge = {0.8, 0.41},
                                          .solve_field = {0.3, 0.07},

@@ -166,7 +166,6 @@ class Rank {
       team_.free_at(spares_primary ? 1 : 0) += merge_seconds;
       if (spares_primary) on_primary(send);
       if (shares.merge > 1) team_.barrier();
-      work_in_parts(1, costs_.start_reduction, held);
       on_primary([&] { reduce(send); });
       work_in_parts(1, costs_.reduce, held);
     });

@@ -53,7 +53,7 @@ TEST(Projection, OneRankTakesWholeRoundsOfTilesAndItsSerialWork) {
     const StepTime time = simulate(small_case(variant, {"parallel.ghosts=alias"}), machine);
     EXPECT_NEAR(time.tiles, 13 * tile, tolerance) << variant;
     // The merge, which `persistent` shares, finds the charge too.
-    const int parts = std::string(variant) == "persistent" ? 5 : 1;
+    const int parts = std::string(variant) == "persistent" ? 4 : 1;
     const double field = machine.seconds_of(spectral_costs.find_charge, 1.0 * side / parts) +
                          machine.seconds_of(spectral_costs.solve_field, side) +
                          machine.seconds_of(spectral_costs.prepare_advection, side);

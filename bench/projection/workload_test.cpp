@@ -101,7 +101,7 @@ void expect_real_packets(std::vector<std::string> overrides) {
   Calls real;
   solver.timeline().observe([&](const TraceEvent& event, bool ends) {
     if (event.stage != 2 || ends) return;
-    if (event.activity == Activity::start_reduction) calls = {};
+    if (event.activity == Activity::merge_sums) calls = {};
     if (event.activity == Activity::solve_field) real = calls;
   });
   solver.advance_to(4, [](Step, const Diagnostics*) {});

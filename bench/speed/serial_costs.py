@@ -25,7 +25,7 @@ THREADS = 17
 TILE_COLUMNS = 64
 ROUNDS = 5
 #: With more than one rank these wait for MPI, which the projection simulates.
-ON_ONE_RANK = ("start_reduction", "reduce", "share_charge")
+ON_ONE_RANK = ("reduce", "share_charge")
 
 #: The columns that a part works on, and its microseconds.
 Sample = tuple[float, float]

@@ -10,7 +10,6 @@ from vlasotile._read.trace import Trace
 #: The activities of the phases reduction, field_solve and diagnostics.
 BETWEEN_STAGES = (
     "merge_sums",
-    "start_reduction",
     "evaluate_drive",
     "reduce",
     "find_charge",

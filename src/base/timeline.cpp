@@ -26,7 +26,6 @@ constexpr std::array<ActivityInfo, activity_count> activities{{
     {"wait_receives", Phase::ghost_wait},
     {"wait_sends", Phase::ghost_wait},
     {"merge_sums", Phase::reduction},
-    {"start_reduction", Phase::reduction},
     {"reduce", Phase::reduction},
     {"share_charge", Phase::reduction},
     {"evaluate_drive", Phase::field_solve},
@@ -80,11 +79,16 @@ void Timeline::plan_trace(StageIndex first, StageIndex end, int tiles) {
   }
 }
 
+Nanoseconds Timeline::spent_in(Activity activity) const {
+  Nanoseconds spent = 0;
+  for (const Thread& thread : threads_) spent += thread.spent[static_cast<int>(activity)];
+  return spent;
+}
+
 Nanoseconds Timeline::spent_in(Phase phase) const {
   Nanoseconds spent = 0;
   for (int activity = 0; activity < activity_count; ++activity) {
-    if (activities[activity].phase != phase) continue;
-    for (const Thread& thread : threads_) spent += thread.spent[activity];
+    if (activities[activity].phase == phase) spent += spent_in(static_cast<Activity>(activity));
   }
   return spent;
 }

@@ -27,7 +27,6 @@ enum class Activity : std::uint8_t {
   wait_receives,
   wait_sends,
   merge_sums,
-  start_reduction,
   reduce,
   share_charge,
   evaluate_drive,
@@ -130,8 +129,9 @@ class Timeline {
     return threads_[thread].events;
   }
 
-  /// The time in a phase, summed over the threads. No thread may be in that phase now.
+  /// The time in a phase or an activity, summed over the threads. No thread may be in it now.
   [[nodiscard]] Nanoseconds spent_in(Phase phase) const;
+  [[nodiscard]] Nanoseconds spent_in(Activity activity) const;
   /// Each phase's seconds, averaged over the threads. They add up to `loop_seconds`.
   [[nodiscard]] std::array<double, phase_count> phase_seconds(double loop_seconds) const;
 

@@ -23,8 +23,8 @@ constexpr int narrowest_part = 16;
 
 WorkShares work_shares(const Case& setup, const Layout& layout, int rank, int threads) {
   const PacketLayout packets(layout, setup.parallel.modes.reduction, setup.field.solver, rank);
-  // The primary thread is left to the messages, if the others can spare it.
-  const int helpers = threads > 2 && layout.owners.ranks() > 1 ? threads - 1 : threads;
+  // The primary thread is left to the messages and the FFTs, if the others can spare it.
+  const int helpers = threads > 3 ? threads - 1 : threads;
   const auto parts_of = [&](Interval columns) {
     return std::clamp(columns.size() / narrowest_part, 1, helpers);
   };

@@ -1,6 +1,6 @@
 vlasotile_library(run -O0
   SOURCES checkpoints.cpp console.cpp dry_run.cpp memory_estimate.cpp old_results.cpp recorder.cpp
-    report.cpp restart_decision.cpp run.cpp run_solver.cpp summary.cpp
+    report.cpp restart_decision.cpp run.cpp run_solver.cpp solver_advice.cpp summary.cpp
   PUBLIC vlasotile_io vlasotile_variants
   PRIVATE vlasotile_reference fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(vlasotile_run PRIVATE VLASOTILE_VERSION="${PROJECT_VERSION}")

@@ -24,6 +24,7 @@
 #include "run/memory_estimate.hpp"
 #include "run/report.hpp"
 #include "run/restart_decision.hpp"
+#include "run/solver_advice.hpp"
 #include "run/summary.hpp"
 #include "solver/initial_state.hpp"
 #include "solver/integrator.hpp"
@@ -167,6 +168,13 @@ std::string describe_ranks(const Case& setup, const Layout& layout, const RankLo
       format_bytes(static_cast<double>(load.bytes_sent)));
 }
 
+std::string describe_field_solver(const Case& setup, std::optional<double> saving) {
+  return fmt::format(
+      "field solver        {}{}\n", name_of(setup.field.solver),
+      saving ? fmt::format("; field.solver=local would save about {:.0f}% of a step", 100 * *saving)
+             : "");
+}
+
 /// Refuses a grid that would take hours to evaluate and that ranks of this size could not hold.
 void refuse_huge_grid(const Case& setup, const Layout& layout, int threads) {
   constexpr double most_points_per_rank = 0x1p36;
@@ -227,9 +235,11 @@ std::string describe_run(const Case& given, const RunSettings& settings,
   PhysicsWarnings warnings(setup, [&](const std::string& warning) { console.warn(warning); });
   warnings.check_case(scales.mean_densities);
   warnings.check_state(first_step, moments.health);
+  const auto saving = saving_by_local_solver(setup, options.ranks, options.threads);
   if (!options.json) {
     return (saved ? fmt::format("from the checkpoint of step {}\n", first_step) : "") +
-           describe_physics(setup, scales) + describe_ranks(setup, layout, load, options.threads);
+           describe_physics(setup, scales) + describe_ranks(setup, layout, load, options.threads) +
+           describe_field_solver(setup, saving);
   }
 
   ParallelModes modes = setup.parallel.modes;
@@ -243,7 +253,8 @@ std::string describe_run(const Case& given, const RunSettings& settings,
       {{"omega_p_dt", scales.plasma_frequency * setup.time.dt},
        {"balance", load.points * options.ranks / grid_points(setup)},
        {"memory_bytes_per_rank", std::ceil(load.memory_bytes)},
-       {"output_bytes", output_bytes(setup)}}};
+       {"output_bytes", output_bytes(setup)},
+       {"saving_by_local_solver", saving.value_or(0)}}};
   return to_json(summary, setup);
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/choices.hpp"
+#include "run/solver_advice.hpp"
 
 namespace vlasotile {
 namespace {
@@ -37,6 +38,19 @@ std::string phase_table(const Outcome& outcome) {
   return table;
 }
 
+std::string solver_advice(const Case& setup, const Summary& summary) {
+  const Outcome& outcome = summary.outcome.value();
+  if (!summary.parallel || outcome.steps_taken == 0) return {};
+  const double fft_share = outcome.serial_solve_seconds / outcome.loop_seconds;
+  const auto saving = saving_by_local_solver(setup, summary.ranks, summary.threads, fft_share);
+  if (!saving) return {};
+  return fmt::format(
+      "  one thread of each rank spent {:.0f}% of the time on the FFTs; field.solver=local would "
+      "save "
+      "about {:.0f}%\n",
+      100 * fft_share, 100 * *saving);
+}
+
 }  // namespace
 
 std::string counted(int count, std::string_view noun) {
@@ -64,11 +78,12 @@ std::string nothing_to_do_report(const Case& setup, Step step,
 std::string closing_report(const Case& setup, const Summary& summary,
                            const std::filesystem::path& folder) {
   const Outcome& outcome = summary.outcome.value();
-  return fmt::format("{}{} at t = {:g} after {}, {:.4g} million updates a second; results in {}{}",
-                     phase_table(outcome), outcome.status, setup.time.at(summary.steps),
-                     format_duration(outcome.loop_seconds),
-                     updates_per_second(outcome, setup) / 1e6, folder.string(),
-                     outcome.status == "stopped" ? "; --restart goes on from there" : "");
+  return fmt::format(
+      "{}{}{} at t = {:g} after {}, {:.4g} million updates a second; results in {}{}",
+      phase_table(outcome), solver_advice(setup, summary), outcome.status,
+      setup.time.at(summary.steps), format_duration(outcome.loop_seconds),
+      updates_per_second(outcome, setup) / 1e6, folder.string(),
+      outcome.status == "stopped" ? "; --restart goes on from there" : "");
 }
 
 Progress::Progress(Console& console, const TimeSettings& time, Step first_step)

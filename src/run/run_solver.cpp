@@ -110,6 +110,8 @@ Summary summarise(const RunSolver& solver, Outcome outcome, const Case& setup,
     summary.parallel = {solver.tiled->layout().tile, solver.simd, modes,
                         busiest(solver.tiled->advector().traffic().messages),
                         busiest(solver.tiled->advector().traffic().bytes)};
+    outcome.serial_solve_seconds = ranks.min(
+        1e-9 * static_cast<double>(solver.tiled->timeline().spent_in(Activity::solve_field)));
     const auto seconds = solver.tiled->timeline().phase_seconds(outcome.loop_seconds);
     for (int phase = 0; phase < phase_count; ++phase) {
       outcome.phases.push_back({static_cast<Phase>(phase), ranks.min(seconds[phase]),

@@ -39,6 +39,8 @@ struct Outcome {
   std::uint64_t checksum = 0;
   std::vector<PhaseTimes> phases = {};
   double setup_seconds = 0;
+  /// The time of the part of the field solve that no threads share, on the quickest rank.
+  double serial_solve_seconds = 0;
   /// The ranks' largest resident sizes, summed.
   std::uint64_t peak_memory_bytes = 0;
 };

@@ -71,7 +71,7 @@ void Stage::merge_sums(Part part) const {
 
 void Stage::start_reduction() const {
   if (is_first()) return;
-  const auto scope = timed(Activity::start_reduction);
+  span_->open_reduction_.emplace(span_->timeline_, Activity::reduce, index_);
   span_->integrator_.field().start_sum(wanted_moments(), wants_to_stop());
 }
 
@@ -84,8 +84,8 @@ void Stage::evaluate_drive(Part part) const {
 
 void Stage::finish_reduction() const {
   if (is_first()) return;
-  const auto scope = timed(Activity::reduce);
   span_->outcome_.agreed = span_->integrator_.field().finish_sum(wanted_moments());
+  span_->open_reduction_.reset();
 }
 
 void Stage::find_charge(Part part) const {

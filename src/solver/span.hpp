@@ -2,6 +2,7 @@
 
 #include <any>
 #include <atomic>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -52,7 +53,8 @@ class Stage {
   void reduce() const;
   /// Adds up the sums of this rank's threads.
   void merge_sums(Part part = {}) const;
-  /// MPI. Until `finish_reduction`, any verb may be called that does not need the field.
+  /// MPI. Until the same thread calls `finish_reduction`, any verb may be called that does not
+  /// need the field.
   void start_reduction() const;
   /// Needs neither the moments nor the field, and may come at any time before `share_charge`.
   void evaluate_drive(Part part = {}) const;
@@ -195,6 +197,8 @@ class Span {
   Timeline& timeline_;
   std::atomic<StageIndex> end_;
   Outcome outcome_;
+  /// Times a non-blocking reduction from its start, with the verbs beside it nested in it.
+  std::optional<Timeline::Scope> open_reduction_;
   Countdown kicks_countdown_;
 };
 

@@ -69,6 +69,19 @@ TEST_F(Ring, ATestFindsEachMessageOnceAndNoEarlier) {
   EXPECT_EQ(found.size(), 2);
 }
 
+TEST(PlainMessage, EndsAfterTheLatencyAndItsBytes) {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  std::vector<double> in(values);
+  const std::vector<double> out(values, now());
+  std::array<MPI_Request, 2> requests{};
+  MPI_Irecv(in.data(), values, MPI_DOUBLE, (rank + 2) % 3, 0, MPI_COMM_WORLD, &requests.front());
+  MPI_Isend(out.data(), values, MPI_DOUBLE, (rank + 1) % 3, 0, MPI_COMM_WORLD, &requests.back());
+  MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
+  ASSERT_GT(in.back(), 0);
+  EXPECT_GE(now() - in.back(), latency + 0.01);
+}
+
 // The peer calls no MPI until it sees, in shared memory, that every send has been started.
 TEST(Sends, NeverWaitForTheReceiver) {
   int rank = 0;

@@ -7,7 +7,7 @@ import re
 import pytest
 from launch import ROOT, contents, run, runnable_variants, summary_of
 
-ESTIMATES = {"omega_p_dt", "balance", "memory_bytes_per_rank", "output_bytes"}
+ESTIMATES = {"omega_p_dt", "balance", "memory_bytes_per_rank", "output_bytes", "saving_by_local_solver"}
 
 
 def query(*arguments, **options):
@@ -58,6 +58,7 @@ def test_a_dry_run_prints_the_scales_of_the_plasma(case):
         (1, None, []),
         (2, 2, ["space.points=512", "scheme.method=unsplit", "parallel.messages=per-piece"]),
         (3, None, ["parallel.tile=[8,16]", "parallel.messages=per-rank", "time.dt=0.5"]),
+        (4, None, ["field.solver=local", "parallel.variant=forloop-init", "parallel.tile=[8,40]"]),
     ],
 )
 def test_a_dry_run_foretells_the_summary(case, ranks, threads, overrides):
@@ -68,6 +69,21 @@ def test_a_dry_run_foretells_the_summary(case, ranks, threads, overrides):
     run(*arguments, "-o", "real", ranks=ranks, threads=threads)
     assert forecast == {key: summary_of("real")[key] for key in forecast}
     assert (forecast["messages_per_step"] > 0) == (forecast["bytes_per_step"] > 0) == (ranks > 1)
+
+
+def test_a_dry_run_recommends_the_local_field_solver_only_where_it_pays(case):
+    def advice(*arguments, threads=1):
+        [line] = re.findall(r"field solver +(.*)", query(case, "--dry-run", *arguments, threads=threads))
+        return line
+
+    square = ("space.points=2048", "species.electrons.v_points=2048")
+    long = ("space.points=65536", "species.electrons.v_points=32")
+    for arguments in ((), ("--ranks", "4"), square, long):
+        assert advice(*arguments) == "spectral"
+    recommended = r"spectral; field.solver=local would save about \d\d% of a step"
+    assert re.fullmatch(recommended, advice(*long, "--ranks", "16"))
+    assert re.fullmatch(recommended, advice(*square, "--ranks", "64", threads=16))
+    assert advice(*long, "--ranks", "16", "field.solver=local") == "local"
 
 
 def test_a_dry_run_estimates_the_output(case):

@@ -37,16 +37,17 @@ Overrides grid_of(int x_points, int v_points, double v_min, double v_max,
 
 double momentum_of(const Diagnostics& row) { return row.momentum; }
 
-/// Each case must give its values as shipped, and also on a coarser grid.
-class ShippedCase : public testing::TestWithParam<std::tuple<std::string, bool>> {
+/// Each case must give its values as shipped, and also on a coarser grid, with either solver.
+class ShippedCase : public testing::TestWithParam<std::tuple<std::string, bool, std::string>> {
  protected:
   static const std::string& method() { return std::get<0>(GetParam()); }
 
   static Simulation run(const std::string& name, const Overrides& coarse_grid,
                         const Overrides& changes) {
     const bool coarse = std::get<1>(GetParam());
-    return simulate(shipped_case(name, Overrides{"scheme.method=" + method()} + changes +
-                                           (coarse ? coarse_grid : Overrides{})));
+    return simulate(shipped_case(
+        name, Overrides{"scheme.method=" + method(), "field.solver=" + std::get<2>(GetParam())} +
+                  changes + (coarse ? coarse_grid : Overrides{})));
   }
 
   static void expect_landau_damping(const Overrides& changes, Wave theory) {
@@ -59,10 +60,12 @@ class ShippedCase : public testing::TestWithParam<std::tuple<std::string, bool>>
 };
 
 INSTANTIATE_TEST_SUITE_P(Methods, ShippedCase,
-                         testing::Combine(testing::Values("strang", "unsplit"), testing::Bool()),
+                         testing::Combine(testing::Values("strang", "unsplit"), testing::Bool(),
+                                          testing::Values("spectral", "local")),
                          [](const auto& test) {
                            return std::get<0>(test.param) +
-                                  (std::get<1>(test.param) ? "_coarse" : "_as_shipped");
+                                  (std::get<1>(test.param) ? "_coarse_" : "_as_shipped_") +
+                                  std::get<2>(test.param);
                          });
 
 TEST_P(ShippedCase, ALangmuirWaveDampsAtLandausRate) {
@@ -138,7 +141,8 @@ TEST_P(ShippedCase, ABunchTurnsRigidlyInAFocusingChannel) {
 
 // SeLaLib's result is that of "strang" at this step, on the coarse grid.
 TEST(Keen, TheDriveGivesTheKineticEnergyThatSeLaLibFinds) {
-  for (const Overrides& grid : {Overrides{}, grid_of(64, 256, -6, 6)}) {
+  for (const Overrides& grid :
+       {Overrides{}, grid_of(64, 256, -6, 6), Overrides{"field.solver=local"}}) {
     const Simulation keen = simulate(shipped_case("keen", grid + Overrides{"time.end=100"}));
     const double first = keen.rows.front().kinetic_energy;
     const double last = keen.rows.back().kinetic_energy;

@@ -34,6 +34,23 @@ def test_restarts_of_restarts_may_change_ranks_threads_and_variant(method):
     assert rows_of(OUT)[-1]["external_work"] != 0
 
 
+@pytest.mark.parametrize("method", ["strang", "unsplit", "order4"])
+def test_the_local_field_solver_restarts_on_any_layout(method):
+    scheme = (f"scheme.method={method}", "field.solver=local")
+    along_x = ("parallel.decomposition=strips", "parallel.tile=[7,16]")
+    submit(*scheme, "time.steps=10", *along_x, ranks=5)
+    assert first_step(submit(*scheme, ONE_STEP, "parallel.variant=task-last", threads=3)) == 10
+    assert first_step(submit(*scheme, ranks=2, threads=2)) == 11
+    assert_as_unbroken(*scheme)
+    assert rows_of(OUT)[-1]["external_work"] != 0
+
+
+def test_the_reference_solver_restarts_with_the_local_field_solver():
+    submit("--reference", "field.solver=local", "time.steps=10")
+    assert first_step(submit("--reference", "field.solver=local")) == 10
+    assert_as_unbroken("--reference", "field.solver=local")
+
+
 def test_every_variant_goes_on_from_the_one_before():
     variants = runnable_variants()
     for step, variant in enumerate(variants, 1):

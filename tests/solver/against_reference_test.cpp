@@ -38,6 +38,7 @@ void expect_agreement_at_every_simd_level(const Overrides& physics) {
     SCOPED_TRACE(joined(physics) + std::string(name_of(level)));
     const Result result = run_tiled(setup, alone, 1, &kernels_for(level));
     expect_close(result.f, expected.f);
+    expect_close(result.along_x, expected.along_x);
     ASSERT_EQ(result.rows.size(), expected.rows.size());
     for (std::size_t row = 0; row < expected.rows.size(); ++row) {
       expect_close(comparable_values(result.rows[row]), comparable_values(expected.rows[row]));
@@ -68,10 +69,12 @@ TEST(AgainstReference, AGridNarrowerThanTheStencilAgrees) {
   for (const std::string method : spellings(Method{})) {
     for (const std::string boundary : spellings(Boundary{})) {
       for (const std::string points : {"1", "2", "5"}) {
-        expect_agreement_at_every_simd_level(
-            {"scheme.method=" + method, "scheme.degree=9", "space.points=" + points,
-             "species.electrons.v_points=3", "species.electrons.v_range=[-2,2]",
-             "species.electrons.v_boundary=" + boundary});
+        for (const std::string solver : spellings(FieldSolver{})) {
+          expect_agreement_at_every_simd_level(
+              {"scheme.method=" + method, "scheme.degree=9", "space.points=" + points,
+               "species.electrons.v_points=3", "species.electrons.v_range=[-2,2]",
+               "species.electrons.v_boundary=" + boundary, "field.solver=" + solver});
+        }
       }
     }
   }

@@ -8,41 +8,52 @@
 namespace vlasotile::trial {
 namespace {
 
+using testing::AllOf;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-/// Calls `check(solver, ranks)` with a new solver of each variant.
+class Failure : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(FieldSolvers, Failure, testing::Values("spectral", "local"));
+
+/// Calls `check(solver, ranks)` with a new solver of each variant, whose ranks lie along x.
 void under_every_variant(const Overrides& physics, const auto& check) {
   const Communicator ranks = Communicator::world();
   for (const Variant& variant : runnable_variants()) {
-    SCOPED_TRACE(variant.name);
-    const Overrides choice{"parallel.variant=" + std::string(variant.name)};
+    const Overrides choice{"parallel.variant=" + std::string(variant.name), "parallel.tile=[8,40]",
+                           "field.solver=" + Failure::GetParam()};
+    SCOPED_TRACE(joined(choice));
     TiledSolver solver = make_solver(small_case(choice + physics), ranks, 2);
     check(solver, ranks);
   }
 }
 
-TEST(Failure, OfTheListenerOnTheRootEndsEveryRankWithinAStep) {
+TEST_P(Failure, OfTheListenerOnTheRootEndsEveryRankWithinAStep) {
   const StepListener failing = [](Step step, const Diagnostics*) {
     if (step == 2) throw RunError("the disk is full");
   };
   under_every_variant({}, [&](TiledSolver& solver, const auto&) {
     EXPECT_THAT([&] { solver.advance_to(6, failing); },
                 ThrowsMessage<RunError>(HasSubstr("the disk is full")));
-    EXPECT_LE(solver.step(), 3);
+    // The local solver reports a step late.
+    EXPECT_LE(solver.step(), GetParam() == "local" ? 4 : 3);
   });
 }
 
-TEST(Failure, OfADriveThatTurnsInfiniteEndsEveryRankAtThatStep) {
-  under_every_variant({"field.external=0.1*sqrt(0.25-t)"}, [](TiledSolver& solver, const auto&) {
-    EXPECT_THAT([&] { solver.advance_to(6, [](Step, const Diagnostics*) {}); },
-                ThrowsMessage<RunError>(HasSubstr("field.external")));
+// Only the last ranks see the fault, and the root must name its place.
+TEST_P(Failure, OfADriveThatTurnsInfiniteEndsEveryRankAtThatStep) {
+  const Overrides drive{"field.external=0.1*sqrt(x < 10 ? 1 : 0.25-t)"};
+  under_every_variant(drive, [](TiledSolver& solver, const Communicator& ranks) {
+    Step reported = -1;
+    EXPECT_THAT(
+        [&] { solver.advance_to(6, [&](Step step, const Diagnostics*) { reported = step; }); },
+        ThrowsMessage<RunError>(AllOf(HasSubstr("field.external"), HasSubstr("x = 10.0793"))));
     EXPECT_EQ(solver.step(), 3);
+    EXPECT_EQ(reported, ranks.is_root() ? 2 : -1);
   });
 }
 
-TEST(Failure, OfAKickThatIsTooLongComesAfterItsStepIsReported) {
-  const Overrides sudden_drive{"field.external=t > 0.25 ? 1e15 : 0"};
+TEST_P(Failure, OfAKickThatIsTooLongComesAfterItsStepIsReported) {
+  const Overrides sudden_drive{"field.external=t > 0.25 && x > 12 ? 1e15 : 0"};
   under_every_variant(sudden_drive, [](TiledSolver& solver, const Communicator& ranks) {
     Step reported = -1;
     EXPECT_THAT(

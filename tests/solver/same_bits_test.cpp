@@ -65,7 +65,8 @@ TEST_F(SameBits, WhileTheSumsFollowAnFThatDrainsAway) {
                              "species.ions.initial=(2 + cos(k*x)) * maxwellian(v, 0, 1)",
                              "time.steps=9",
                              "output.diagnostics_every=2",
-                             "scheme.method=" + method};
+                             "scheme.method=" + method,
+                             turn / 2 % 2 == 0 ? "field.solver=local" : "field.solver=spectral"};
     check({"draining", draining}, {"parallel.variant=" + std::string(variant.name)},
           1 + turn++ % 3);
   }
@@ -86,8 +87,23 @@ TEST_F(SameBits, InEveryDecompositionGhostMessageAndReductionMode) {
 TEST_F(SameBits, AtEveryTileWidth) {
   for (const std::string method : {"strang", "unsplit"}) {
     for (const std::string width : {"1", "7", "17", "48", "1000"}) {
-      check({method, {"scheme.method=" + method, "time.steps=3"}},
-            {"parallel.tile=[" + width + ",8]"}, 2);
+      for (const std::string solver : spellings(FieldSolver{})) {
+        check({method, {"scheme.method=" + method, "field.solver=" + solver, "time.steps=3"}},
+              {"parallel.tile=[" + width + ",8]"}, 2);
+      }
+    }
+  }
+}
+
+// One row of tiles puts all ranks side by side, and may leave some without a column. Their windows
+// then reach over several neighbours, and around the axis.
+TEST_F(SameBits, WithTheLocalSolverOnRanksOfAFewColumns) {
+  for (const Scenario& scenario : scenarios()) {
+    if (scenario.overrides.back() != "field.solver=local") continue;
+    for (const std::string points : {"5", "61"}) {
+      const Scenario flat{scenario.name, scenario.overrides + Overrides{"parallel.tile=[2,200]",
+                                                                        "space.points=" + points}};
+      check(flat, {"parallel.decomposition=strips"}, 2);
     }
   }
 }

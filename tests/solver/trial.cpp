@@ -72,6 +72,17 @@ const Result& serial_result(const Overrides& physics) {
   return place->second;
 }
 
+std::vector<Scenario> under_both_solvers(std::vector<Scenario> scenarios) {
+  const std::size_t spectral = scenarios.size();
+  for (std::size_t index = 0; index < spectral; ++index) {
+    Scenario local = scenarios[index];
+    local.name += ", local";
+    local.overrides.emplace_back("field.solver=local");
+    scenarios.push_back(local);
+  }
+  return scenarios;
+}
+
 }  // namespace
 
 Overrides operator+(Overrides first, const Overrides& second) {
@@ -101,7 +112,11 @@ const std::vector<Scenario>& scenarios() {
   static const Overrides ions{"species.ions.charge=1", "species.ions.mass=4",
                               "species.ions.v_range=[-4,4]", "species.ions.v_points=21",
                               "species.ions.initial=maxwellian(v, 0, 0.5)"};
-  static const std::vector<Scenario> all{
+  // Wide enough for the threads to share all work between stages, and the ranks to lie along x.
+  static const Overrides wide{"space.points=1100", "species.electrons.v_points=24",
+                              "parallel.tile=[90,12]", "time.steps=3",
+                              "field.external=0.2*sin(k*x - t)"};
+  static const std::vector<Scenario> all = under_both_solvers({
       {"under a cell a step", small_step},
       {"under a cell a step, unsplit", small_step + unsplit},
       {"prime sizes", primes},
@@ -118,7 +133,9 @@ const std::vector<Scenario>& scenarios() {
       {"gravity with entropy, order6",
        {"scheme.method=order6", "field.coupling=-1", "output.entropy=true", "time.steps=2",
         "time.dt=0.3"}},
-  };
+      {"wide", wide + ions},
+      {"wide, unsplit", wide + unsplit + Overrides{"time.dt=0.01"}},
+  });
   return all;
 }
 
@@ -138,7 +155,14 @@ Result run_to_end(Stepper& stepper, const Case& setup, const Communicator& ranks
   do {
     stepper.advance_to(setup.output.snapshots.next_after(stepper.step(), setup.time.steps),
                        listener);
-    result.f = gather_f(stepper.snapshot(), setup, ranks);
+    const Snapshot snapshot = stepper.snapshot();
+    result.f = gather_f(snapshot, setup, ranks);
+    result.along_x = snapshot.field;
+    result.along_x.insert(result.along_x.end(), snapshot.potential.begin(),
+                          snapshot.potential.end());
+    for (const std::vector<double>& density : snapshot.density) {
+      result.along_x.insert(result.along_x.end(), density.begin(), density.end());
+    }
   } while (stepper.step() < setup.time.steps);
   result.checksum = stepper.checksum();
   return result;
@@ -175,6 +199,7 @@ void expect_serial_bits(const Result& result, const Overrides& physics, const Co
   const Result& serial = serial_result(physics);
   EXPECT_EQ(result.checksum, serial.checksum);
   EXPECT_TRUE(same_bits(result.f, serial.f)) << "in the last snapshot";
+  EXPECT_TRUE(same_bits(result.along_x, serial.along_x)) << "in its fields and densities";
   ASSERT_EQ(result.rows.size(), serial.rows.size());
   for (std::size_t row = 0; row < serial.rows.size(); ++row) {
     ASSERT_TRUE(same_bits(values_of(result.rows[row]), values_of(serial.rows[row])))

@@ -20,7 +20,7 @@ using Overrides = std::vector<std::string>;
 /// A drifting plasma with a strong ripple, on 48 x 40 points in tiles of 16 x 8, for 6 steps.
 [[nodiscard]] Case small_case(const Overrides& overrides);
 
-/// Cases that each strain the solver in another way.
+/// Cases that each strain the solver in another way, under each field solver.
 struct Scenario {
   std::string name;
   Overrides overrides;
@@ -37,6 +37,8 @@ struct Result {
   std::vector<Diagnostics> rows;
   /// The last snapshot: every species' f, end to end.
   std::vector<double> f;
+  /// Its field, potential and densities, end to end.
+  std::vector<double> along_x;
   int rebuilds = 0;
 };
 

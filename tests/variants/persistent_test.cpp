@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <set>
+#include <string>
 
 #include "tests/variants/watched_run.hpp"
 
@@ -89,6 +91,55 @@ TEST(Persistent, AThreadTakesAnothersTilesOnlyWhenItsOwnAreDone) {
     }
   }
   EXPECT_GT(taken_over, 0);
+}
+
+TEST(Persistent, EvaluatesTheDriveAndSendsWhileTheReductionIsUnderWay) {
+  int started = 0;
+  Watch watch{"persistent", 1, 3, {.on_started_reduction = [&] { ++started; }}};
+  watch.overrides = {"field.external=0.1*sin(k*x - t)", "parallel.decomposition=strips"};
+  const Watched run = run_watched(watch);
+  EXPECT_EQ(started, watch.steps);
+  for (StageIndex stage = 1; stage < watch.steps; ++stage) {
+    const Event reduction = run.of(Activity::reduce, stage).at(0);
+    for (const Event& event :
+         {run.of(Activity::evaluate_drive, stage).at(0), run.of(Activity::send, stage).back(),
+          run.of(Activity::wait_sends, stage - 1).at(0)}) {
+      EXPECT_TRUE(reduction.begin <= event.begin && event.end <= reduction.end)
+          << name_of(event.activity);
+    }
+  }
+}
+
+/// How many threads do an activity for the second stage.
+std::size_t threads_in(const Watched& run, Activity activity) {
+  std::set<int> threads;
+  for (const Event& event : run.of(activity, 1)) threads.insert(event.thread);
+  return threads.size();
+}
+
+TEST(Persistent, AloneSharesTheWorkBetweenStagesAndOnlyOnAWideGrid) {
+  for (const std::string solver : spellings(FieldSolver{})) {
+    const auto run = [&](std::string_view variant, const std::string& points) {
+      return run_watched({variant,
+                          4,
+                          2,
+                          {},
+                          {"field.solver=" + solver, "space.points=" + points, "time.dt=1e-3",
+                           "field.external=0.1*sin(k*x - t)", "parallel.decomposition=strips"}});
+    };
+    const Watched wide = run("persistent", "1024");
+    const Watched narrow = run("persistent", "96");
+    const Watched papers = run("forloop-last", "1024");
+    for (const Activity activity :
+         {Activity::merge_sums, Activity::evaluate_drive, Activity::find_charge,
+          Activity::prepare_advection, Activity::diagnostics}) {
+      SCOPED_TRACE(solver + ", " + std::string(name_of(activity)));
+      // The primary thread is left to the messages.
+      EXPECT_EQ(threads_in(wide, activity), 3);
+      EXPECT_EQ(threads_in(narrow, activity), 1);
+      EXPECT_EQ(threads_in(papers, activity), 1);
+    }
+  }
 }
 
 }  // namespace

@@ -30,7 +30,6 @@ COLOURS = {
     "wait_receives": "#ffe433",
     "wait_sends": "#3a7be0",
     "merge_sums": "#a8ecf0",
-    "start_reduction": "#0e9aa7",
     "reduce": "#22d3e0",
     "share_charge": "#0b6f8a",
     "evaluate_drive": "#9c1f80",

@@ -29,72 +29,64 @@ std::optional<TileId> next_tile(Stage stage, TileQueues& queues, int thread) {
   return tile;
 }
 
-/// Calls `work` with this thread's parts, which are one at most unless OpenMP has held threads
-/// back. They are dealt from the last thread down, so that the primary one is the first to be
-/// spared.
-template <typename Work>
-void with_own_parts(int count, Work work) {
-  const int team = omp_get_num_threads();
-  for (int index = team - 1 - omp_get_thread_num(); index < count; index += team) {
-    work(Part{index, count});
+/// All threads must agree on whether it is needed.
+void barrier_if(bool is_needed) {
+  if (is_needed) {
+#pragma omp barrier
   }
 }
 
-/// Called by every thread, within work of the primary one. Work in one part stays with that thread,
-/// and needs no barrier before or after it.
+/// Calls `work` with this thread's parts, which are one at most unless OpenMP has held threads
+/// back. A single part stays with the primary thread, whose cache has its data. Several are dealt
+/// from the last thread down, so that the primary one is the first to be spared.
+template <typename Work>
+void with_own_parts(int count, Work work) {
+  const int team = omp_get_num_threads();
+  const int first = count == 1 ? omp_get_thread_num() : team - 1 - omp_get_thread_num();
+  for (int index = first; index < count; index += team) work(Part{index, count});
+}
+
+/// Called by every thread, for work that lies between two pieces of the primary thread's work.
 template <typename Work>
 void share(int count, Work work) {
-  if (count == 1) {
-#pragma omp masked
-    work(Part{});
-  } else if (count > 1) {
-#pragma omp barrier
-    with_own_parts(count, work);
-#pragma omp barrier
-  }
+  barrier_if(count > 1);
+  with_own_parts(count, work);
+  barrier_if(count > 1);
 }
 
 /// Called by every thread, once all tiles of `done` are done. Takes the place of `prepare` for the
 /// stage after it, and ends in a barrier.
 void prepare_next(Stage done, const WorkShares& shares) {
   const Stage stage = done.next();
-  if (shares.merge > 1) {
-    // A primary thread that has no part sends meanwhile. Any other starts the reduction first.
-    if (omp_get_thread_num() == 0 && shares.merge < omp_get_num_threads()) stage.send_all();
-    with_own_parts(shares.merge, [&](Part part) { stage.merge_sums(part); });
-#pragma omp barrier
-  }
-#pragma omp masked
-  {
-    if (shares.merge == 1) stage.merge_sums();
+  const bool is_primary = omp_get_thread_num() == 0;
+  // A primary thread with no part in the merge sends meanwhile. Any other starts the reduction
+  // first.
+  if (is_primary && shares.merge > 1 && shares.merge < omp_get_num_threads()) stage.send_all();
+  with_own_parts(shares.merge, [&](Part part) { stage.merge_sums(part); });
+  barrier_if(shares.merge > 1);
+
+  if (is_primary) {
     stage.start_reduction();
     stage.send_all();
-    if (shares.drive == 1) stage.evaluate_drive();
   }
-  if (shares.drive > 1)
-    with_own_parts(shares.drive, [&](Part part) { stage.evaluate_drive(part); });
-#pragma omp masked
-  {
+  with_own_parts(shares.drive, [&](Part part) { stage.evaluate_drive(part); });
+  if (is_primary) {
     done.wait_for_sends();
     stage.finish_reduction();
   }
-  if (shares.drive > 1 && shares.charge <= 1) {
-#pragma omp barrier
-  }
+  barrier_if(shares.drive > 1 && shares.charge <= 1);
+
   share(shares.charge, [&](Part part) { stage.find_charge(part); });
-#pragma omp masked
-  {
+  if (is_primary) {
     stage.share_charge();
     stage.solve_field();
-    // So that no thread waits for a message that is in.
+    // So that no thread waits for a message that is in while this one records diagnostics.
     stage.advance_messages();
   }
   share(shares.kicks, [&](Part part) {
     if (stage.prepare_advection(part)) stage.decide();
   });
-  if (shares.kicks == 1) {
-#pragma omp barrier
-  }
+  barrier_if(shares.kicks == 1);
 }
 
 }  // namespace

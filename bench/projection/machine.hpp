@@ -17,20 +17,20 @@ struct Cost {
 struct SerialCosts {
   Cost merge_sums, reduce, find_charge, share_charge, solve_field, prepare_advection, diagnostics;
 };
-inline constexpr SerialCosts spectral_costs{.merge_sums = {0.6, 5.77},
-                                            .reduce = {1.0, 0.53},
-                                            .find_charge = {0.6, 3.41},
+inline constexpr SerialCosts spectral_costs{.merge_sums = {0.3, 5.59},
+                                            .reduce = {0.7, 0.54},
+                                            .find_charge = {0.4, 3.79},
                                             .share_charge = {},
-                                            .solve_field = {3.5, 11.91},
-                                            .prepare_advection = {1.0, 4.99},
-                                            .diagnostics = {8.1, 6.64}};
-inline constexpr SerialCosts local_costs{.merge_sums = {0.4, 5.42},
-                                         .reduce = {0.5, 0.19},
-                                         .find_charge = {0.3, 8.96},
-                                         .share_charge = {0.8, 0.41},
-                                         .solve_field = {0.3, 0.07},
-                                         .prepare_advection = {0.3, 7.66},
-                                         .diagnostics = {6.7, 8.77}};
+                                            .solve_field = {2.0, 11.60},
+                                            .prepare_advection = {0.7, 5.31},
+                                            .diagnostics = {5.5, 7.09}};
+inline constexpr SerialCosts local_costs{.merge_sums = {0.4, 5.88},
+                                         .reduce = {0.2, 0.40},
+                                         .find_charge = {0.5, 9.24},
+                                         .share_charge = {0.6, 0.45},
+                                         .solve_field = {0.3, 0.08},
+                                         .prepare_advection = {0.3, 8.43},
+                                         .diagnostics = {5.7, 12.26}};
 
 /// A cluster, in seconds and bytes. The defaults are the paper's KNL nodes; docs/projection.md
 /// gives the source of each.

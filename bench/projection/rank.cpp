@@ -88,7 +88,7 @@ class Rank {
     on_primary([&] { next_halo().post_receives(); });
     const int parts = reduction_.shares.diagnostics;
     for (int part = 1; part <= parts; ++part) {
-      team_.free_at(team_.size() - part) += diagnostics_seconds(parts);
+      team_.free_at(parts == 1 ? 0 : team_.size() - part) += diagnostics_seconds(parts);
     }
     for (Queues queues(work_.tiles, team_.size()); !queues.empty();) take_turn(queues);
     team_.barrier();

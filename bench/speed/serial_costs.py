@@ -70,7 +70,7 @@ def _measure(runner: Runner, solver: str) -> dict[str, list[Sample]]:
 
 
 def main() -> None:
-    if len(sys.argv) != 2:
+    if len(sys.argv) != 2 or sys.argv[1].startswith("-"):
         sys.exit(__doc__)
     print("| solver | activity | µs | ns a column |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:

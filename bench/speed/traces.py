@@ -25,9 +25,9 @@ def events_of(trace: Trace, step: int, names: tuple[str, ...]) -> NDArray[np.voi
     """Return rank 0's events of these activities that work for a step."""
     wanted = [index for index, name in enumerate(trace.activities) if name in names]
     events = trace.events
-    return events[
-        (events["rank"] == 0) & (events["step"] == step) & np.isin(events["activity"], wanted)
-    ]
+    is_wanted: NDArray[np.bool_] = np.isin(events["activity"], wanted)
+    is_wanted &= (events["rank"] == 0) & (events["step"] == step)
+    return events[is_wanted]
 
 
 def busiest_thread_between_stages(trace: Trace) -> float:

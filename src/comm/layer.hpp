@@ -26,7 +26,7 @@ class Layer {
   /// transfers that have been started.
   ///
   /// MPI's own collectives do not serve: an allgather grows with the groups, and an allreduce with
-  /// a scan takes twice the rounds at best. 
+  /// a scan takes twice the rounds at best.
   void add_up(std::span<GroupSum* const> sums);
 
  private:

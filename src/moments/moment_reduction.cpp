@@ -15,10 +15,9 @@ constexpr MomentSet every_moment{true, true, true, true};
 
 }  // namespace
 
-Reduction effective_reduction(const Case& setup, const Layout& layout) {
-  const Reduction wanted = setup.parallel.modes.reduction;
+Reduction effective_reduction(const Layout& layout, Reduction wanted, FieldSolver solver) {
   if (wanted != Reduction::columns && wanted != Reduction::merged) return wanted;
-  const bool has_groups = PacketLayout(layout, wanted, setup.field.solver, 0).groups().count() > 1;
+  const bool has_groups = PacketLayout(layout, wanted, solver, 0).groups().count() > 1;
   return has_groups ? Reduction::columns : Reduction::merged;
 }
 

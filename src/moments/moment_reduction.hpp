@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "case/case.hpp"
 #include "comm/layer.hpp"
 #include "comm/reducer.hpp"
 #include "moments/packet_layout.hpp"
@@ -74,6 +73,7 @@ class MomentReduction {
 };
 
 /// The reduction in effect, which may differ from the one that the case asks for.
-[[nodiscard]] Reduction effective_reduction(const Case& setup, const Layout& layout);
+[[nodiscard]] Reduction effective_reduction(const Layout& layout, Reduction wanted,
+                                            FieldSolver solver);
 
 }  // namespace vlasotile

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "base/array_reductions.hpp"
 #include "base/floating_point_modes.hpp"
@@ -9,17 +10,15 @@
 
 namespace vlasotile {
 
-MomentSums::MomentSums(const Case& setup, std::span<const double> largest_initial_values,
-                       const TileStore& tiles, int buffer, MomentSet wanted,
-                       const Resources& resources)
-    : axes_(phase_space_of(setup)),
+MomentSums::MomentSums(PhaseSpace axes, std::span<const double> largest_initial_values,
+                       Reduction mode, FieldSolver solver, const TileStore& tiles, int buffer,
+                       MomentSet wanted, const Resources& resources)
+    : axes_(std::move(axes)),
       tiles_(tiles),
       resources_(resources),
       election_(axes_, largest_initial_values),
-      reduction_(axes_,
-                 {tiles.layout(), setup.parallel.modes.reduction, setup.field.solver,
-                  resources.ranks.rank()},
-                 setup.parallel.modes.reduction, election_, resources.ranks),
+      reduction_(axes_, {tiles.layout(), mode, solver, resources.ranks.rank()}, mode, election_,
+                 resources.ranks),
       largest_at_edge_(tiles.count()) {
   Interval columns;
   for (int species = 0; species < std::ssize(axes_.v); ++species) {

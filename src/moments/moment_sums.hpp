@@ -16,8 +16,9 @@ class MomentSums {
  public:
   /// Collective. Sums the `wanted` moments of the f in `buffer`. `tiles` and `resources` must
   /// outlive it.
-  MomentSums(const Case& setup, std::span<const double> largest_initial_values,
-             const TileStore& tiles, int buffer, MomentSet wanted, const Resources& resources);
+  MomentSums(PhaseSpace axes, std::span<const double> largest_initial_values, Reduction mode,
+             FieldSolver solver, const TileStore& tiles, int buffer, MomentSet wanted,
+             const Resources& resources);
 
   /// Empty column sums, which a kernel fills before they go to `finish_tile`.
   [[nodiscard]] ColumnSums start_tile(TileId tile, MomentSet wanted, int thread);

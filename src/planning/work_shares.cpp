@@ -9,30 +9,36 @@ namespace {
 
 /// The passes over this many columns take about as long as the barriers that sharing them adds. The
 /// exact sums of the local solver make a column several times dearer.
-constexpr double least_shared_columns(FieldSolver solver) {
+constexpr double least_field_columns(FieldSolver solver) {
   return solver == FieldSolver::local ? 256 : 1024;
 }
 constexpr double least_merged_columns = 2048;
+constexpr double least_drive_columns = 512;
 /// The diagnostics of fewer take less than a tile, which another thread can make up for.
 constexpr double least_diagnosed_columns = 1024;
-/// A formula costs a column several times what a sum does.
-constexpr double least_shared_drive_columns = 512;
 constexpr int narrowest_part = 16;
+
+/// A smaller team saves little, and loses most of that as the columns move between its cores.
+constexpr int least_large_team = 4;
+constexpr double small_team_factor = 8;
 
 }  // namespace
 
 WorkShares work_shares(const Case& setup, const Layout& layout, int rank, int threads) {
-  const PacketLayout packets(layout, setup.parallel.modes.reduction, setup.field.solver, rank);
-  // The primary thread is left to the messages and the FFTs, if the others can spare it.
-  const int helpers = threads > 3 ? threads - 1 : threads;
+  const bool is_large_team = threads >= least_large_team;
+  const auto pays = [&](double columns, double least) {
+    return columns >= least * (is_large_team ? 1 : small_team_factor);
+  };
+  // A large team leaves its primary thread to the messages and the FFTs.
+  const int helpers = is_large_team ? threads - 1 : threads;
   const auto parts_of = [&](Interval columns) {
     return std::clamp(columns.size() / narrowest_part, 1, helpers);
   };
+
+  const PacketLayout packets(layout, setup.parallel.modes.reduction, setup.field.solver, rank);
   const Interval held = packets.held_columns();
   const auto species = static_cast<int>(setup.species.size());
-  const bool shares_field =
-      static_cast<double>(held.size()) * species >= least_shared_columns(setup.field.solver);
-
+  const double moment_columns = static_cast<double>(held.size()) * species;
   // Each thread has sums on the columns of its tiles.
   double summed_columns = 0;
   for (int of = 0; of < species; ++of) {
@@ -42,16 +48,16 @@ WorkShares work_shares(const Case& setup, const Layout& layout, int rank, int th
   }
 
   WorkShares shares;
-  if (shares_field || summed_columns >= least_merged_columns) {
+  // A merge that finds the charge must have the parts of the kicks, unless those are one.
+  const bool shares_field = pays(moment_columns, least_field_columns(setup.field.solver));
+  if (shares_field || pays(summed_columns, least_merged_columns)) {
     shares.merge = parts_of(packets.groups().own_columns());
   }
   if (shares_field) shares.kicks = parts_of(held);
   shares.charge = packets.columns_need_no_message() ? 0 : shares.kicks;
-  if (setup.field.external && held.size() >= least_shared_drive_columns) {
-    shares.drive = parts_of(held);
-  }
-  // There are four sums a species, one of the field, and the modes.
-  if (static_cast<double>(held.size()) * species >= least_diagnosed_columns) {
+  if (setup.field.external && pays(held.size(), least_drive_columns)) shares.drive = parts_of(held);
+  if (pays(moment_columns, least_diagnosed_columns)) {
+    // There are four sums a species, one of the field, and the modes.
     shares.diagnostics = std::min(4 * species + 1 + setup.output.modes, helpers);
   }
   return shares;

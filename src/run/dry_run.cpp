@@ -243,7 +243,7 @@ std::string describe_run(const Case& given, const RunSettings& settings,
   }
 
   ParallelModes modes = setup.parallel.modes;
-  modes.reduction = effective_reduction(setup, layout);
+  modes.reduction = effective_reduction(layout, modes.reduction, setup.field.solver);
   const Summary summary{
       setup.time.steps,
       options.ranks,

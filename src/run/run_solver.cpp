@@ -105,7 +105,8 @@ Summary summarise(const RunSolver& solver, Outcome outcome, const Case& setup,
       return static_cast<std::int64_t>(ranks.max(static_cast<double>(count)));
     };
     ParallelModes modes = setup.parallel.modes;
-    modes.reduction = effective_reduction(setup, solver.tiled->layout());
+    modes.reduction =
+        effective_reduction(solver.tiled->layout(), modes.reduction, setup.field.solver);
     summary.threads = solver.tiled->timeline().threads();
     summary.parallel = {solver.tiled->layout().tile, solver.simd, modes,
                         busiest(solver.tiled->advector().traffic().messages),

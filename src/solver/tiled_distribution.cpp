@@ -48,8 +48,8 @@ TiledDistribution::TiledDistribution(const Case& setup, const InitialCondition& 
     : setup_(setup),
       resources_(resources),
       tiles_(allocate_tiles(layout, resources.ranks)),
-      sums_(setup, fill_tiles(setup, start, tiles_, buffer, resources), tiles_, buffer, wanted,
-            resources),
+      sums_(phase_space_of(setup), fill_tiles(setup, start, tiles_, buffer, resources),
+            setup.parallel.modes.reduction, setup.field.solver, tiles_, buffer, wanted, resources),
       measures_(start.saved ? start.saved->species : measure(sums_)) {}
 
 std::vector<LocalDistribution> TiledDistribution::local_parts(int buffer) const {

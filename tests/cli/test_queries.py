@@ -7,7 +7,13 @@ import re
 import pytest
 from launch import ROOT, contents, run, runnable_variants, summary_of
 
-ESTIMATES = {"omega_p_dt", "balance", "memory_bytes_per_rank", "output_bytes", "saving_by_local_solver"}
+ESTIMATES = {
+    "omega_p_dt",
+    "balance",
+    "memory_bytes_per_rank",
+    "output_bytes",
+    "saving_by_local_solver",
+}
 
 
 def query(*arguments, **options):
@@ -73,7 +79,9 @@ def test_a_dry_run_foretells_the_summary(case, ranks, threads, overrides):
 
 def test_a_dry_run_recommends_the_local_field_solver_only_where_it_pays(case):
     def advice(*arguments, threads=1):
-        [line] = re.findall(r"field solver +(.*)", query(case, "--dry-run", *arguments, threads=threads))
+        [line] = re.findall(
+            r"field solver +(.*)", query(case, "--dry-run", *arguments, threads=threads)
+        )
         return line
 
     square = ("space.points=2048", "species.electrons.v_points=2048")

@@ -84,6 +84,17 @@ TEST_F(SameBits, InEveryDecompositionGhostMessageAndReductionMode) {
   }
 }
 
+TEST_F(SameBits, WhereTheThreadsShareTheWorkBetweenStages) {
+  for (const Scenario& scenario : scenarios()) {
+    if (!scenario.name.starts_with("wide")) continue;
+    for (const std::string decomposition : spellings(Decomposition{})) {
+      check(scenario, {"parallel.decomposition=" + decomposition}, 5);
+    }
+    const Overrides wider{"space.points=9000", "time.dt=0.005", "time.steps=2"};
+    check({scenario.name, scenario.overrides + wider}, {}, 2);
+  }
+}
+
 TEST_F(SameBits, AtEveryTileWidth) {
   for (const std::string method : {"strang", "unsplit"}) {
     for (const std::string width : {"1", "7", "17", "48", "1000"}) {

@@ -191,23 +191,26 @@ class Rank {
     team_.free_at(0) += machine_.seconds_of(cost, columns / parts);
   }
 
-  /// A group that shares its columns first joins their two parts.
+  /// A non-blocking sum first copies the packet, and a group that shares its columns joins their
+  /// parts.
   void reduce(const std::function<void()>& meanwhile) {
     const int groups = reduction_.groups;
-    for (const double& bytes : reduction_.summed_bytes) {
-      const bool is_first = &bytes == reduction_.summed_bytes.data();
+    const std::vector<double>& summed = reduction_.summed_bytes;
+    const double packet_copy = copy_seconds(std::reduce(summed.begin(), summed.end()));
+    if (meanwhile && machine_.ranks() > groups) spend(packet_copy);
+    for (const double& bytes : summed) {
+      const bool is_first = &bytes == summed.data();
       Collective(machine_, rank_, machine_.ranks() / groups, groups)
           .allreduce(bytes, is_first ? meanwhile : nullptr);
     }
     if (reduction_.result_bytes.empty()) return;
-    spend(
-        copy_seconds(std::reduce(reduction_.summed_bytes.begin(), reduction_.summed_bytes.end())));
+    spend(packet_copy);
     Collective(machine_, rank_, groups, 1).allgather(reduction_.result_bytes);
   }
 
   /// Brings SimGrid's clock up to the primary thread's, for work that takes simulated time.
   template <typename Work>
-  void on_primary(Work work) {
+  void on_primary(const Work& work) {
     double& clock = team_.free_at(0);
     spend(clock - now());
     work();

@@ -64,10 +64,11 @@ TEST(Projection, OneRankTakesWholeRoundsOfTilesAndItsSerialWork) {
 TEST(Projection, TheLocalSolverTakesARoundForEachDoublingOfTheGroups) {
   Machine machine = ideal(16, 4);
   machine.link_seconds = 3 * microsecond;
-  // The ranks are 4 by 4, so the allreduce takes four rounds, and a message crosses two links.
+  // The ranks are 8 along x by 2, so the allreduce takes two rounds, and a message crosses two
+  // links.
   const Case setup =
       small_case("blocking-forloop", {"field.solver=local", "parallel.reduction=columns"});
-  EXPECT_NEAR(simulate(setup, machine).reduction, (4 + 2) * 2 * machine.link_seconds, tolerance);
+  EXPECT_NEAR(simulate(setup, machine).reduction, (2 + 3) * 2 * machine.link_seconds, tolerance);
 }
 
 TEST(Projection, AFreeNetworkScalesPerfectly) {

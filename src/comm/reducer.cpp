@@ -33,9 +33,12 @@ void Reducer::sum(std::span<double> packet, std::size_t density_size) {
 
 void Reducer::start_sum(std::span<double> packet, std::size_t density_size) {
   if (summing().size() == 1) return;
+  // In place, Open MPI would send even a large packet whole along a tree, and not in shares.
+  contribution_.assign(packet.begin(), packet.end());
   const auto start = [&](std::span<double> values) {
-    MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,
-                   MPI_SUM, summing().handle(), &started_.emplace_back());
+    MPI_Iallreduce(&contribution_[values.data() - packet.data()], values.data(),
+                   static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, summing().handle(),
+                   &started_.emplace_back());
   };
   const auto [first, second] = cut(packet, density_size);
   start(first);

@@ -40,6 +40,7 @@ class Reducer {
   const Communicator& ranks_;
   std::optional<Communicator> in_group_;
   std::optional<Communicator> across_groups_;
+  std::vector<double> contribution_;
   std::vector<MPI_Request> started_;
   /// What `finish_sum` has yet to start.
   std::span<double> deferred_;

@@ -33,8 +33,6 @@ class DiagnosticsBuilder {
   /// For `spread`, see `SumsOverX`.
   explicit DiagnosticsBuilder(const Case& setup, const std::optional<ColumnGroups>& spread = {});
 
-  /// The most parts that have something to measure.
-  [[nodiscard]] int task_count() const;
   /// Sums over the columns. All threads may call it at once.
   void measure(const StepValues& values, Part part);
   /// Takes what else it needs of the values, which may then change.
@@ -59,6 +57,8 @@ class DiagnosticsBuilder {
 
   /// The places of the sums: some for each species, then E^2, then two for each harmonic.
   [[nodiscard]] int field_sum() const;
+  /// Each of those sums is a task for one part, as is each harmonic.
+  [[nodiscard]] int task_count() const;
   void measure_species(const StepValues& values, int sum);
   void measure_mode(std::span<const double> field, int mode);
 

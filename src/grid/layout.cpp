@@ -12,8 +12,10 @@ namespace {
 /// What receiving a point costs, in points computed.
 constexpr double receive_cost = 2;
 
-/// Points computed, plus points received at `receive_cost`, by one rank in one stage.
-double load_of(int rank, const OwnerMap& owners, const Tiling& tiling, const Reach& reach) {
+/// Points computed, plus points received and columns owned at their costs, by one rank in one
+/// stage.
+double load_of(int rank, const OwnerMap& owners, const Tiling& tiling, const Reach& reach,
+               double column_cost) {
   double load = 0;
   for (int species = 0; species < tiling.species(); ++species) {
     const Box tiles = owners.tiles_of(rank, species);
@@ -31,7 +33,8 @@ double load_of(int rank, const OwnerMap& owners, const Tiling& tiling, const Rea
       const Interval read = grow(owned.v, reach.offsets(species, tiles.v.lo).v);
       received += static_cast<double>(read.size() - owned.v.size()) * owned.x.size();
     }
-    load += static_cast<double>(owned.points()) + receive_cost * received;
+    load += static_cast<double>(owned.points()) + receive_cost * received +
+            column_cost * owned.x.size();
   }
   return load;
 }
@@ -51,7 +54,7 @@ OwnerMap OwnerMap::blocks(const Tiling& tiling, RankGrid grid) {
   return map;
 }
 
-OwnerMap OwnerMap::blocks(const Tiling& tiling, int ranks, const Reach& reach) {
+OwnerMap OwnerMap::blocks(const Tiling& tiling, int ranks, const Reach& reach, double column_cost) {
   RankGrid best;
   double least_load = std::numeric_limits<double>::infinity();
   for (int along_x = 1; along_x <= ranks; ++along_x) {
@@ -60,7 +63,7 @@ OwnerMap OwnerMap::blocks(const Tiling& tiling, int ranks, const Reach& reach) {
     const OwnerMap candidate = blocks(tiling, grid);
     double load = 0;
     for (int rank = 0; rank < ranks; ++rank) {
-      load = std::max(load, load_of(rank, candidate, tiling, reach));
+      load = std::max(load, load_of(rank, candidate, tiling, reach, column_cost));
     }
     if (load < least_load) {
       least_load = load;

@@ -21,8 +21,10 @@ class OwnerMap {
   /// Splits along v, and along x only once ranks outnumber tile rows.
   [[nodiscard]] static OwnerMap strips(const Tiling& tiling, int ranks);
   [[nodiscard]] static OwnerMap blocks(const Tiling& tiling, RankGrid grid);
-  /// The rank grid whose busiest rank has the least to compute and receive under `reach`.
-  [[nodiscard]] static OwnerMap blocks(const Tiling& tiling, int ranks, const Reach& reach);
+  /// The rank grid whose busiest rank has the least to compute and receive under `reach`. Each of
+  /// its columns of a species costs as much again as `column_cost` points.
+  [[nodiscard]] static OwnerMap blocks(const Tiling& tiling, int ranks, const Reach& reach,
+                                       double column_cost = 0);
 
   [[nodiscard]] int ranks() const { return ranks_; }
   /// Empty if the x cuts differ from layer to layer or from species to species.

@@ -8,7 +8,7 @@
 namespace vlasotile {
 
 /// Adding and subtracting the result rounds a value to a multiple of 2^-52 of it, and such
-/// multiples add exactly while they stay below `bound`.
+/// multiples add exactly while they stay below four times `bound`.
 [[nodiscard]] inline double rounder_for(double bound) {
   int exponent = 0;
   std::frexp(std::clamp(bound, 1e-290, 0x1p1020), &exponent);

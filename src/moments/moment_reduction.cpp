@@ -36,8 +36,8 @@ double MomentReduction::values_for(const Layout& layout, const PacketLayout& pac
         "call takes fewer than 2^31; use fewer points or species",
         species, layout.tiling.x.points, most));
   }
-  // MPI's own sum takes room for a packet.
-  return (layout.owners.ranks() > 1 ? 2 : 1) * packet + results + moments;
+  // A non-blocking sum takes a copy of the packet, and MPI room for another.
+  return (layout.owners.ranks() > 1 ? 3 : 1) * packet + results + moments;
 }
 
 MomentReduction::MomentReduction(const PhaseSpace& axes, const PacketLayout& packets,

@@ -38,4 +38,11 @@ class FieldModel {
 /// every point, is left out.
 [[nodiscard]] std::unique_ptr<FieldModel> make_spectral_field(const Axis& x, double coupling);
 
+/// The time and the memory of an FFT grow with this factor of its length.
+[[nodiscard]] constexpr int largest_prime_factor(int number) {
+  int factor = 2;
+  while (factor * factor <= number) number % factor == 0 ? number /= factor : ++factor;
+  return number;
+}
+
 }  // namespace vlasotile

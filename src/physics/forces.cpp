@@ -41,7 +41,6 @@ Forces::Forces(const Case& setup, const StageSequence& stages,
     model_ = make_spectral_field(setup.x, setup.field.coupling);
   }
   cover(window_);
-  note_bounds();
 }
 
 void Forces::cover(const ColumnWindow& window) {
@@ -52,8 +51,6 @@ void Forces::cover(const ColumnWindow& window) {
 }
 
 void Forces::note_bounds() {
-  if (local_ == nullptr) return;
-  const FlushDenormals mode;
   double charge_bound = 0;
   double current_bound = 0;
   for (std::size_t species = 0; species < moments_.size(); ++species) {
@@ -148,6 +145,20 @@ void Forces::find_accelerations(Part part) {
   if (predicts_field_) {
     peaks.later = largest_magnitude(std::span(later_field_).subspan(places.lo, places.size()));
   }
+}
+
+void Forces::solve_from_moments(StageIndex stage,
+                                const std::function<void(std::span<GroupSum* const>)>& share) {
+  const FlushDenormals mode;
+  if (local_ != nullptr) note_bounds();
+  evaluate_drive(stage, {});
+  // The first solve learns the mean charge, without which the bound on the field is far too high.
+  for (int solves = local_ != nullptr ? 2 : 1; solves > 0; --solves) {
+    find_charge({});
+    if (local_ != nullptr) share(summaries(stage));
+    solve(stage);
+  }
+  find_accelerations({});
 }
 
 double Forces::ampere_rate() const {

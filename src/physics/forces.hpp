@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -29,10 +30,8 @@ class Forces {
 
   /// Changes the window. The stage must then be solved again.
   void cover(const ColumnWindow& window);
-  /// Must follow a change of the moments' bounds.
-  void note_bounds();
 
-  /// Needs no moments.
+  /// Needs no moments, but may overwrite the last stage's `external_field`.
   void evaluate_drive(StageIndex stage, Part part);
   void find_charge(Part part);
   /// What the other groups need of this one.
@@ -42,6 +41,10 @@ class Forces {
   void solve(StageIndex stage);
   /// The parts are those of `find_charge`, or one.
   void find_accelerations(Part part);
+  /// All of these on one thread, for moments whose bounds may have changed. If the columns are
+  /// spread, `share` must fill the halo of the charge and add up the summaries.
+  void solve_from_moments(StageIndex stage,
+                          const std::function<void(std::span<GroupSum* const>)>& share);
 
   /// What the other groups tell of the drive and the current.
   struct Summary {
@@ -84,6 +87,7 @@ class Forces {
   /// total = the sum over species of charge * moment, at `places` in both.
   void weigh_by_charge(std::span<const double> SpeciesMoments::* moment, Interval places,
                        std::span<double> total) const;
+  void note_bounds();
   void start_summary(StageIndex stage);
   /// E falls by this much for each unit of J - mean J in the stage.
   [[nodiscard]] double ampere_rate() const;

@@ -44,8 +44,8 @@ void LocalField::cover(const ColumnWindow& window) {
 
 void LocalField::set_charge_bound(double bound) {
   charge_bound_ = bound;
-  // A sum may run once around the axis and on, and have a mean taken off each term.
-  scale_ = scale_for(bound, 4.0 * x_.points);
+  // No sum here passes three times that of the whole axis, and a scale has room for four.
+  scale_ = scale_for(bound, x_.points);
   last_mean_ = ExactParts::of(std::clamp(mean_high_ + mean_rest_, -bound, bound), scale_);
 }
 
@@ -156,14 +156,23 @@ void LocalField::find_field(Part part) {
 std::vector<double> LocalField::potential(std::span<const double> field) {
   LocalField integral(x_, -1, {0, x_.points});
   integral.set_charge_bound(largest_magnitude(field));
-  for (int cell = -margin; cell < x_.points + margin; ++cell) {
-    *integral.charge_at(cell) = field[column_of(cell, x_.points)];
-  }
+  std::ranges::copy(field, integral.charge_density().begin());
+  fill_periodic_margins(integral.charge_with_halo());
   integral.take_charge({});
   (void)integral.summary();
   if (!integral.solve()) return std::vector(field.size(), std::nan(""));
   integral.find_field({});
   return std::move(integral.field_);
+}
+
+void fill_periodic_margins(std::span<double> charge_with_halo) {
+  double* charge = charge_with_halo.data() + LocalField::margin;
+  const int points = static_cast<int>(charge_with_halo.size()) - 2 * LocalField::margin;
+  for (int distance = 1; distance <= LocalField::margin; ++distance) {
+    for (const int cell : {-distance, points - 1 + distance}) {
+      charge[cell] = charge[column_of(cell, points)];
+    }
+  }
 }
 
 }  // namespace vlasotile

@@ -90,4 +90,7 @@ class LocalField final : public FieldModel {
   double field_bound_ = 0;
 };
 
+/// Completes the `charge_with_halo` of a rank that owns the whole axis.
+void fill_periodic_margins(std::span<double> charge_with_halo);
+
 }  // namespace vlasotile

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/array_reductions.hpp"
 #include "physics/field_model.hpp"
 
 // These are null unless a host program has linked FFTW's threads. The first is new in 3.3.9.
@@ -82,12 +83,13 @@ class SpectralField final : public FieldModel {
     return reinterpret_cast<fftw_complex*>(spectrum_.get());
   }
 
-  /// Replaces `values` by scale * their integral that has no mean. False if their sum is not
-  /// finite.
+  /// Replaces `values` by scale * their integral that has no mean. False if one is not finite.
   bool integrate(double scale, const Array& values) {
     fftw_complex* mode = modes();
     fftw_execute_dft_r2c(forward_.get(), values.get(), mode);
-    const bool is_finite = std::isfinite(mode[0][0]);
+    // Mode 0 is the sum, which can also overflow when every value is finite.
+    if (!std::isfinite(mode[0][0]) && !std::isfinite(largest_magnitude({values.get(), size()})))
+      return false;
     for (std::size_t m = 0; m < inverse_wavenumber_.size(); ++m) {
       // (a + i b) / (i k) = (b - i a) / k
       const double factor = scale * inverse_wavenumber_[m];
@@ -96,7 +98,7 @@ class SpectralField final : public FieldModel {
       mode[m][1] = -factor * real;
     }
     fftw_execute_dft_c2r(backward_.get(), mode, values.get());
-    return is_finite;
+    return true;
   }
 
   Axis x_;

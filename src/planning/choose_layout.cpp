@@ -114,7 +114,10 @@ Layout choose_layout(const Case& setup, int ranks, int threads) {
   }
   // The field is not known yet, so traffic is judged for a kick of under a cell.
   const Reach reach = FieldBound(setup, outline_of_step(setup).stages).reaches(tiling).front();
-  return {tiling, OwnerMap::blocks(tiling, ranks, reach), tile};
+  // The local solver's work and messages fall with a rank's columns: in the allreduce it receives
+  // about eight values for each, and its passes take as long as ten points.
+  const double column_cost = setup.field.solver == FieldSolver::local ? 26 : 0;
+  return {tiling, OwnerMap::blocks(tiling, ranks, reach, column_cost), tile};
 }
 
 }  // namespace vlasotile

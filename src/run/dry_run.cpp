@@ -53,15 +53,14 @@ Reaches first_reaches(const Case& setup, const Layout& layout, Step step,
                              setup.time);
   const OperatorList& operators = stages.operators_of(stages.first_of(step));
   const std::vector<SpeciesMoments> moments = initial.view(setup.x);
-  // The spectral field serves for the local one, which differs by far less than the bound's
-  // headroom.
-  Forces forces(setup, stages, moments, std::nullopt);
+  const bool is_local = setup.field.solver == FieldSolver::local;
+  Forces forces(setup, stages, moments,
+                is_local ? std::optional(ColumnGroups::whole(setup.x.points)) : std::nullopt);
   Kicks kicks(setup, operators, forces.window());
   try {
-    forces.evaluate_drive(stages.first_of(step), {});
-    forces.find_charge({});
-    forces.solve(stages.first_of(step));
-    forces.find_accelerations({});
+    forces.solve_from_moments(stages.first_of(step), [&](std::span<GroupSum* const>) {
+      fill_periodic_margins(forces.charge_with_halo());
+    });
     kicks.find_peaks(operators, forces);
   } catch (const RunError& error) {
     throw InputError(error.what());
@@ -235,7 +234,9 @@ std::string describe_run(const Case& given, const RunSettings& settings,
   PhysicsWarnings warnings(setup, [&](const std::string& warning) { console.warn(warning); });
   warnings.check_case(scales.mean_densities);
   warnings.check_state(first_step, moments.health);
-  const auto saving = saving_by_local_solver(setup, options.ranks, options.threads);
+  // A restart keeps its solver.
+  const auto saving =
+      saved ? std::nullopt : saving_by_local_solver(setup, options.ranks, options.threads);
   if (!options.json) {
     return (saved ? fmt::format("from the checkpoint of step {}\n", first_step) : "") +
            describe_physics(setup, scales) + describe_ranks(setup, layout, load, options.threads) +

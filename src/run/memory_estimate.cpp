@@ -6,6 +6,7 @@
 #include "halo/tile_store.hpp"
 #include "io/distributed_array.hpp"
 #include "moments/moment_reduction.hpp"
+#include "physics/field_model.hpp"
 #include "physics/methods.hpp"
 
 namespace vlasotile {
@@ -13,12 +14,6 @@ namespace {
 
 double species_count(const Case& setup) { return static_cast<double>(setup.species.size()); }
 double row_count(const Case& setup) { return grid_points(setup) / setup.x.points; }
-
-int largest_prime_factor(int number) {
-  int factor = 2;
-  while (factor * factor <= number) number % factor == 0 ? number /= factor : ++factor;
-  return number;
-}
 
 /// Counts the doubles on `columns`: charge, field and the drive at one or two times, two more
 /// arrays for a predicted field, and each species' acceleration and two kicks.

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/choices.hpp"
+#include "physics/methods.hpp"
 #include "run/solver_advice.hpp"
 
 namespace vlasotile {
@@ -41,14 +42,14 @@ std::string phase_table(const Outcome& outcome) {
 std::string solver_advice(const Case& setup, const Summary& summary) {
   const Outcome& outcome = summary.outcome.value();
   if (!summary.parallel || outcome.steps_taken == 0) return {};
-  const double fft_share = outcome.serial_solve_seconds / outcome.loop_seconds;
-  const auto saving = saving_by_local_solver(setup, summary.ranks, summary.threads, fft_share);
+  const double stages = static_cast<double>(outcome.steps_taken) * stages_per_step(setup);
+  const StageSeconds measured{outcome.serial_solve_seconds / stages, outcome.loop_seconds / stages};
+  const auto saving = saving_by_local_solver(setup, summary.ranks, summary.threads, measured);
   if (!saving) return {};
   return fmt::format(
-      "  one thread of each rank spent {:.0f}% of the time on the FFTs; field.solver=local would "
-      "save "
-      "about {:.0f}%\n",
-      100 * fft_share, 100 * *saving);
+      "  the FFTs took {:.0f}% of the time; in a new run, field.solver=local would save about "
+      "{:.0f}%\n",
+      100 * measured.ffts / measured.whole, 100 * *saving);
 }
 
 }  // namespace

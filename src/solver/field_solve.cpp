@@ -88,19 +88,10 @@ Agreement FieldSolve::share_charge(StageIndex stage, MomentSet wanted,
 }
 
 void FieldSolve::solve_from_moments(StageIndex stage) {
-  const FlushDenormals mode;
-  forces_.note_bounds();
-  forces_.evaluate_drive(stage, {});
-  // The first solve learns the mean charge, without which the bound on the field is far too high.
-  for (int solves = spread_ ? 2 : 1; solves > 0; --solves) {
-    forces_.find_charge({});
-    if (spread_) {
-      start_charge_halo();
-      reduction_.layer().add_up(forces_.summaries(stage));
-    }
-    forces_.solve(stage);
-  }
-  forces_.find_accelerations({});
+  forces_.solve_from_moments(stage, [&](std::span<GroupSum* const> summaries) {
+    start_charge_halo();
+    reduction_.layer().add_up(summaries);
+  });
 }
 
 void FieldSolve::cover(std::span<const Reach> reaches, StageIndex stage) {

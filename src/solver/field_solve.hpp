@@ -12,7 +12,7 @@ namespace vlasotile {
 ///
 ///     merge_sums -> sum, or start_sum and finish_sum -> find_charge -> share_charge -> solve
 ///
-/// and `evaluate_drive` at any time before `share_charge`. Calls that take a `Part` may be made by
+/// and `Forces::evaluate_drive` before `share_charge`. Calls that take a `Part` may be made by
 /// all threads at once.
 class FieldSolve {
  public:

@@ -114,6 +114,8 @@ std::vector<SpeciesMoments> InitialMoments::view(const Axis& x) const {
   for (std::size_t species = 0; species < moments.size(); ++species) {
     moments[species].density = density[species];
     moments[species].flux = flux[species];
+    moments[species].density_bound = largest_magnitude(density[species]);
+    moments[species].flux_bound = largest_magnitude(flux[species]);
     moments[species].second =
         x.spacing() * std::reduce(second[species].begin(), second[species].end());
   }

@@ -56,7 +56,8 @@ class Stage {
   /// MPI. Until the same thread calls `finish_reduction`, any verb may be called that does not
   /// need the field.
   void start_reduction() const;
-  /// Needs neither the moments nor the field, and may come at any time before `share_charge`.
+  /// Needs neither the moments nor the field. It comes after the `record_diagnostics` of the stage
+  /// before, and before `share_charge`.
   void evaluate_drive(Part part = {}) const;
   /// MPI.
   void finish_reduction() const;

@@ -47,6 +47,13 @@ def test_the_sums_of_a_draining_f_keep_their_precision():
         assert last[column] == pytest.approx(exact, rel=1e-13, abs=0), column
 
 
+def test_a_charge_whose_sum_overflows_is_no_error_without_a_self_field():
+    huge = ("species.electrons.initial=1e306*maxwellian(v,0,1)", "space.points=256")
+    done = run(LANDAU, *SMALL, *huge, "field.coupling=0", "time.steps=2", "-o", "out")
+    assert "finished" in done.stdout
+    assert rows_of("out")[-1]["field_energy"] == 0
+
+
 def test_a_kick_that_is_finite_but_too_long_is_named_as_that():
     message = error_of(run(LANDAU, *SMALL, "field.external=t>0.25?1e200:0", status=1))
     assert "would move electrons by" in message

@@ -24,11 +24,21 @@ def limited_to(mebibytes):
         (grid(2048, 2048), 2),
         (grid(1000000, 1), 1),
         ([*grid(1000000, 1), "output.fields_every=1"], 2),
+        ([*grid(1000000, 1), "field.solver=local"], 2),
         (grid(1000003, 2), 1),
         (grid(1, 1000000), 1),
         ([*grid(2048, 2048), "parallel.tile=[8,8]", "scheme.degree=3"], 1),
     ],
-    ids=["tiny", "square", "wide", "wide with fields", "prime", "tall", "small tiles"],
+    ids=[
+        "tiny",
+        "square",
+        "wide",
+        "wide with fields",
+        "wide and local",
+        "prime",
+        "tall",
+        "small tiles",
+    ],
 )
 def test_the_dry_run_foresees_the_peak(overrides, threads):
     plan = json.loads(run(LANDAU, *overrides, "--dry-run", "--json", threads=threads).stdout)

@@ -65,6 +65,8 @@ def test_a_dry_run_prints_the_scales_of_the_plasma(case):
         (2, 2, ["space.points=512", "scheme.method=unsplit", "parallel.messages=per-piece"]),
         (3, None, ["parallel.tile=[8,16]", "parallel.messages=per-rank", "time.dt=0.5"]),
         (4, None, ["field.solver=local", "parallel.variant=forloop-init", "parallel.tile=[8,40]"]),
+        # The drive cancels the field, but not the local solver's bound on it.
+        (2, None, ["field.solver=local", "field.coupling=50", "field.external=10*sin(k*x)"]),
     ],
 )
 def test_a_dry_run_foretells_the_summary(case, ranks, threads, overrides):
@@ -91,6 +93,7 @@ def test_a_dry_run_recommends_the_local_field_solver_only_where_it_pays(case):
     recommended = r"spectral; field.solver=local would save about \d\d% of a step"
     assert re.fullmatch(recommended, advice(*long, "--ranks", "16"))
     assert re.fullmatch(recommended, advice(*square, "--ranks", "64", threads=16))
+    assert re.fullmatch(recommended, advice(*long, "space.points=65537"))
     assert advice(*long, "--ranks", "16", "field.solver=local") == "local"
 
 

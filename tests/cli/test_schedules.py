@@ -107,8 +107,8 @@ def test_the_phases_add_up_to_the_slowest_ranks_loop_and_close_the_run_as_a_tabl
 def test_the_closing_table_recommends_the_local_field_solver_only_where_it_pays(case, finished):
     # FFTs of a prime length, on a grid of hardly any rows, take most of a step on any machine.
     flat = ["space.points=65521", "species.electrons.v_points=4", "time.dt=1e-5", "--overwrite"]
-    assert "field.solver=local would save" in run(case, *flat, ranks=3).stdout
-    assert "would save" not in run(case, *flat, "field.solver=local", ranks=3).stdout
+    assert "field.solver=local would save" in run(case, *flat).stdout
+    assert "would save" not in run(case, *flat, "field.solver=local").stdout
     assert "would save" not in finished.printed.stdout
 
 

@@ -214,13 +214,14 @@ RC_GTEST_PROP(OwnerMap, BlocksCutXAlikeInEveryLayerAndSpecies, ()) {
 TEST(OwnerMap, BlocksAreSquareAtASmallStepAndWholeRowsAtALongDrift) {
   const AxisTiling axis{1024, 64, true};
   const Interval stencil = stencil_of(5);
-  const auto ranks_along_x = [&](double drift) {
+  const auto ranks_along_x = [&](double drift, double column_cost = 0) {
     const std::vector x(axis.tiles(), offsets_between(-drift, drift, axis, stencil));
     const Reach reach{stencil, {{x, offsets_between(-0.5, 0.5, axis, stencil)}}};
-    return OwnerMap::blocks({axis, {axis}}, 16, reach).grid().value().along_x;
+    return OwnerMap::blocks({axis, {axis}}, 16, reach, column_cost).grid().value().along_x;
   };
   EXPECT_EQ(ranks_along_x(0.5), 4);
   EXPECT_EQ(ranks_along_x(200), 1);
+  EXPECT_EQ(ranks_along_x(0.5, 26), 8);
 }
 
 }  // namespace

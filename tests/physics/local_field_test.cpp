@@ -56,13 +56,13 @@ struct Solution {
 /// Solves twice, as a run does at its start. Expects each window to agree with the owners of its
 /// cells.
 Solution solve(const Axis& x, const Profile& rho, const std::vector<Interval>& columns,
-               Interval offsets = {0, 1}, int parts = 1) {
+               Interval offsets = {0, 1}, int parts = 1, double headroom = 4096) {
   std::deque<LocalField> fields;
   std::vector<ColumnWindow> windows;
   for (const Interval own : columns) {
     windows.push_back(ColumnWindow::around(own, offsets, x.points));
     fields.emplace_back(x, 1, own, parts).cover(windows.back());
-    fields.back().set_charge_bound(4096 * largest_magnitude(rho));
+    fields.back().set_charge_bound(headroom * largest_magnitude(rho));
   }
   for (int solves = 0; solves < 2; ++solves) {
     std::vector<GroupSum*> summaries;
@@ -164,6 +164,14 @@ TEST(LocalField, ABackgroundInALongBoxLeavesNoField) {
   EXPECT_LT(largest_magnitude(solve_whole(x, Profile(x.points, -1 / 3.0)).field), 1e-20);
 }
 
+// The solver's bound on the charge is about 4096 times too high, as here.
+TEST(LocalField, ARippleOfAFewRoundingErrorsIsResolvedOnAWideGrid) {
+  const Axis x{0, 2 * std::numbers::pi, 1 << 18};
+  const Profile rho = sampled(x, [](double at) { return -1 + 1e-14 * std::cos(at); });
+  const Profile expected = sampled(x, [](double at) { return 1e-14 * std::sin(at); });
+  EXPECT_LT(largest_difference(solve_whole(x, rho).field, expected), 1e-16);
+}
+
 TEST(LocalField, TheBoundIsCloseToThePeakOfASmoothField) {
   const Axis x{0, 2 * std::numbers::pi, 256};
   const Profile rho = sampled(x, [](double at) { return -1 + 1e-6 * std::sin(at + 1); });
@@ -188,9 +196,11 @@ TEST_F(RandomCuts, ChangeNoBitOfTheFieldWhichKeepsItsBoundAndExertsNoNetForce) {
     const Axis x{-1, 2, 1 + up_to(trial % 2 == 0 ? 8 : 300)};
     const Profile rho = random_values(x.points);
     const int shift = up_to(80) - 40;
-    const Solution cut =
-        solve(x, rho, random_groups(x.points), {shift, shift + 1 + up_to(20)}, 1 + up_to(5));
-    ASSERT_EQ(cut.field, solve_whole(x, rho).field);
+    // With no headroom the sums come nearest to where they would round.
+    const double headroom = trial % 3 == 0 ? 1 : 4096;
+    const Solution cut = solve(x, rho, random_groups(x.points), {shift, shift + 1 + up_to(20)},
+                               1 + up_to(5), headroom);
+    ASSERT_EQ(cut.field, solve(x, rho, {{0, x.points}}, {0, 1}, 1, headroom).field);
     const double peak = largest_magnitude(cut.field);
     ASSERT_GE(cut.bound * (1 + 1e-12), peak);
     // A charge is resolved to 1e-16 of the largest.
@@ -229,13 +239,14 @@ TEST_F(RandomCuts, ChangeNoBitOfASumOverX) {
 }
 
 TEST(LocalSolver, MomentumHoldsToRoundingUnderTheSplitMethods) {
+  const std::string initial =
+      "(1 + 0.4*cos(k*x) + 0.2*sin(3*k*x)) * maxwellian(v, 0.5 + 0.3*sin(k*x), 1)";
   for (const std::string method : {"strang", "order4", "order6"}) {
     // Without symmetry, and with no particle near the ends of v_range.
     const Simulation run = simulate(shipped_case(
-        "strong-landau", {"field.solver=local", "scheme.method=" + method, "space.points=37",
-                          "time.end=4", "species.electrons.v_range=[-16,16]",
-                          "species.electrons.initial=(1 + 0.4*cos(k*x) + 0.2*sin(3*k*x)) * "
-                          "maxwellian(v, 0.5 + 0.3*sin(k*x), 1)"}));
+        "strong-landau",
+        {"field.solver=local", "scheme.method=" + method, "space.points=37", "time.end=4",
+         "species.electrons.v_range=[-16,16]", "species.electrons.initial=" + initial}));
     ASSERT_GT(run.rows.front().max_field, 0.5);
     EXPECT_LT(largest_drift(run, [](const Diagnostics& row) { return row.momentum; }), 1e-12)
         << method;

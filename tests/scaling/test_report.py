@@ -48,6 +48,14 @@ def test_only_runs_of_the_same_physics_are_compared(bare_desk, axis, rivals):
     assert bool(disagreement(results)) == rivals
 
 
+def test_the_field_solvers_are_rivals_with_checksums_of_their_own(bare_desk):
+    seconds = {"spectral": 6, "local": 2}
+    text = f"vary.field.solver = {list(seconds)}"
+    study, results = timed(bare_desk, text, lambda r: seconds[r.point.overrides["field.solver"]])
+    assert [row.over_best for row in rows_of(study, results)] == [3, 1]
+    assert not disagreement(results)
+
+
 def test_pictures_tell_layouts_apart_and_say_what_is_emulated(bare_desk):
     text = """
         layout = {nodes = [1, 2], ranks_per_node = [1, 5]}

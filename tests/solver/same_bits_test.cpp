@@ -88,7 +88,7 @@ TEST_F(SameBits, WhereTheThreadsShareTheWorkBetweenStages) {
   for (const Scenario& scenario : scenarios()) {
     if (!scenario.name.starts_with("wide")) continue;
     for (const std::string decomposition : spellings(Decomposition{})) {
-      check(scenario, {"parallel.decomposition=" + decomposition}, 5);
+      check(scenario, {"parallel.decomposition=" + decomposition}, 4);
     }
     const Overrides wider{"space.points=9000", "time.dt=0.005", "time.steps=2"};
     check({scenario.name, scenario.overrides + wider}, {}, 2);

@@ -93,7 +93,9 @@ def _comparison_key(row: Row) -> Hashable:
     """Rows are compared if they solve one problem on as many cores, under the same emulation."""
     point = row.point
     emulation = frozenset((point.network | point.emulate).items())
-    return point.layout.cores, point.physics, emulation
+    # The field solver changes the bits, but not the problem.
+    problem = frozenset(word for word in point.physics if not word.startswith("field.solver="))
+    return point.layout.cores, problem, emulation
 
 
 def curves_of(study: Study, rows: list[Row]) -> dict[str, list[Row]]:

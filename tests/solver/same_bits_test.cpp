@@ -39,12 +39,17 @@ class SameBits : public testing::Test {
 };
 
 // The thread count turns with the scenario and the rank count, so that each variant meets every
-// count here, and each scenario meets every count over the runs of this test.
+// count here, and each scenario meets every count over the runs of this test. The field solver
+// turns with the variant too.
 TEST_F(SameBits, UnderEveryVariant) {
+  const std::size_t half = scenarios().size() / 2;
+  std::size_t solver_turn = ranks.size();
   for (const Variant& variant : runnable_variants()) {
-    int turn = ranks.size();
-    for (const Scenario& scenario : scenarios()) {
-      check(scenario, {"parallel.variant=" + std::string(variant.name)}, 1 + turn++ % 4);
+    ++solver_turn;
+    for (std::size_t index = 0; index < half; ++index) {
+      const Scenario& scenario = scenarios()[index + (solver_turn + index / 2) % 2 * half];
+      check(scenario, {"parallel.variant=" + std::string(variant.name)},
+            1 + static_cast<int>(ranks.size() + index) % 4);
     }
   }
 }

@@ -20,7 +20,8 @@ using Overrides = std::vector<std::string>;
 /// A drifting plasma with a strong ripple, on 48 x 40 points in tiles of 16 x 8, for 6 steps.
 [[nodiscard]] Case small_case(const Overrides& overrides);
 
-/// Cases that each strain the solver in another way, under each field solver.
+/// Cases that each strain the solver in another way; the second half repeats them with the local
+/// field solver.
 struct Scenario {
   std::string name;
   Overrides overrides;

@@ -61,13 +61,14 @@ void prepare_next(Stage done, const WorkShares& shares) {
   const bool is_primary = omp_get_thread_num() == 0;
   // A primary thread with no part in the merge sends meanwhile. Any other starts the reduction
   // first.
-  if (is_primary && shares.merge > 1 && shares.merge < omp_get_num_threads()) stage.send_all();
+  const bool sends_beside_merge = shares.merge > 1 && shares.merge < omp_get_num_threads();
+  if (is_primary && sends_beside_merge) stage.send_all();
   with_own_parts(shares.merge, [&](Part part) { stage.merge_sums(part); });
   barrier_if(shares.merge > 1);
 
   if (is_primary) {
     stage.start_reduction();
-    stage.send_all();
+    if (!sends_beside_merge) stage.send_all();
   }
   with_own_parts(shares.drive, [&](Part part) { stage.evaluate_drive(part); });
   if (is_primary) {

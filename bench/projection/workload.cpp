@@ -8,6 +8,7 @@
 #include "grid/halo_plans.hpp"
 #include "grid/scan_rounds.hpp"
 #include "moments/packet_layout.hpp"
+#include "moments/result_sums.hpp"
 #include "physics/drive_work.hpp"
 #include "physics/forces.hpp"
 #include "physics/methods.hpp"
@@ -49,20 +50,6 @@ std::vector<Transfer> transfers_of(const std::vector<Message>& messages) {
   return transfers;
 }
 
-/// Stands for a sum along x whose size is the same for any run of groups.
-class SizedSum final : public GroupSum {
- public:
-  SizedSum(std::size_t size, bool is_for_root) : values_(size), is_for_root_(is_for_root) {}
-
-  [[nodiscard]] bool is_for_root() const override { return is_for_root_; }
-  [[nodiscard]] std::span<const double> values() const override { return values_; }
-  void join(std::span<const double>, Interval, bool) override {}
-
- private:
-  std::vector<double> values_;
-  bool is_for_root_;
-};
-
 /// Tags tell apart the runs between two ranks.
 std::vector<Transfer> transfers_of(const std::vector<ColumnHalo::Run>& runs, int first_rank) {
   std::vector<Transfer> transfers;
@@ -76,16 +63,17 @@ std::vector<Transfer> transfers_of(const std::vector<ColumnHalo::Run>& runs, int
 
 std::vector<ScanWork> scan_of(const Case& setup, const ColumnGroups& groups, int rank,
                               MomentSet wanted) {
-  const std::size_t species = setup.species.size();
+  const auto species = static_cast<int>(setup.species.size());
   const bool has_forces =
       setup.field.external || outline_of_step(setup).stages.front().predicts_field();
-  SizedSum for_all(species + RecordSum<LocalField::Summary>::size +
-                       (has_forces ? RecordSum<Forces::Summary>::size : 0),
-                   false);
-  SizedSum totals(species * (Totals::size + 1), true);
+  VoteTally votes(species);
+  TotalsSum totals(species);
+  RecordSum<LocalField::Summary> charge;
+  RecordSum<Forces::Summary> forces;
   DiagnosticsBuilder diagnostics(setup, groups);
   DriveWork drive_work(setup, groups, 0);
-  std::vector<GroupSum*> sums{&for_all};
+  std::vector<GroupSum*> sums{&votes, &charge};
+  if (has_forces) sums.push_back(&forces);
   if (rank < groups.count() && wanted.norms)
     sums.insert(sums.end(), {&totals, &diagnostics.sums()});
   if (rank < groups.count() && setup.field.external) sums.push_back(&drive_work.sums());

@@ -23,10 +23,8 @@ ADVECTION = ("advect", "interior", "border")
 
 def events_of(trace: Trace, step: int, names: tuple[str, ...]) -> NDArray[np.void]:
     """Return rank 0's events of these activities that work for a step."""
-    wanted = [index for index, name in enumerate(trace.activities) if name in names]
-    events = trace.events
-    is_wanted: NDArray[np.bool_] = np.isin(events["activity"], wanted)
-    is_wanted &= (events["rank"] == 0) & (events["step"] == step)
+    events = trace.events_named(*names)
+    is_wanted: NDArray[np.bool_] = (events["rank"] == 0) & (events["step"] == step)
     return events[is_wanted]
 
 

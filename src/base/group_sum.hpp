@@ -11,7 +11,7 @@
 namespace vlasotile {
 
 /// Something that is added up over the groups of ranks along x. It starts as one group's own, and
-/// `Layer::add_up` joins to it what ever longer runs of neighbouring groups have added up.
+/// `Layer::add_up` joins to it the sums of neighbouring runs of groups.
 class GroupSum {
  public:
   virtual ~GroupSum() = default;
@@ -30,8 +30,6 @@ class GroupSum {
 template <typename Record>
 class RecordSum final : public GroupSum {
  public:
-  static constexpr std::size_t size = sizeof(Record) / sizeof(double);
-
   void start(const Record& own) {
     total_ = std::bit_cast<Values>(own);
     before_ = {};
@@ -54,7 +52,7 @@ class RecordSum final : public GroupSum {
   }
 
  private:
-  using Values = std::array<double, size>;
+  using Values = std::array<double, sizeof(Record) / sizeof(double)>;
 
   Values total_{};
   Record before_{};

@@ -40,20 +40,20 @@ struct ColumnWindow {
     const Interval inner = part.of(own);
     return {part.is_first() ? cells.lo : inner.lo, part.is_last() ? cells.hi : inner.hi};
   }
+  /// Where that part lies in an array on the window, and in one on the own columns.
+  [[nodiscard]] Interval places_of(Part part) const { return shift(cells_of(part), -cells.lo); }
+  [[nodiscard]] Interval own_places_of(Part part) const { return shift(part.of(own), -own.lo); }
+  /// Where the own columns start in an array on the window.
+  [[nodiscard]] int first_own_place() const { return own.lo - cells.lo; }
   /// The own columns of an array on the window.
   [[nodiscard]] std::span<const double> own_values(std::span<const double> values) const {
-    return values.subspan(own.lo - cells.lo, own.size());
+    return values.subspan(first_own_place(), own.size());
   }
 
   Interval own;
   /// Either the axis itself, or fewer cells, which may then pass its ends.
   Interval cells;
 };
-
-/// The column of which `cell` is a periodic image.
-[[nodiscard]] constexpr int column_of(int cell, int points) {
-  return (cell % points + points) % points;
-}
 
 /// Cuts `cells` at the ends of a periodic axis, and calls visit(first cell, columns) for each cut.
 template <typename Visit>

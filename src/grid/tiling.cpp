@@ -12,7 +12,7 @@ std::vector<AxisPart> AxisTiling::split(Interval interval) const {
       parts.push_back({beyond, AxisPart::outside, beyond});
       continue;
     }
-    const int wrapped = (cell % points + points) % points;
+    const int wrapped = column_of(cell, points);
     const int tile = wrapped / tile_points;
     const Interval part{cell, std::min(interval.hi, cell + cells(tile).hi - wrapped)};
     parts.push_back({part, tile, shift(part, wrapped - cell)});

@@ -7,6 +7,11 @@
 
 namespace vlasotile {
 
+/// The column, or the row, of which `cell` is a periodic image.
+[[nodiscard]] constexpr int column_of(int cell, int points) {
+  return (cell % points + points) % points;
+}
+
 /// The part of an interval that lies in one tile under one periodic image, or off the axis.
 struct AxisPart {
   static constexpr int outside = -1;

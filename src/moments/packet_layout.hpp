@@ -19,8 +19,7 @@ class PacketLayout {
                     : ColumnGroups::whole(layout.tiling.x.points)),
         species_(layout.tiling.species()),
         group_size_(layout.owners.ranks() / groups_.count()),
-        is_spread_(solver == FieldSolver::local),
-        shares_columns_(solver == FieldSolver::spectral && groups_.count() > 1) {}
+        is_spread_(solver == FieldSolver::local) {}
 
   /// Where each section starts. The votes come first: one to stop, and then those on the scales.
   /// The section of a moment that is not wanted is empty.
@@ -39,7 +38,7 @@ class PacketLayout {
   }
   /// Here the two parts of a column are joined.
   [[nodiscard]] Offsets result(MomentSet wanted, int group) const {
-    return offsets(wanted, shares_columns_ ? groups_.columns[group].size() : 0, 1);
+    return offsets(wanted, shares_columns() ? groups_.columns[group].size() : 0, 1);
   }
 
   [[nodiscard]] const ColumnGroups& groups() const { return groups_; }
@@ -49,17 +48,17 @@ class PacketLayout {
     return is_spread_ ? std::optional(groups_) : std::nullopt;
   }
   /// Whether the results hold the columns, so that every rank gets the whole axis from them.
-  [[nodiscard]] bool shares_columns() const { return shares_columns_; }
+  [[nodiscard]] bool shares_columns() const { return !is_spread_ && groups_.count() > 1; }
   [[nodiscard]] bool every_rank_holds_all_columns() const {
-    return shares_columns_ || groups_.count() == 1;
+    return shares_columns() || groups_.count() == 1;
   }
   /// The columns whose moments this rank gets.
   [[nodiscard]] Interval held_columns() const {
-    return shares_columns_ ? Interval{0, groups_.points()} : groups_.own_columns();
+    return shares_columns() ? Interval{0, groups_.points()} : groups_.own_columns();
   }
   /// Whether the moments of those columns follow from this rank's own sums.
   [[nodiscard]] bool columns_need_no_message() const {
-    return group_size_ == 1 && !shares_columns_;
+    return group_size_ == 1 && !shares_columns();
   }
 
  private:
@@ -77,7 +76,6 @@ class PacketLayout {
   int species_;
   int group_size_;
   bool is_spread_;
-  bool shares_columns_;
 };
 
 }  // namespace vlasotile

@@ -80,7 +80,7 @@ void Forces::weigh_by_charge(std::span<const double> SpeciesMoments::* moment, I
 
 void Forces::find_charge(Part part) {
   const FlushDenormals mode;
-  const Interval places = shift(part.of(window_.own), -window_.own.lo);
+  const Interval places = window_.own_places_of(part);
   weigh_by_charge(&SpeciesMoments::density, places, model_->charge_density());
   model_->take_charge(part);
   if (!predicts_field_) return;
@@ -129,7 +129,7 @@ void Forces::solve(StageIndex stage) {
 void Forces::find_accelerations(Part part) {
   const FlushDenormals mode;
   model_->find_field(part);
-  const Interval places = shift(window_.cells_of(part), -window_.cells.lo);
+  const Interval places = window_.places_of(part);
   const double* field = model_->field().data() + places.lo;
   const double* external = external_field().data() + places.lo;
   for (std::size_t species = 0; species < moments_.size(); ++species) {
@@ -167,7 +167,7 @@ double Forces::ampere_rate() const {
 
 /// Ampere's law. Without the mean of J, a beam would drive a uniform field.
 void Forces::predict_field(Part part) {
-  const Interval places = shift(part.of(window_.own), -window_.own.lo);
+  const Interval places = window_.own_places_of(part);
   const std::span<const double> field = window_.own_values(model_->field());
   const std::span<const double> external = window_.own_values(drive_.at(stage_ + 1));
   const double rate = ampere_rate();

@@ -31,8 +31,8 @@ void Kicks::cover(const ColumnWindow& window) {
 void Kicks::find(const OperatorList& operators, const Forces& forces, Part part) {
   const FlushDenormals mode;
   const ColumnWindow& window = forces.window();
-  const Interval places = shift(window.cells_of(part), -window.cells.lo);
-  const Interval own = shift(part.of(window.own), -window.own.lo);
+  const Interval places = window.places_of(part);
+  const Interval own = window.own_places_of(part);
   const double time = operators.time_in_v() / (has_earlier_kick_ ? 2 : 1);
   for (std::size_t species = 0; species < kick_.size(); ++species) {
     const double cells_per_acceleration = -time / setup_.species[species].v.spacing();
@@ -43,7 +43,7 @@ void Kicks::find(const OperatorList& operators, const Forces& forces, Part part)
 
     const double ratio = setup_.species[species].charge_over_mass();
     const double* later_field = forces.later_field().data();
-    double* later_kick = kick_[species].data() + (window.own.lo - window.cells.lo);
+    double* later_kick = kick_[species].data() + window.first_own_place();
     for (int i = own.lo; i < own.hi; ++i) {
       later_kick[i] = ratio * later_field[i] * cells_per_acceleration;
     }

@@ -33,7 +33,7 @@ StepValues Accounts::values_of(StageIndex stage) const {
           forces_.moments(),
           forces_.accelerations(),
           stages_.owed_at(step).time_in_v(),
-          window.own.lo - window.cells.lo};
+          window.first_own_place()};
 }
 
 void Accounts::record(StageIndex stage, Part part, const Report& report) {

@@ -14,9 +14,8 @@ FieldSolve::FieldSolve(const Case& setup, const StageSequence& stages, const Lay
       rank_(resources.ranks.rank()),
       spread_(reduction_.packets().spread()),
       forces_(setup, stages, sums.moments(), spread_, resources.threads) {
-  if (!spread_) return;
-  charge_halo_.emplace(*spread_, Interval{0, 1}, LocalField::margin);
-  forces_.cover(charge_halo_->window);
+  // The forces start on the own columns alone.
+  if (spread_) charge_halo_.emplace(*spread_, Interval{0, 1}, LocalField::margin);
 }
 
 bool FieldSolve::merge_finds_charge() const {

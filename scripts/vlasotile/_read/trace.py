@@ -16,8 +16,6 @@ EVENT = np.dtype(
     + [(name, np.float64) for name in ("begin", "duration")]
 )
 
-_REDUCTION = ("merge_sums", "reduce")
-
 
 @dataclass(frozen=True)
 class Trace:
@@ -30,6 +28,12 @@ class Trace:
     activities: list[str]
     events: NDArray[np.void]
     """Records of the type EVENT, each before those nested in it."""
+
+    def events_named(self, *names: str) -> NDArray[np.void]:
+        """Return the events of these activities, in their order."""
+        wanted = [index for index, name in enumerate(self.activities) if name in names]
+        is_wanted: NDArray[np.bool_] = np.isin(self.events["activity"], wanted)
+        return self.events[is_wanted]
 
 
 def read_trace(folder: Path) -> Trace | None:
@@ -60,8 +64,8 @@ def step_starts(trace: Trace, rank: int) -> dict[int, float]:
     so its earliest event serves only where there is no reduction, as in the first step of a run.
     """
     events = trace.events[trace.events["rank"] == rank]
-    reduces = [index for index, name in enumerate(trace.activities) if name in _REDUCTION]
-    reductions = events[np.isin(events["activity"], reduces) & (events["stage"] == 0)]
+    reductions = trace.events_named("merge_sums", "reduce")
+    reductions = reductions[(reductions["rank"] == rank) & (reductions["stage"] == 0)]
     starts: dict[int, float] = {}
     for marks in (events, reductions):
         steps, first = np.unique(marks["step"], return_index=True)
@@ -76,8 +80,8 @@ def pending_tasks(trace: Trace, times: NDArray[np.float64]) -> NDArray[np.int64]
     """
 
     def beginnings(*names: str) -> dict[tuple[int, ...], float]:
-        wanted = [index for index, name in enumerate(trace.activities) if name in names]
-        of = trace.events[np.isin(trace.events["activity"], wanted) & (trace.events["tile"] >= 0)]
+        of = trace.events_named(*names)
+        of = of[of["tile"] >= 0]
         return dict(zip(of[["rank", "step", "stage", "tile"]].tolist(), of["begin"], strict=True))
 
     submitted, begun = beginnings("submit"), beginnings("advect", "border")

@@ -1,14 +1,16 @@
-"""Runs every job once a round, so that a slow spell of the machine hits both sides of a ratio."""
+"""The command line of scripts/bench."""
 
 import argparse
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from speed import report
 from speed.goals import Goals
 from speed.jobs import Ceiling, Job, Runner, WrongResultError
 from speed.roofline import draw_roofline
+from speed.rounds import FEWEST_ROUNDS, measure
 from vlasotile._command import fail
 from vlasotile._errors import InputError
 from vlasotile._launch import LaunchError
@@ -24,7 +26,16 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="scripts/bench", description="Print the speed table.")
     add = parser.add_argument
     add("--build", type=Path, required=True, metavar="DIR", help="the build to measure")
-    add("--repeats", type=_positive, default=5, metavar="N", help="rounds (default 5)")
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument(
+        "--seconds",
+        type=_positive,
+        default=30,
+        metavar="S",
+        help="repeat a row until its interval is narrow, or for S seconds (default 30), "
+        f"but {FEWEST_ROUNDS} times at least",
+    )
+    length.add_argument("--repeats", type=_positive, metavar="N", help="repeat each row N times")
     add("--only", action="append", metavar="TEXT", help="the rows whose names hold TEXT")
     add("--shrink", type=_positive, default=1, metavar="N", help="divide the grids' sides by N")
     add("--roofline", type=Path, metavar="PNG", help="also draw the roofline")
@@ -40,18 +51,16 @@ def _measure(runner: Runner, options: argparse.Namespace) -> int:
         names = "\n  ".join(goal.name for goal in rows.all())
         return fail(InputError(f"--only matches none of the rows:\n  {names}"))
 
-    jobs = [job for goal in goals for job in goal.jobs]
-    of_roofline: list[Job] = [rows.strang.copy(), Ceiling(), rows.strang, rows.unsplit]
-    jobs = list(dict.fromkeys(jobs + (of_roofline if options.roofline else [])))
-    rounds = []
-    for number in range(options.repeats):
-        print(f"round {number + 1} of {options.repeats}: {len(jobs)} runs", file=sys.stderr)
-        rounds.append({job: runner.run(job) for job in jobs[:: -1 if number % 2 else 1]})
-
-    print(report.circumstances(info, options.repeats, options.shrink), end="\n\n")
-    print(report.table(goals, rounds))
+    print(report.circumstances(info, options.shrink), report.HEADER, sep="\n\n", flush=True)
+    for goal in goals:
+        print(report.row(measure(goal, runner.run, options.seconds, options.repeats)), flush=True)
     if options.roofline:
-        copy, flops, strang, unsplit = (report.median_rate(job, rounds) for job in of_roofline)
+        jobs: list[Job] = [rows.strang.copy(), Ceiling(), rows.strang, rows.unsplit]
+        rounds = [
+            [runner.run(job)["updates_per_second"] for job in jobs]
+            for _ in range(options.repeats or FEWEST_ROUNDS)
+        ]
+        copy, flops, strang, unsplit = map(median, zip(*rounds, strict=True))
         title = f"One core of {report.processor()}"
         draw_roofline(options.roofline, title, copy, flops, {"strang": strang, "unsplit": unsplit})
     return 0

@@ -6,10 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from speed.jobs import Job, Result, Run
+from speed.jobs import Ceiling, Job, Result, Run
 from speed.traces import busiest_thread_between_stages
 
 _TWO_CORES = {"2 threads": (1, 2), "2 ranks": (2, 1)}
+_DEFAULT_DIAGNOSTICS = "output.diagnostics_every=1"
+#: The multiply-adds that `unsplit` is credited with for a point at degree 5: eight interpolations
+#: of six, and two sets of weights of fifteen.
+_UNSPLIT_MULTIPLY_ADDS = 78
 
 
 @dataclass(frozen=True)
@@ -35,11 +39,21 @@ def _time_of_stage(stages: int, run: Result, baseline: Result) -> float:
     return _time(run, baseline) / stages
 
 
+def _share_of_peak(run: Result, flops: Result) -> float:
+    return 2 * _UNSPLIT_MULTIPLY_ADDS * _speed(run, flops)
+
+
+def _wall_time(run: Result, baseline: Result, empty: Result) -> float:
+    """What MPI takes to start and end is taken off, as the time of a run with next to no work."""
+    start_up = empty["wall_seconds"]
+    return float((run["wall_seconds"] - start_up) / (baseline["wall_seconds"] - start_up))
+
+
 def _row_of_ranks(ranks: int, steps: int, solver: str) -> Run:
     """Return a run whose ranks lie side by side along x, in a box that grows with them."""
     physics = (f"field.solver={solver}", f"constants.k={0.02 / ranks}", "constants.alpha=1e-3")
     run = Run(2048 * ranks, 16, steps, physics=physics, ranks=ranks)
-    return replace(run.with_execution("output.diagnostics_every=1"), counts_bytes=True)
+    return replace(run.with_execution(_DEFAULT_DIAGNOSTICS), counts_bytes=True)
 
 
 def _growth_of_bytes(many: Result, many_short: Result, few: Result, few_short: Result) -> float:
@@ -69,6 +83,7 @@ class Goals:
             self._costs,
             self._physics,
             self._schedules,
+            self._halo,
             self._between_stages,
             self._resources,
         )
@@ -84,20 +99,33 @@ class Goals:
         return Run(self._side(side), self._side(side), steps, "richard-2018")
 
     def _against_copy(self) -> Iterator[Goal]:
-        for name, layout in {"1 core": (1, 1), **_TWO_CORES}.items():
+        run = self.strang.with_execution(_DEFAULT_DIAGNOSTICS)
+        name = "strang, 4096², default diagnostics: speed / copy"
+        yield Goal(name, (run, run.copy()), _speed, 0.8)
+        run = self.strang
+        yield Goal("strang, 4096², 1 core: speed / copy", (run, run.copy()), _speed, 0.9)
+        for name, layout in _TWO_CORES.items():
             run = self.strang.on(*layout)
             yield Goal(f"strang, 4096², {name}: speed / copy", (run, run.copy()), _speed, 0.85)
         if "avx2" in self._simd_levels:
             run = self.strang.with_physics("parallel.simd=avx2")
             yield Goal("strang, 4096², avx2: speed / copy", (run, run.copy()), _speed, 0.7)
         run = self.unsplit
-        yield Goal("unsplit, richard-2018: speed / copy", (run, run.copy()), _speed, 0.35)
+        name = "unsplit, richard-2018: share of the multiply-add peak"
+        yield Goal(name, (run, Ceiling()), _share_of_peak, 0.6)
 
     def _grids(self) -> Iterator[Goal]:
         base = self.strang
         for side, steps in ((1024, 300), (256, 1000)):
             run = self._landau(side, steps)
             yield Goal(f"{side}²: speed / 4096²", (run, base), _speed, 1)
+        steps = max(4000 // self._shrink, 10)
+        small, square = (
+            Run(columns, 256, steps).with_physics("time.dt=0.0025") for columns in (64, 256)
+        )
+        pair = tuple(run.with_execution(_DEFAULT_DIAGNOSTICS) for run in (small, square))
+        name = "64 x 256, default diagnostics: time per point / 256²"
+        yield Goal(name, pair, _time, at_most=1.2)
         # A box as much longer as v_range is wider keeps the displacements, in cells, as they were.
         tails = base.with_physics("species.electrons.v_range=[-40,40]", "constants.k=0.5*6/40")
         for name, run in {
@@ -109,8 +137,12 @@ class Goals:
 
     def _costs(self) -> Iterator[Goal]:
         base = self.strang
-        run = base.with_execution("output.diagnostics_every=1")
+        run = base.with_execution(_DEFAULT_DIAGNOSTICS)
         yield Goal("diagnostics at every step: time / none", (run, base), _time, at_most=1.2)
+        plain = self._landau(1024, 1000).with_physics("time.dt=0.02")
+        plain = plain.with_execution(_DEFAULT_DIAGNOSTICS)
+        jobs = (plain.with_execution("output.fields_every=1"), plain, Run(64, 64, 1))
+        yield Goal("1024², fields at every step: wall time / none", jobs, _wall_time, at_most=1.4)
         plain = self._richard(2048, 20).with_execution("parallel.variant=task-last").on(1, 2)
         run = plain.with_execution(f"output.trace_steps=[1,{plain.steps}]")
         yield Goal(
@@ -137,6 +169,11 @@ class Goals:
         yield Goal("1024², a drive: time / none", (run, plain), _time, at_most=1.1)
 
     def _schedules(self) -> Iterator[Goal]:
+        default = self.unsplit.with_execution(_DEFAULT_DIAGNOSTICS)
+        for variant in ("task-last", "forloop-last"):
+            run = default.with_execution(f"parallel.variant={variant}")
+            name = f"{variant}, richard-2018, 1 core: time / persistent"
+            yield Goal(name, (run, default), _time, at_most=1.15)
         for side, limit in ((256, 1.12), (64, None)):
             run = self.unsplit.with_physics(f"parallel.tile=[{side},{side}]").on(1, 2)
             variants = ("task-last", "forloop-last")
@@ -149,6 +186,25 @@ class Goals:
                 run = default.with_execution(f"parallel.variant={variant}")
                 yield Goal(f"{variant}, {name}: time / persistent", (run, default), _time, 1)
 
+    def _halo(self) -> Iterator[Goal]:
+        run = self.strang.with_execution("parallel.variant=forloop-last")
+
+        def share_copied(result: Result) -> float:
+            return float(result["copied_bytes_per_step"] / (8 * run.columns * run.rows))
+
+        name = "forloop-last, 4096²: share of f copied in a step"
+        yield Goal(name, (run,), share_copied, at_most=0.4)
+
+        def halo_bytes(result: Result, baseline: Result) -> float:
+            return float(result["bytes_per_step"] / baseline["bytes_per_step"])
+
+        # The pulse is over by step 10. Its second half takes back the speed that its first gave.
+        calm = Run(128, 4096, 60, physics=("constants.alpha=0.01",), ranks=2)
+        calm = calm.with_execution("parallel.decomposition=strips")
+        pulsed = calm.with_physics("field.external=40*(t-0.5)*exp(-((t-0.5)/0.15)^2)")
+        name = "50 steps after a strong pulse: halo bytes / without it"
+        yield Goal(name, (pulsed, calm), halo_bytes, at_most=2)
+
     def _between_stages(self) -> Iterator[Goal]:
         def busiest(run: Result) -> float:
             return busiest_thread_between_stages(run["trace"])
@@ -158,7 +214,7 @@ class Goals:
                 # The first steps try each way to access memory.
                 run = Run(self._side(side), self._side(side), 50).on(1, 48)
                 run = run.with_physics(f"field.solver={solver}").with_execution(
-                    "output.diagnostics_every=1", "output.trace_steps=[11,49]"
+                    _DEFAULT_DIAGNOSTICS, "output.trace_steps=[11,49]"
                 )
                 name = f"{side}², {solver}, between stages: busiest of 48 threads / advection"
                 yield Goal(name, (run,), busiest, at_most=limit)
@@ -180,7 +236,7 @@ class Goals:
             return float(run["setup_seconds"] / run["loop_seconds"] * large.steps)
 
         defaults = (
-            "output.diagnostics_every=1",
+            _DEFAULT_DIAGNOSTICS,
             "output.snapshot_every=ends",
             "checkpoint.enabled=true",
         )

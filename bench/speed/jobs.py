@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,8 @@ from vlasotile._read.trace import read_trace
 CONFIGS = Path(__file__).resolve().parents[2] / "configs"
 TIMEOUT_SECONDS = 900
 
-#: The keys of summary.json, with "trace" for a traced run and "bytes_sent" for a counted one.
+#: The keys of summary.json, with "wall_seconds" from launch to exit, "trace" for a traced run and
+#: "bytes_sent" for a counted one.
 Result = dict[str, Any]
 
 
@@ -81,13 +84,18 @@ class Runner:
         if isinstance(job, Ceiling):
             words = ["copy", str(job.points), str(job.steps)] if job.points else ["flops"]
             return dict(json.loads(self._launch("bench/ceilings", words, job.ranks, job.threads)))
-        diagnostics = self._solve(job)
+        # Removing the last run's files is no part of this run's time.
+        shutil.rmtree(self._output, ignore_errors=True)
+        began = time.monotonic()
+        self._solve(job)
+        wall_seconds = time.monotonic() - began
         summary: Result = json.loads((self._output / "summary.json").read_text())
         self._check_bits(job, summary["checksum"])
+        summary["wall_seconds"] = wall_seconds
         summary["trace"] = read_trace(self._output)
         if job.counts_bytes:
             summary["bytes_sent"] = [self._bytes_sent(rank) for rank in range(job.ranks)]
-        self._check_physics(job, diagnostics)
+        self._check_physics(job, read_diagnostics(self._output))
         return summary
 
     def _bytes_sent(self, rank: int) -> int:
@@ -112,7 +120,7 @@ class Runner:
             raise LaunchError(f"exit status {done.returncode}: {cause_of_failure(done.stderr)}")
         return done.stdout
 
-    def _solve(self, job: Run, *options: str) -> Columns:
+    def _solve(self, job: Run, *options: str) -> None:
         words = [
             str(CONFIGS / f"{job.case}.toml"),
             f"space.points={job.columns}",
@@ -127,7 +135,6 @@ class Runner:
             *("--quiet", "--overwrite", "--output", str(self._output), *options),
         ]
         self._launch("vlasotile", words, job.ranks, job.threads, job.counts_bytes)
-        return read_diagnostics(self._output)
 
     def _check_bits(self, job: Run, checksum: str) -> None:
         if self._checksums.setdefault(replace(job, execution=()).on(1, 1), checksum) != checksum:
@@ -137,7 +144,8 @@ class Runner:
         """Compare with the serial reference, on a grid just fine enough to have converged."""
         coarse = Run(min(job.columns, 128), min(job.rows, 512), job.steps, job.case, job.physics)
         if coarse not in self._references:
-            self._references[coarse] = self._solve(coarse, "--reference")
+            self._solve(coarse, "--reference")
+            self._references[coarse] = read_diagnostics(self._output)
         expected = self._references[coarse]
         for name in ("field_energy", "kinetic_energy"):
             change, expected_change = (of[name][-1] - of[name][0] for of in (found, expected))

@@ -42,7 +42,7 @@ void sleep_in_place_of(const Advection& job) {
   constexpr Seconds most_credit(100e-6);
   [[maybe_unused]] thread_local const int precise_timers = prctl(PR_SET_TIMERSLACK, 1);
   thread_local Seconds credit{};
-  const Seconds owed = cost_of_point * job.target.box.points() - credit;
+  const Seconds owed = cost_of_point * (job.target.box.points() - job.hole.points()) - credit;
   const auto start = std::chrono::steady_clock::now();
   std::this_thread::sleep_for(owed);
   credit = std::min<Seconds>(std::chrono::steady_clock::now() - start - owed, most_credit);
@@ -52,6 +52,7 @@ void sleep_in_place_of(const Advection& job) {
 Kernels sleeping_kernels() {
   Kernels kernels = baseline::kernels;
   kernels.kick_drift = kernels.unsplit = sleep_in_place_of;
+  kernels.sum_kicked = [](const Advection&, const RowSums&) { return 0.0; };
   kernels.add_columns = [](const TargetBlock&, const ColumnSums&) {};
   kernels.least = [](const double*, int) { return 0.0; };
   return kernels;

@@ -36,26 +36,37 @@ class Drift {
     return grow(offsets, Weights<Taps>::stencil);
   }
 
-  /// Drifts `width` columns of a row, whose first is at `from`. Calls on_line(x, values) for each
-  /// whole cache line of results, and on_rest(x, count, value) for each vector after those. Either
-  /// may overwrite what lies before the next stencil.
-  template <typename OnLine, typename OnRest>
-  [[gnu::always_inline]] void run(int row, const double* from, int width, OnLine on_line,
-                                  OnRest on_rest) const {
-    Vector weights[Taps];
+  /// Drifts `width` columns of `Rows` rows from the `row`-th on. Their first columns are at `from`,
+  /// `stride` apart. Calls on_line(x, values) for each whole cache line of results, and
+  /// on_rest(x, count, values) for each vector after those; values[n][r] is the n-th vector of row
+  /// r. Either may overwrite what lies before the next stencil.
+  template <int Rows, typename OnLine, typename OnRest>
+  [[gnu::always_inline]] void run(int row, const double* from, std::ptrdiff_t stride, int width,
+                                  OnLine on_line, OnRest on_rest) const {
+    Vector weights[Rows][Taps];
+    SlidingStencil stencils[Rows];
     VLASOTILE_UNROLLED
-    for (int t = 0; t < Taps; ++t) weights[t] = Vector(weights_[t * stride_ + row]);
-    SlidingStencil stencil(from + offsets_[row] + Weights<Taps>::first_node);
-    int x = 0;
+    for (int r = 0; r < Rows; ++r) {
+      VLASOTILE_UNROLLED
+      for (int t = 0; t < Taps; ++t) weights[r][t] = Vector(weights_[t * stride_ + row + r]);
+      stencils[r].start(from + r * stride + offsets_[row + r] + Weights<Taps>::first_node);
+    }
+    const auto next = [&](Vector(&values)[Rows]) __attribute__((always_inline)) {
+      VLASOTILE_UNROLLED
+      for (int r = 0; r < Rows; ++r) values[r] = stencils[r].next(weights[r]);
+    };
+    std::ptrdiff_t x = 0;
 #pragma GCC unroll 2
     for (; x + max_lanes <= width; x += max_lanes) {
-      Vector line[line_vectors];
+      Vector line[line_vectors][Rows];
       VLASOTILE_UNROLLED
-      for (Vector& value : line) value = stencil.next(weights);
+      for (auto& values : line) next(values);
       on_line(x, line);
     }
     for (; x < width; x += lanes) {
-      on_rest(x, width - x < lanes ? width - x : lanes, stencil.next(weights));
+      Vector values[Rows];
+      next(values);
+      on_rest(x, width - x < lanes ? static_cast<int>(width - x) : lanes, values);
     }
   }
 
@@ -64,7 +75,8 @@ class Drift {
   /// it keeps the values that the next vector shares, and loads only every other one of the rest.
   class SlidingStencil {
    public:
-    [[gnu::always_inline]] explicit SlidingStencil(const double* first) : first_(first) {
+    [[gnu::always_inline]] void start(const double* first) {
+      first_ = first;
       VLASOTILE_UNROLLED
       for (int t = 0; t < kept; ++t) values_[t + lanes] = load(first + t);
     }
@@ -77,6 +89,8 @@ class Drift {
         values_[t] = load(first_ + t);
         if (t > 0) values_[t - 1] = between(values_[t - 2], values_[t]);
       }
+      // One load in place of another, and a shuffle less.
+      if (kept == 0) values_[Taps - 1] = load(first_ + Taps - 1);
       first_ += lanes;
       return without_negative_zero(weighted_sum<Taps>(weights, values_));
     }

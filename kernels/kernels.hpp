@@ -15,6 +15,9 @@ namespace vlasotile {
 /// of such vectors.
 inline constexpr int max_lanes = 8;
 
+/// The kernels are fastest on a multiple of this many rows.
+inline constexpr int row_group = 4;
+
 constexpr int padded(int count) { return (count + max_lanes - 1) / max_lanes * max_lanes; }
 
 /// A bound on the sum of the absolute Lagrange weights, which is greatest at half a cell: an
@@ -22,6 +25,16 @@ constexpr int padded(int count) { return (count + max_lanes - 1) / max_lanes * m
 constexpr double overshoot_of(int degree) {
   constexpr double by_degree[] = {1.2501, 1.3907, 1.4883, 1.5632};
   return by_degree[(degree - 3) / 2];
+}
+
+/// Bounds on the `unsplit` displacement in v, from those on its later and its earlier half. The
+/// earlier half is interpolated, and so may overshoot.
+[[gnu::always_inline]] constexpr Bounds unsplit_kick_bounds(int degree, Bounds later,
+                                                            Bounds earlier) {
+  const double size = __builtin_fabs(earlier.least) + __builtin_fabs(earlier.most);
+  const double overshoot =
+      (overshoot_of(degree) - 1) / 2 * (earlier.most - earlier.least) + 1e-13 * size;
+  return {later.least + (earlier.least - overshoot), later.most + (earlier.most + overshoot)};
 }
 
 /// Where a rectangle's values lie: its first one, and the distance from a row to the next.
@@ -89,6 +102,9 @@ struct Advection {
   int degree = 5;
   WindowView window;
   TargetBlock target;
+  /// A part of the box that holds its new values already, and is only summed. Its columns begin
+  /// and end whole vectors from the box's first. `access` must not be `streamed` then.
+  Box hole = {};
   OffsetRange x_offsets;
   OffsetRange v_offsets;
   /// Per global row: the displacement in x of free streaming, -v dt / dx.
@@ -105,8 +121,8 @@ struct Advection {
   /// The kernel adds the new values to these sums.
   ColumnSums sums;
   MemoryAccess access = MemoryAccess::resident;
-  /// `unsplit` alone: memory that the caller will probably read next, to be fetched meanwhile; may
-  /// be null.
+  /// `unsplit` alone: the box's place in the tile that the caller will probably read next, which is
+  /// fetched meanwhile. It has the target's stride, and may be null.
   const double* upcoming = nullptr;
   /// 64-byte aligned, of at least `scratch_bytes`.
   std::byte* scratch = nullptr;
@@ -119,15 +135,28 @@ struct ExactSumScale {
   double low_rounder = 0;
 };
 
+/// The exact sum of each row of a box, from its first on.
+struct RowSums {
+  ExactSumScale scale;
+  double* high = nullptr;
+  double* low = nullptr;
+};
+
 enum class AdvectionKernel : std::uint8_t { kick_drift, unsplit };
 
 /// The kernels of one instruction set. A point's bits depend on its own inputs alone, and not on
 /// the box or the pieces that it is computed with.
 struct Kernels {
+  /// The doubles in a vector.
+  int lanes;
   /// f(x, v + kick(x)), then that at (x + drift(v), v).
   void (*kick_drift)(const Advection&);
   /// The 2D interpolation of Richard, Latu and Bigot; see docs/numerics.md.
   void (*unsplit)(const Advection&);
+  /// Adds f(x, v + kick(x)) in the target's box to the `density`, `flux` and `second` of the job's
+  /// sums, which need room for a vector more, and to the sums of the rows. It stores no f. Returns
+  /// the largest |f|.
+  double (*sum_kicked)(const Advection&, const RowSums&);
   void (*add_columns)(const TargetBlock&, const ColumnSums&);
   /// Adds the parts of values[i] to high[i] and low[i]. Returns the largest |value|.
   double (*add_parts)(const double* values, int count, ExactSumScale scale, double* high,

@@ -6,16 +6,9 @@
 
 namespace vlasotile::VLASOTILE_LEVEL {
 
-/// Where a few kicked rows are kept: column x of the r-th is at first[r * stride + x - origin].
-struct KickedRows {
-  double* first = nullptr;
-  std::ptrdiff_t stride = 0;
-  int origin = 0;
-
-  [[nodiscard, gnu::always_inline]] double* at(int r, int x) const {
-    return first + (r * stride + (x - origin));
-  }
-};
+/// The rows that are kicked together, and so share the loads of the weights and the stencil. More
+/// rows need more of the level 2 cache than many processors without AVX-512 have.
+inline constexpr int kick_rows = lanes == 8 ? most_kick_rows : 8;
 
 /// Adjacent columns of the window, one in each lane of a vector. Their kick has per-lane weights,
 /// the same for every row.
@@ -49,7 +42,7 @@ class Kick {
     lane_groups_ = arena.take<KickLaneGroup>(most_groups);
     weights_ = arena.take<Vector>(most_groups * weights_per_group);
     read_rows_ = grow(job.target.box.v, grow(job.v_offsets.cells, Weights<Taps>::stencil));
-    const int table_size = read_rows_.size() + kick_rows;
+    const int table_size = read_rows_.size() + 2 * most_kick_rows;
     const double** table = arena.take<const double*>(window.x_parts * table_size);
 
     Cell last;
@@ -72,31 +65,34 @@ class Kick {
     lane_groups_[count_].x = __INT_MAX__;
   }
 
-  /// Kicks `columns` of the box's rows from the `row`-th on. A partial lane group stores a
-  /// whole vector; the next one overwrites the excess.
-  template <int Rows>
-  [[gnu::noinline]] void run(int row, Interval columns, const KickedRows into) const {
+  /// Kicks `columns` of `Rows` rows, from the box's `row`-th on. For each lane group, from left to
+  /// right, it calls visit(x, kick), and kick(emit) calls emit(r, value) for each row in turn.
+  /// Lanes past a partial group's end are zero, and rows past the box's last mean nothing.
+  template <int Rows, typename Visit>
+  [[gnu::always_inline]] void run(int row, Interval columns, Visit visit) const {
     const bool prefetches = job_.access != MemoryAccess::resident;
-    const KickLaneGroup* next = lane_groups_;
+    const KickLaneGroup* next = lane_groups_ + (columns.lo - lane_groups_->x) / lanes;
     while (next[1].x <= columns.lo) ++next;
     const Vector* weights = weights_ + (next - lane_groups_) * weights_per_group;
     for (; next->x < columns.hi; ++next, weights += weights_per_group) {
       const KickLaneGroup lane_group = *next;
       const double* const* rows = lane_group.rows + row;
       if (prefetches) prefetch<Rows>(rows + (Rows + Taps - 1), lane_group.column);
-      double* const to = into.at(0, lane_group.x);
-      const auto emit = [=](int r, Vector value) { store(to + r * into.stride, value); };
-      const bool one_cell = lane_group.kind == KickLaneGroup::Kind::one_cell;
-      if (one_cell && lane_group.count == lanes) [[likely]] {
-        kick<Rows, Taps, true>(rows, lane_group, weights, emit);
-      } else if (lane_group.kind == KickLaneGroup::Kind::rough) {
-        kick_rough<Rows>(rows, *next, weights, to, into.stride);
-      } else if (lane_group.count == lanes) {
-        kick<Rows, Taps + 1, true>(rows, lane_group, weights, emit);
-      } else {
-        one_cell ? kick<Rows, Taps, false>(rows, lane_group, weights, emit)
-                 : kick<Rows, Taps + 1, false>(rows, lane_group, weights, emit);
-      }
+      visit(lane_group.x, [&](auto emit) __attribute__((always_inline)) {
+        const bool one_cell = lane_group.kind == KickLaneGroup::Kind::one_cell;
+        if (one_cell && lane_group.count == lanes) [[likely]] {
+          kick<Rows, Taps, true>(rows, lane_group, weights, emit);
+        } else if (lane_group.kind == KickLaneGroup::Kind::rough) {
+          Vector values[Rows];
+          kick_rough(rows, *next, weights, values);
+          for (int r = 0; r < Rows; ++r) emit(r, values[r]);
+        } else if (lane_group.count == lanes) {
+          kick<Rows, Taps + 1, true>(rows, lane_group, weights, emit);
+        } else {
+          one_cell ? kick<Rows, Taps, false>(rows, lane_group, weights, emit)
+                   : kick<Rows, Taps + 1, false>(rows, lane_group, weights, emit);
+        }
+      });
     }
   }
 
@@ -109,19 +105,22 @@ class Kick {
     int folded = 0;
   };
 
-  /// Lists where each row of one part begins. The last is repeated, for prefetches past the end.
+  /// Lists where each row of one part begins. The last is repeated, for kicks and prefetches
+  /// past the end.
   void list_rows(int x_part, const double** table) const {
     const WindowView& window = job_.window;
     for (int part = 0; part < window.v_parts; ++part) {
       const SourceBlock block = window.blocks[part * window.x_parts + x_part];
       const Interval cells = window.v[part].cells;
       const Interval rows = intersect(cells, read_rows_);
-      for (int row = rows.lo; row < rows.hi; ++row) {
-        table[row - read_rows_.lo] = block.first + (row - cells.lo) * block.stride;
-      }
+      if (rows.empty()) continue;
+      const double** entry = table + (rows.lo - read_rows_.lo);
+      std::ptrdiff_t at = (rows.lo - cells.lo) * block.stride;
+      for (int row = rows.lo; row < rows.hi; ++row, at += block.stride) *entry++ = block.first + at;
     }
     const int listed = read_rows_.size();
-    for (int extra = 0; extra < kick_rows; ++extra) table[listed + extra] = table[listed - 1];
+    const double* const last = table[listed - 1];
+    for (int extra = 0; extra < 2 * most_kick_rows; ++extra) table[listed + extra] = last;
   }
 
   /// `lowest` is the lowest cell of the group before, which a smooth field mostly shares.
@@ -183,14 +182,14 @@ class Kick {
 
   template <int Rows>
   [[gnu::noinline]] void kick_rough(const double* const* rows, const KickLaneGroup& lane_group,
-                                    const Vector* weights, double* to,
-                                    std::ptrdiff_t stride) const {
+                                    const Vector* weights, Vector (&values)[Rows]) const {
+    for (Vector& value : values) value = Vector(0.0);
     const Vector cells = weights[Taps];
     for_each_distinct(cells, [&](double cell) {
       const auto here = cells == Vector(cell);
       const int further = job_.v_offsets.fold(cell) - lane_group.offset;
       kick<Rows, Taps, false>(rows + further, lane_group, weights, [&](int r, Vector value) {
-        store(to + r * stride, xsimd::select(here, value, load(to + r * stride)));
+        values[r] = xsimd::select(here, value, values[r]);
       });
     });
   }

@@ -7,6 +7,17 @@
 namespace vlasotile::VLASOTILE_LEVEL {
 namespace {
 
+/// Where a few kicked rows are kept: column x of the r-th is at first[r * stride + x - origin].
+struct KickedRows {
+  double* first = nullptr;
+  std::ptrdiff_t stride = 0;
+  int origin = 0;
+
+  [[nodiscard, gnu::always_inline]] double* at(int r, int x) const {
+    return first + (r * stride + (x - origin));
+  }
+};
+
 /// What is done with a new value besides storing it.
 enum class Also : std::uint8_t {
   nothing,
@@ -29,68 +40,133 @@ class KickDrift {
                 scratch_stride(columns_.size()), columns_.lo & -max_lanes} {}
 
   void run() const {
-    int row = 0;
-    for (; row + kick_rows <= box_.v.size(); row += kick_rows) advect_rows<kick_rows>(row);
-    for (; row < box_.v.size(); ++row) advect_rows<1>(row);
+    for_bands_around_hole(job_, [&](Interval band, Interval skipped) {
+      const Interval rows = shift(band, -box_.v.lo);
+      int row = rows.lo;
+      for (; row + kick_rows <= rows.hi; row += kick_rows) {
+        advect_rows<kick_rows>({row, row + kick_rows}, skipped);
+      }
+      for (; row < rows.hi; row += row_group) {
+        advect_rows<row_group>(intersect(rows, {row, row + row_group}), skipped);
+      }
+    });
     if (job_.access == MemoryAccess::streamed) finish_streaming();
   }
 
  private:
-  /// Rows are counted from the box's first.
+  /// The weights of this many rows fit the registers. They share each load and store of a sum.
+  static constexpr int drift_rows = lanes < 8 ? 1 : Taps <= 6 ? row_group : 2;
+
+  /// `rows` are counted from the box's first, and are at most `Rows`.
   template <int Rows>
-  void advect_rows(int first) const {
-    const Interval rows{first, first + Rows};
-    kick_.template run<Rows>(first, grow(box_.x, drift_.reach(rows)), kicked_);
-    const bool streams = job_.access == MemoryAccess::streamed;
-    TargetBlock written = rows_of(job_.target, shift(rows, box_.v.lo));
-    if (const MomentSet wanted = job_.sums.wanted; wanted.density && !wanted.norms) {
-      return wanted.flux ? drift<Also::add_to_flux_too>(first, written)
-                         : drift<Also::add_to_density>(first, written);
+  void advect_rows(Interval rows, Interval skipped_columns) const {
+    const TargetBlock written = rows_of(job_.target, shift(rows, box_.v.lo));
+    if (!skipped_columns.empty()) {
+      for (const Interval side :
+           {Interval{box_.x.lo, skipped_columns.lo}, Interval{skipped_columns.hi, box_.x.hi}}) {
+        if (side.empty()) continue;
+        kick<Rows>(rows, side);
+        drift<false, Also::nothing>(rows, side);
+      }
+      return add_columns(written, job_.sums);
     }
-    streams ? drift_rows<true, Also::keep>(first, written)
-            : drift_rows<false, Also::nothing>(first, written);
-    if (streams) written = {written.box, kicked_.first, kicked_.stride};
-    add_columns(written, job_.sums);
+
+    kick<Rows>(rows, box_.x);
+    if (const MomentSet wanted = job_.sums.wanted; wanted.density && !wanted.norms) {
+      return wanted.flux ? drift_whole<Also::add_to_flux_too>(rows)
+                         : drift_whole<Also::add_to_density>(rows);
+    }
+    const bool streams = job_.access == MemoryAccess::streamed;
+    streams ? drift<true, Also::keep>(rows, box_.x) : drift<false, Also::nothing>(rows, box_.x);
+    add_columns(streams ? TargetBlock{written.box, kicked_.first, kicked_.stride} : written,
+                job_.sums);
+  }
+
+  /// Kicks all that the drift of `columns` reads. A partial lane group stores a whole vector; the
+  /// next one overwrites the excess.
+  template <int Rows>
+  [[gnu::noinline]] void kick(Interval rows, Interval columns) const {
+    const KickedRows into = kicked_;
+    const auto keep = [into](int x, auto kick_lane_group) __attribute__((always_inline)) {
+      double* const to = into.at(0, x);
+      kick_lane_group([=](int r, Vector value) { store(to + r * into.stride, value); });
+    };
+    kick_.template run<Rows>(rows.lo, grow(columns, drift_.reach(rows)), keep);
   }
 
   template <Also Extra>
-  void drift(int first, const TargetBlock& target) const {
-    job_.access == MemoryAccess::streamed ? drift_rows<true, Extra>(first, target)
-                                          : drift_rows<false, Extra>(first, target);
+  void drift_whole(Interval rows) const {
+    job_.access == MemoryAccess::streamed ? drift<true, Extra>(rows, box_.x)
+                                          : drift<false, Extra>(rows, box_.x);
   }
 
+  /// `columns` are all of the box's, unless `Extra` is nothing.
   template <bool Streams, Also Extra>
-  [[gnu::noinline]] void drift_rows(int first, const TargetBlock target) const {
+  [[gnu::noinline]] void drift(Interval rows, Interval columns) const {
+    int row = rows.lo;
+    for (; row + drift_rows <= rows.hi; row += drift_rows) {
+      drift_together<drift_rows, Streams, Extra>(row, row - rows.lo, columns);
+    }
+    if constexpr (drift_rows > 1) {
+      for (; row < rows.hi; ++row) drift_together<1, Streams, Extra>(row, row - rows.lo, columns);
+    }
+  }
+
+  /// Drifts `Rows` rows from the box's `row`-th on, which is the `kicked_row`-th in the scratch.
+  template <int Rows, bool Streams, Also Extra>
+  [[gnu::always_inline]] void drift_together(int row, int kicked_row, Interval columns) const {
     constexpr bool with_flux = Extra == Also::add_to_flux_too;
     constexpr bool with_density = with_flux || Extra == Also::add_to_density;
     const bool prefetches = !Streams && job_.access == MemoryAccess::prefetched;
     double* const density = job_.sums.density;
     double* const flux = job_.sums.flux;
-    for (int r = 0; r < target.box.v.size(); ++r) {
-      double* const to = target.first + r * target.stride;
-      const double* const later = to + kick_rows * target.stride;
-      double* const kept = kicked_.first + r * kicked_.stride;
-      const Vector v(with_flux ? job_.sums.velocity[target.box.v.lo + r] : 0);
-      // The sums are padded, so lanes past the row's end have room.
-      const auto do_also = [=](int x, Vector f) {
-        if (with_density) store(density + x, load(density + x) + f);
-        if (with_flux) store(flux + x, multiply_add(v, f, load(flux + x)));
-        if (Extra == Also::keep) store(kept + x, f);
-      };
-      const auto on_line = [=](int x, const Vector* line) {
-        if (prefetches) __builtin_prefetch(later + x, 1, 2);
-        VLASOTILE_UNROLLED
-        for (int n = 0; n < line_vectors; ++n, x += lanes) {
-          Streams ? stream(to + x, line[n]) : store(to + x, line[n]);
-          do_also(x, line[n]);
-        }
-      };
-      const auto on_rest = [=](int x, int count, Vector f) {
-        store_first(to + x, count, f);
-        do_also(x, f);
-      };
-      drift_.run(first + r, kicked_.at(r, box_.x.lo), box_.x.size(), on_line, on_rest);
-    }
+    const std::ptrdiff_t stride = job_.target.stride;
+    double* const to = job_.target.first + row * stride + (columns.lo - box_.x.lo);
+    const std::ptrdiff_t kept_stride = kicked_.stride;
+    double* const kept = kicked_.first + kicked_row * kept_stride;
+    double v[Rows] = {};
+    for (int r = 0; with_flux && r < Rows; ++r) v[r] = job_.sums.velocity[box_.v.lo + row + r];
+
+    // The sums are padded, so lanes past the row's end have room.
+    const auto do_also = [&](std::ptrdiff_t x, const Vector(&f)[Rows])
+                             __attribute__((always_inline)) {
+                               Vector density_sum = with_density ? load(density + x) : Vector(0.0);
+                               Vector flux_sum = with_flux ? load(flux + x) : Vector(0.0);
+                               VLASOTILE_UNROLLED
+                               for (int r = 0; r < Rows; ++r) {
+                                 density_sum += f[r];
+                                 flux_sum = multiply_add(Vector(v[r]), f[r], flux_sum);
+                                 if (Extra == Also::keep) store(kept + r * kept_stride + x, f[r]);
+                               }
+                               if (with_density) store(density + x, density_sum);
+                               if (with_flux) store(flux + x, flux_sum);
+                             };
+    const auto on_line = [&](std::ptrdiff_t x, const Vector(&line)[line_vectors][Rows])
+                             __attribute__((always_inline)) {
+                               if (prefetches) {
+                                 VLASOTILE_UNROLLED
+                                 for (int r = 0; r < Rows; ++r)
+                                   __builtin_prefetch(to + (kick_rows + r) * stride + x, 1, 2);
+                               }
+                               VLASOTILE_UNROLLED
+                               for (int n = 0; n < line_vectors; ++n, x += lanes) {
+                                 VLASOTILE_UNROLLED
+                                 for (int r = 0; r < Rows; ++r) {
+                                   Streams ? stream(to + r * stride + x, line[n][r])
+                                           : store(to + r * stride + x, line[n][r]);
+                                 }
+                                 do_also(x, line[n]);
+                               }
+                             };
+    const auto on_rest = [&](std::ptrdiff_t x, int count, const Vector(&f)[Rows])
+                             __attribute__((always_inline)) {
+                               VLASOTILE_UNROLLED
+                               for (int r = 0; r < Rows; ++r)
+                                 store_first(to + r * stride + x, count, f[r]);
+                               do_also(x, f);
+                             };
+    drift_.template run<Rows>(row, kicked_.at(kicked_row, columns.lo), kept_stride, columns.size(),
+                              on_line, on_rest);
   }
 
   const Advection& job_;

@@ -3,6 +3,7 @@
 namespace vlasotile::VLASOTILE_LEVEL {
 
 extern const Kernels kernels;
-const Kernels kernels{kick_drift, unsplit, add_columns, add_parts, add_parts_to_total, least};
+const Kernels kernels{VLASOTILE_LANES, kick_drift,         unsplit, sum_kicked, add_columns,
+                      add_parts,       add_parts_to_total, least};
 
 }  // namespace vlasotile::VLASOTILE_LEVEL

@@ -7,6 +7,7 @@ namespace vlasotile::VLASOTILE_LEVEL {
 
 void kick_drift(const Advection& job);
 void unsplit(const Advection& job);
+double sum_kicked(const Advection& job, const RowSums& rows);
 void add_columns(const TargetBlock& block, const ColumnSums& sums);
 double add_parts(const double* values, int count, ExactSumScale scale, double* high, double* low);
 double add_parts_to_total(const double* values, int count, ExactSumScale scale, double* high,
@@ -23,6 +24,16 @@ double least(const double* values, int count);
 [[gnu::always_inline]] inline TargetBlock rows_of(const TargetBlock& block, Interval rows) {
   return {
       {block.box.x, rows}, block.first + (rows.lo - block.box.v.lo) * block.stride, block.stride};
+}
+
+/// Calls visit(rows, skipped_columns) for the rows below a job's hole, beside it and above it.
+template <typename Visit>
+[[gnu::always_inline]] inline void for_bands_around_hole(const Advection& job, Visit visit) {
+  const Interval rows = job.target.box.v;
+  if (job.hole.empty()) return visit(rows, Interval{});
+  visit(Interval{rows.lo, job.hole.v.lo}, Interval{});
+  visit(job.hole.v, job.hole.x);
+  visit(Interval{job.hole.v.hi, rows.hi}, Interval{});
 }
 
 }  // namespace vlasotile::VLASOTILE_LEVEL

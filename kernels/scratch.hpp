@@ -9,8 +9,8 @@ namespace vlasotile {
 
 inline constexpr int max_degree = 9;
 
-/// `kick_drift` kicks this many rows at a time.
-inline constexpr int kick_rows = 8;
+/// `kick_drift` kicks up to this many rows at a time.
+inline constexpr int most_kick_rows = 16;
 /// The most bytes that describe one lane group of columns, in `kick_drift` and in `unsplit`.
 inline constexpr std::size_t kick_lane_group_bytes = 32;
 inline constexpr std::size_t unsplit_lane_group_bytes = 40;
@@ -33,9 +33,9 @@ constexpr std::size_t scratch_bytes(AdvectionKernel kernel, WindowExtent extent)
   const std::size_t lanes = extent.columns + 2 * max_lanes * extent.x_parts;
   const std::size_t lane_groups =
       lanes * (kick_lane_group_bytes / 2 + (max_degree + 2) * sizeof(double));
-  const std::size_t row_pointers = extent.x_parts * (rows + kick_rows) * sizeof(double*);
+  const std::size_t row_pointers = extent.x_parts * (rows + 2 * most_kick_rows) * sizeof(double*);
   const std::size_t drifts = (rows + max_lanes) * (max_degree + 2) * sizeof(double);
-  return kick_rows * row_bytes + lane_groups + row_pointers + drifts + alignment_slack;
+  return most_kick_rows * row_bytes + lane_groups + row_pointers + drifts + alignment_slack;
 }
 
 /// Hands out cache-line aligned arrays from a kernel's scratch.

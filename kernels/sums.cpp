@@ -1,4 +1,5 @@
 #include "kernels/level.hpp"
+#include "kernels/parts.hpp"
 #include "kernels/vector.hpp"
 
 namespace vlasotile::VLASOTILE_LEVEL {
@@ -77,18 +78,6 @@ void add_runs(const TargetBlock& block, const ColumnSums& sums) {
       store(entropy + x, multiply_add(-positive, xsimd::log(positive), load(entropy + x)));
     }
   }
-}
-
-struct Parts {
-  Vector high;
-  Vector low;
-};
-
-[[gnu::always_inline]] inline Parts parts_of(Vector value, ExactSumScale scale) {
-  const Vector high_rounder(scale.high_rounder);
-  const Vector low_rounder(scale.low_rounder);
-  const Vector high = (value + high_rounder) - high_rounder;
-  return {high, ((value - high) + low_rounder) - low_rounder};
 }
 
 }  // namespace

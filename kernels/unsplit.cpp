@@ -6,15 +6,11 @@
 ///
 ///     sx = drift[j] + shear * kick[i]        sv = kick[i] + earlier_kick(i + sx)
 ///
-/// The part of the window that the feet reach is first gathered into one array. Then a vector of
+/// The part of the window that the feet reach is first gathered into one array, unless it lies in
+/// one piece. Then a vector of
 /// columns in a few rows is advected at a time, which hides the latency and shares the loads.
 namespace vlasotile::VLASOTILE_LEVEL {
 namespace {
-
-struct Bounds {
-  double least;
-  double most;
-};
 
 Bounds bounds_of(const double* values, int count) {
   Vector least(values[0]);
@@ -27,19 +23,15 @@ Bounds bounds_of(const double* values, int count) {
   return {least_lane(least), greatest_lane(most)};
 }
 
-/// The folded offsets of displacements within `bounds`.
-Interval offsets_within(Bounds bounds, const OffsetRange& range) {
-  const double first = __builtin_floor(bounds.least);
-  const double last = __builtin_floor(bounds.most);
-  const Interval folded{range.fold(first), range.fold(last) + 1};
-  return folded.size() == last - first + 1 ? folded : range.cells;
-}
-
-/// May write up to a vector past the end.
-[[gnu::always_inline]] inline void copy_over(const double* from, int count, double* to) {
-  int i = 0;
-  for (; i + lanes <= count; i += lanes) store(to + i, load(from + i));
-  if (i < count) store(to + i, load_first(from + i, count - i));
+/// May write up to a vector past the end of each row.
+void copy_over(SourceBlock from, double* to, std::ptrdiff_t to_stride, int columns, int rows) {
+  const int whole = columns / lanes * lanes;
+  for (int row = 0; row < rows; ++row) {
+    const double* const values = from.first + row * from.stride;
+    double* const into = to + row * to_stride;
+    for (int i = 0; i < whole; i += lanes) store(into + i, load(values + i));
+    if (whole < columns) store(into + whole, load_first(values + whole, columns - whole));
+  }
 }
 
 /// The cells in which the feet of a vector lie.
@@ -77,18 +69,17 @@ class Unsplit {
   explicit Unsplit(const Advection& job)
       : job_(job), box_(job.target.box), later_kick_(job.kick + kick_index(job, box_.x.lo)) {
     const Bounds later = bounds_of(later_kick_, box_.x.size());
-    const Interval columns = grow(box_.x, grow(x_offsets(later), stencil));
-    origin_x_ = columns.lo;
-    stride_ = scratch_stride(columns.size());
+    const Interval x_reach = grow(x_offsets(later), stencil);
+    const Interval columns = grow(box_.x, x_reach);
     ScratchArena arena(job.scratch);
-    earlier_kick_ = arena.take<double>(stride_);
+    earlier_kick_ = arena.take<double>(scratch_stride(columns.size()));
     gather_earlier_kick(columns);
 
-    const Bounds earlier = bounds_of(earlier_kick_, columns.size());
-    const Interval rows = grow(box_.v, grow(v_offsets(later, earlier), stencil));
-    origin_v_ = rows.lo;
-    gathered_ = arena.take<double>(rows.size() * stride_);
-    gather({columns, rows});
+    const Bounds kicks =
+        unsplit_kick_bounds(Taps - 1, later, bounds_of(earlier_kick_, columns.size()));
+    const Box reach{x_reach, grow(job.v_offsets.within(kicks), stencil)};
+    needed_ = grow(box_, reach);
+    if (!read_in_place()) gather(unread_part(reach), arena);
 
     lane_groups_ = arena.take<LaneGroup>(box_.x.size() / lanes);
     for (int lane_group = 0; lane_group < box_.x.size() / lanes; ++lane_group) {
@@ -100,9 +91,13 @@ class Unsplit {
   void run() {
     // Under a strong shear adjacent rows have their feet in different columns, and share no load.
     const bool rows_share_loads = (group - 1) * __builtin_fabs(job_.shear) < 0.9;
-    int row = box_.v.lo;
-    for (; rows_share_loads && row + group <= box_.v.hi; row += group) advect_rows<group>(row);
-    for (; row < box_.v.hi; ++row) advect_rows<1>(row);
+    for_bands_around_hole(job_, [&](Interval rows, Interval skipped) {
+      int row = rows.lo;
+      for (; rows_share_loads && row + group <= rows.hi; row += group) {
+        advect_rows<group>(row, skipped);
+      }
+      for (; row < rows.hi; ++row) advect_rows<1>(row, skipped);
+    });
     add_columns(job_.target, job_.sums);
   }
 
@@ -110,7 +105,7 @@ class Unsplit {
   static constexpr int first_node = Weights<Taps>::first_node;
   static constexpr Interval stencil = Weights<Taps>::stencil;
   /// The x weights of this many rows fit 32 registers. With 16 they spill, yet two rows are slower.
-  static constexpr int group = Taps <= 6 ? 4 : 2;
+  static constexpr int group = Taps <= 6 ? row_group : 2;
 
   [[nodiscard]] Interval x_offsets(Bounds later) const {
     // Rounding is monotonic, so the corners bound every shift in the box.
@@ -118,16 +113,7 @@ class Unsplit {
                               job_.drift[box_.v.lo] + job_.shear * later.most,
                               job_.drift[box_.v.hi - 1] + job_.shear * later.least,
                               job_.drift[box_.v.hi - 1] + job_.shear * later.most};
-    return offsets_within(bounds_of(corners, 4), job_.x_offsets);
-  }
-
-  [[nodiscard]] Interval v_offsets(Bounds later, Bounds earlier) const {
-    const double size = __builtin_fabs(earlier.least) + __builtin_fabs(earlier.most);
-    const double overshoot =
-        (overshoot_of(Taps - 1) - 1) / 2 * (earlier.most - earlier.least) + 1e-13 * size;
-    return offsets_within(
-        {later.least + (earlier.least - overshoot), later.most + (earlier.most + overshoot)},
-        job_.v_offsets);
+    return job_.x_offsets.within(bounds_of(corners, 4));
   }
 
   void gather_earlier_kick(Interval columns) {
@@ -136,29 +122,67 @@ class Unsplit {
       const Interval cells = intersect(x_part.cells, columns);
       if (cells.empty()) continue;
       const int source = x_part.source.lo + (cells.lo - x_part.cells.lo);
-      copy_over(job_.earlier_kick + kick_index(job_, source), cells.size(),
-                earlier_kick_ + (cells.lo - origin_x_));
+      copy_over({job_.earlier_kick + kick_index(job_, source), 0},
+                earlier_kick_ + (cells.lo - columns.lo), 0, cells.size(), 1);
     }
     // Lanes past the box's edge read on; finite values there keep their offsets in range.
     store(earlier_kick_ + columns.size(), Vector(earlier_kick_[columns.size() - 1]));
   }
 
-  void gather(const Box& needed) {
+  /// Calls visit(part, values) for each piece's part of the needed box, from left to right.
+  template <typename Visit>
+  [[gnu::always_inline]] void for_each_needed_part(Visit visit) const {
     const WindowView& window = job_.window;
     for (int v_part = 0; v_part < window.v_parts; ++v_part) {
       for (int x_part = 0; x_part < window.x_parts; ++x_part) {
         const Box piece{window.x[x_part].cells, window.v[v_part].cells};
-        const Box part = intersect(piece, needed);
+        const Box part = intersect(piece, needed_);
         if (part.empty()) continue;
-        const SourceBlock block = window.blocks[v_part * window.x_parts + x_part];
-        const double* from =
-            block.first + (part.v.lo - piece.v.lo) * block.stride + (part.x.lo - piece.x.lo);
-        double* to = gathered_ + (part.v.lo - origin_v_) * stride_ + (part.x.lo - origin_x_);
-        for (int row = 0; row < part.v.size(); ++row, from += block.stride, to += stride_) {
-          copy_over(from, part.x.size(), to);
-        }
+        SourceBlock block = window.blocks[v_part * window.x_parts + x_part];
+        block.first += (part.v.lo - piece.v.lo) * block.stride + (part.x.lo - piece.x.lo);
+        visit(part, block);
       }
     }
+  }
+
+  /// Succeeds if one piece holds all that is read, as for the interior of a tile. A partial vector
+  /// would read past its end.
+  bool read_in_place() {
+    if (box_.x.size() % lanes != 0) return false;
+    for_each_needed_part([&](const Box& part, SourceBlock values) {
+      if (part == needed_) source_ = values;
+    });
+    return source_.first != nullptr;
+  }
+
+  /// What only the points of the hole would read.
+  [[nodiscard]] Box unread_part(const Box& reach) const {
+    if (job_.hole.empty()) return {};
+    return shrink(job_.hole, {mirror(reach.x), mirror(reach.v)});
+  }
+
+  /// Copies the needed box into the scratch, but for the `unread` part of it.
+  void gather(const Box& unread, ScratchArena& arena) {
+    const std::ptrdiff_t stride = scratch_stride(needed_.x.size());
+    // The box's own columns then start on a cache line, as they do in their tile.
+    double* const first = arena.take<double>(needed_.v.size() * stride + max_lanes) +
+                          ((needed_.x.lo - box_.x.lo) & (max_lanes - 1));
+    source_ = {first, stride};
+    for_each_needed_part([&](const Box& part, SourceBlock values) {
+      const auto copy = [&](Interval columns, Interval rows) {
+        if (columns.empty() || rows.empty()) return;
+        copy_over({values.first + (rows.lo - part.v.lo) * values.stride + (columns.lo - part.x.lo),
+                   values.stride},
+                  first + (rows.lo - needed_.v.lo) * stride + (columns.lo - needed_.x.lo), stride,
+                  columns.size(), rows.size());
+      };
+      const Box left_out = intersect(part, unread);
+      if (left_out.empty()) return copy(part.x, part.v);
+      copy(part.x, {part.v.lo, left_out.v.lo});
+      copy({part.x.lo, left_out.x.lo}, left_out.v);
+      copy({left_out.x.hi, part.x.hi}, left_out.v);
+      copy(part.x, {left_out.v.hi, part.v.hi});
+    });
   }
 
   /// The tensor-product interpolation of `Rows` rows whose stencils begin at the given offsets.
@@ -168,10 +192,11 @@ class Unsplit {
                                        Vector (&result)[Rows]) const {
     constexpr int width = sizeof(AlongX) / sizeof(Vector);
     constexpr int height = sizeof(AlongV) / sizeof(Vector);
-    const double* from = gathered_ + (row + v_offset + first_node - origin_v_) * stride_ +
-                         (x + x_offset + first_node - origin_x_);
+    const double* from = source_.first +
+                         (row + v_offset + first_node - needed_.v.lo) * source_.stride +
+                         (x + x_offset + first_node - needed_.x.lo);
     VLASOTILE_UNROLLED
-    for (int source = 0; source < Rows + height - 1; ++source, from += stride_) {
+    for (int source = 0; source < Rows + height - 1; ++source, from += source_.stride) {
       Vector in_row[Rows];
       VLASOTILE_UNROLLED
       for (int t = 0; t < width; ++t) {
@@ -193,7 +218,7 @@ class Unsplit {
   }
 
   [[nodiscard]] const double* earlier_kick_stencil(int x, int x_offset) const {
-    return earlier_kick_ + (x + x_offset + first_node - origin_x_);
+    return earlier_kick_ + (x + x_offset + first_node - needed_.x.lo);
   }
 
   template <int VCells, int Rows, typename AlongX>
@@ -283,7 +308,7 @@ class Unsplit {
   }
 
   template <int Rows>
-  [[gnu::noinline]] void advect_rows(int row) {
+  [[gnu::noinline]] void advect_rows(int row, Interval skipped_columns) {
     const std::ptrdiff_t stride = job_.target.stride;
     const std::ptrdiff_t start = (row - box_.v.lo) * stride;
     const Bounds drifts = bounds_of(job_.drift + row, Rows);
@@ -291,9 +316,11 @@ class Unsplit {
     for (int x = box_.x.lo; x < box_.x.hi; x += lanes, ++lane_group) {
       const std::ptrdiff_t at = start + (x - box_.x.lo);
       double* const to = job_.target.first + at;
-      for (int r = 0; r < Rows; ++r) {
-        if (job_.upcoming != nullptr) __builtin_prefetch(job_.upcoming + at + r * stride, 0, 2);
-        __builtin_prefetch(to + (Rows + r) * stride, 1, 2);
+      // A hole's values are wanted too, for the sums.
+      for (int r = 0; r < Rows; ++r) __builtin_prefetch(to + (Rows + r) * stride, 1, 2);
+      if (skipped_columns.contains(x)) continue;
+      for (int r = 0; job_.upcoming != nullptr && r < Rows; ++r) {
+        __builtin_prefetch(job_.upcoming + at + r * stride, 0, 2);
       }
       const int count = intersect({x, x + lanes}, box_.x).size();
       if (count == lanes && advect_if_compact<Rows>(x, row, drifts, *lane_group, to)) continue;
@@ -305,12 +332,10 @@ class Unsplit {
   Box box_;
   /// From the box's first column on.
   const double* later_kick_;
-  /// The point (x, row) is at gathered_[(row - origin_v_) * stride_ + x - origin_x_].
-  double* gathered_ = nullptr;
+  /// All that the feet's stencils reach, where its values lie, and the earlier kick of its columns.
+  Box needed_;
+  SourceBlock source_;
   double* earlier_kick_ = nullptr;
-  std::ptrdiff_t stride_ = 0;
-  int origin_x_ = 0;
-  int origin_v_ = 0;
   LaneGroup* lane_groups_ = nullptr;
   /// The cells in x of the last vector's feet.
   Cells x_cells_;

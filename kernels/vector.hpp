@@ -58,12 +58,18 @@ inline constexpr int line_vectors = 8 / lanes;
 
 [[gnu::always_inline]] inline Vector load_first(const double* from, int count,
                                                 Vector rest = Vector(0.0)) {
+#if VLASOTILE_LANES == 4
+  const __m256i wanted =
+      _mm256_cmpgt_epi64(_mm256_set1_epi64x(count), _mm256_setr_epi64x(0, 1, 2, 3));
+  return _mm256_blendv_pd(rest, _mm256_maskload_pd(from, wanted), _mm256_castsi256_pd(wanted));
+#else
   double values[lanes];
   store(values, rest);
   for (int lane = 0; lane < lanes; ++lane) {
     if (lane < count) values[lane] = from[lane];
   }
   return load(values);
+#endif
 }
 
 [[gnu::always_inline]] inline void store_first(double* to, int count, Vector value) {

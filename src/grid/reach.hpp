@@ -8,6 +8,16 @@
 
 namespace vlasotile {
 
+/// The least and the greatest of some displacements.
+struct Bounds {
+  double least;
+  double most;
+};
+
+constexpr Bounds hull(Bounds a, Bounds b) {
+  return {std::min(a.least, b.least), std::max(a.most, b.most)};
+}
+
 /// How far along one axis the feet of a tile's characteristics can lie from their heads, as
 /// floor(foot) - head. However large the true offsets are, each folds onto an equivalent one in
 /// `cells`, which is never longer than a period (or twice the axis, where that has none).
@@ -23,6 +33,14 @@ struct OffsetRange {
     if (cells.lo <= offset && offset < cells.hi) return static_cast<int>(offset);
     if (period == 0) return offset < cells.lo ? cells.lo : cells.hi - 1;
     return cells.lo + static_cast<int>(((offset - cells.lo) % period + period) % period);
+  }
+
+  /// The folded offsets of displacements within `bounds`.
+  [[nodiscard, gnu::always_inline]] Interval within(Bounds bounds) const {
+    const double first = __builtin_floor(bounds.least);
+    const double last = __builtin_floor(bounds.most);
+    const Interval folded{fold(first), fold(last) + 1};
+    return folded.size() == last - first + 1 ? folded : cells;
   }
 };
 

@@ -1,3 +1,3 @@
 vlasotile_library(halo
-  SOURCES halo.cpp stage_halo.cpp tile_store.cpp
+  SOURCES ghost_copies.cpp halo.cpp stage_halo.cpp tile_store.cpp
   PUBLIC vlasotile_base vlasotile_comm vlasotile_grid vlasotile_kernels)

@@ -9,7 +9,7 @@ StageHalo::StageHalo(const Plan& plan, const Reach& reach, const TileStore& tile
       exchange_(plan, memory.sends, memory.receives, ranks),
       blocks_(tiles.count()),
       packs_(tiles.count()),
-      local_copies_(tiles.count()) {
+      ghost_copies_(tiles.count()) {
   for (TileId tile = 0; tile < tiles.count(); ++tile) {
     add_window(tile, tiles, memory);
     for (const Supply supply : plan.supplies[tile]) {
@@ -23,8 +23,10 @@ StageHalo::StageHalo(const Plan& plan, const Reach& reach, const TileStore& tile
 void StageHalo::add_window(TileId tile, const TileStore& tiles, const HaloMemory& memory) {
   double* ghost = memory.ghosts.empty() ? nullptr : memory.ghosts[tile];
   std::vector<SourceBlock>& blocks = blocks_[tile];
-  blocks.reserve(plan_.windows[tile].pieces.size());
-  for (const Piece& piece : plan_.windows[tile].pieces) {
+  const Window& window = plan_.windows[tile];
+  std::vector<GhostCopies::Copy> copies;
+  blocks.reserve(window.pieces.size());
+  for (const Piece& piece : window.pieces) {
     if (piece.kind == Piece::Kind::zeros) {
       blocks.push_back({memory.zeros, 0});
     } else if (piece.kind == Piece::Kind::remote) {
@@ -36,11 +38,14 @@ void StageHalo::add_window(TileId tile, const TileStore& tiles, const HaloMemory
         blocks.push_back({source.first, source.stride});
         continue;
       }
-      local_copies_[tile].push_back({source, ghost});
+      copies.push_back({source, window.v[blocks.size() / window.x.size()].cells, ghost});
       blocks.push_back({ghost, piece.region.x.size()});
       ghost += piece.region.points();
     }
   }
+  // Kicks of under a cell read all the rows, or all but one.
+  const bool follows_kicks = reach_.species[tiles.key(tile).species].v.cells.size() > 2;
+  ghost_copies_[tile] = GhostCopies(copies, follows_kicks);
 }
 
 SourceBlock StageHalo::received(const Piece& piece) const {
@@ -52,19 +57,13 @@ SourceBlock StageHalo::received(const Piece& piece) const {
           stride};
 }
 
-void StageHalo::run(const std::vector<Copy>& copies) {
-  for (const auto& [from, to] : copies) {
+void StageHalo::pack(TileId tile) {
+  for (const auto& [from, to] : packs_[tile]) {
     const int columns = from.box.x.size();
     copy_rectangle({from.first, from.stride}, to, columns, columns, from.box.v.size());
   }
-}
-
-void StageHalo::pack(TileId tile) {
-  run(packs_[tile]);
   for (const Supply supply : plan_.supplies[tile]) exchange_.note_packed_parcel(supply.message);
 }
-
-void StageHalo::copy_local_pieces(TileId tile) const { run(local_copies_[tile]); }
 
 WindowView StageHalo::window(TileId tile) const {
   const Window& of = plan_.windows[tile];

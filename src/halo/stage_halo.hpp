@@ -5,6 +5,7 @@
 
 #include "comm/exchange.hpp"
 #include "grid/plan.hpp"
+#include "halo/ghost_copies.hpp"
 #include "halo/tile_store.hpp"
 #include "kernels/kernels.hpp"
 
@@ -34,9 +35,8 @@ class StageHalo {
 
   /// Copies what a tile supplies to other ranks into the send buffer.
   void pack(TileId tile);
-  [[nodiscard]] bool copies_local_pieces(TileId tile) const { return !local_copies_[tile].empty(); }
-  /// Fills a tile's ghost buffer from this rank's tiles, if local pieces are copied.
-  void copy_local_pieces(TileId tile) const;
+  /// Empty if the tile's local pieces are read in place.
+  [[nodiscard]] GhostCopies& ghost_copies(TileId tile) { return ghost_copies_[tile]; }
   [[nodiscard]] WindowView window(TileId tile) const;
 
  private:
@@ -47,7 +47,6 @@ class StageHalo {
 
   void add_window(TileId tile, const TileStore& tiles, const HaloMemory& memory);
   [[nodiscard]] SourceBlock received(const Piece& piece) const;
-  static void run(const std::vector<Copy>& copies);
 
   const Plan& plan_;
   const Reach& reach_;
@@ -55,7 +54,7 @@ class StageHalo {
   /// Per tile.
   std::vector<std::vector<SourceBlock>> blocks_;
   std::vector<std::vector<Copy>> packs_;
-  std::vector<std::vector<Copy>> local_copies_;
+  std::vector<GhostCopies> ghost_copies_;
 };
 
 }  // namespace vlasotile

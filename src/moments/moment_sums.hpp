@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -23,8 +24,6 @@ class MomentSums {
   /// Empty column sums, which a kernel fills before they go to `finish_tile`.
   [[nodiscard]] ColumnSums start_tile(TileId tile, MomentSet wanted, int thread);
   void finish_tile(TileId tile, int buffer, const ColumnSums& sums, int thread);
-  /// Sums a tile that was written without its sums.
-  void add_tile(TileId tile, int buffer, MomentSet wanted, int thread);
 
   /// Begins a reduction, which `reduction` carries on, with the sums of this rank's tiles.
   void merge(MomentSet wanted, Part part) { reduction_.merge(of_threads_, round_, wanted, part); }
@@ -36,6 +35,10 @@ class MomentSums {
   void sum_again(int buffer, MomentSet wanted);
   /// Collective. Each species' profiles of the f in `buffer`.
   [[nodiscard]] std::vector<SpeciesProfiles> profiles(int buffer);
+  /// Adds a tile to the sums of its columns and rows, and returns its largest |f|.
+  using SumTile = std::function<double(TileId, const ColumnSums&, const RowSums&, int thread)>;
+  /// Collective. The same for an f that is not stored.
+  [[nodiscard]] std::vector<SpeciesProfiles> profiles(const SumTile& sum_tile);
   /// Collective. An array on the whole x axis, from each rank's array on the columns that it holds.
   [[nodiscard]] std::vector<double> on_whole_axis(std::span<const double> held);
 
@@ -50,6 +53,7 @@ class MomentSums {
   [[nodiscard]] double largest_at_edge(int species) const;
 
  private:
+  void add_tile(TileId tile, int buffer, MomentSet wanted, int thread);
   /// Sums every tile and reduces.
   Agreement sum_buffer(int buffer, MomentSet wanted);
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <functional>
 
 #include "base/floating_point_modes.hpp"
 #include "base/threads.hpp"
@@ -21,31 +20,35 @@ ExactSumScales scales_for_lines(const Axis& x, const Axis& v, double bound) {
 /// flux and second moment of each column, then the sum of each row.
 class alignas(cache_line_bytes) ProfileSums {
  public:
-  ProfileSums(int columns, int rows)
-      : columns_(columns), half_(3 * columns_ + rows), values_(2 * half_) {}
-
-  void add_tile(const Kernels& kernels, const TargetBlock& block, const ColumnSums& sums,
-                const ExactSumScales& scales) {
-    const Box& box = block.box;
-    kernels.add_columns(block, sums);
-    const auto add_moment = [&](int moment, const double* of_columns, ExactSumScale scale) {
-      double* high = &values_[moment * columns_ + box.x.lo];
-      kernels.add_parts(of_columns, box.x.size(), scale, high, high + half_);
-    };
-    add_moment(0, sums.density, scales.density);
-    add_moment(1, sums.flux, scales.flux);
-    add_moment(2, sums.second, scales.second);
-    for (int row = 0; row < box.v.size(); ++row) {
-      double* high = &values_[3 * columns_ + box.v.lo + row];
-      const double largest = kernels.add_parts_to_total(
-          block.first + row * block.stride, box.x.size(), scales.absolute, high, high + half_);
-      largest_ = std::max(largest_, largest);
-    }
+  ProfileSums(int columns, int rows) : columns_(columns), half_(3 * columns_ + rows) {
+    values_.reserve(2 * half_);
   }
 
-  void add(const ProfileSums& other) {
-    std::ranges::transform(values_, other.values_, values_.begin(), std::plus<>());
-    largest_ = std::max(largest_, other.largest_);
+  /// Zeroes the sums, which is left to the thread that adds to them. Allocates nothing.
+  void start() { values_.resize(2 * half_); }
+
+  /// `sum_tile` takes the row sums, fills `of_columns` and returns the largest |f|.
+  template <typename Sum>
+  void add_tile(const Kernels& kernels, const Box& box, const ColumnSums& of_columns,
+                const ExactSumScales& scales, Sum sum_tile) {
+    double* const first_row = &values_[3 * columns_ + box.v.lo];
+    largest_ = std::max(largest_, sum_tile(RowSums{scales.absolute, first_row, first_row + half_}));
+    const auto add_moment = [&](int moment, const double* values, ExactSumScale scale) {
+      double* high = &values_[moment * columns_ + box.x.lo];
+      kernels.add_parts(values, box.x.size(), scale, high, high + half_);
+    };
+    add_moment(0, of_columns.density, scales.density);
+    add_moment(1, of_columns.flux, scales.flux);
+    add_moment(2, of_columns.second, scales.second);
+  }
+
+  /// Adds that part of the others' sums to these. All threads may call it at once.
+  void add(std::span<const ProfileSums> others, Part part) {
+    const Interval places = part.of({0, static_cast<int>(values_.size())});
+    for (const ProfileSums& other : others) {
+      for (int i = places.lo; i < places.hi; ++i) values_[i] += other.values_[i];
+      if (part.is_last()) largest_ = std::max(largest_, other.largest_);
+    }
   }
 
   void sum_over(const Communicator& ranks) {
@@ -78,18 +81,45 @@ class alignas(cache_line_bytes) ProfileSums {
 }  // namespace
 
 std::vector<SpeciesProfiles> MomentSums::profiles(int buffer) {
+  return profiles([&](TileId tile, const ColumnSums& columns, const RowSums& rows, int) {
+    const Kernels& kernels = resources_.kernels;
+    const TargetBlock block = tiles_.block(tile, buffer);
+    kernels.add_columns(block, columns);
+    double largest = 0;
+    for (int row = 0; row < block.box.v.size(); ++row) {
+      largest = std::max(
+          largest, kernels.add_parts_to_total(block.first + row * block.stride, block.box.x.size(),
+                                              rows.scale, rows.high + row, rows.low + row));
+    }
+    return largest;
+  });
+}
+
+std::vector<SpeciesProfiles> MomentSums::profiles(const SumTile& sum_tile) {
+  const int threads = resources_.threads;
   // The sums are exact if no |f| passes `bound`.
   const auto sum_species = [&](int species, double bound) {
     const ExactSumScales scales = scales_for_lines(axes_.x, axes_.v[species], bound);
-    std::vector sums(resources_.threads, ProfileSums(axes_.x.points, axes_.v[species].points));
-    parallel_for(tiles_.count(), resources_.threads, [&](TileId tile, int thread) {
-      if (tiles_.key(tile).species != species) return;
+    std::vector<ProfileSums> sums;
+    sums.reserve(threads);
+    while (std::ssize(sums) < threads) sums.emplace_back(axes_.x.points, axes_.v[species].points);
+    parallel_for(threads, threads, [&](int share, int thread) {
       const FlushDenormals mode;
-      const ColumnSums columns =
-          start_tile(tile, {.density = true, .flux = true, .norms = true}, thread);
-      sums[thread].add_tile(resources_.kernels, tiles_.block(tile, buffer), columns, scales);
+      sums[share].start();
+      const Interval tiles = share_of(share, tiles_.count(), threads);
+      for (TileId tile = tiles.lo; tile < tiles.hi; ++tile) {
+        if (tiles_.key(tile).species != species) continue;
+        const ColumnSums columns =
+            start_tile(tile, {.density = true, .flux = true, .norms = true}, thread);
+        sums[share].add_tile(
+            resources_.kernels, tiles_.box(tile), columns, scales,
+            [&](const RowSums& rows) { return sum_tile(tile, columns, rows, thread); });
+      }
     });
-    for (int thread = 1; thread < resources_.threads; ++thread) sums.front().add(sums[thread]);
+    parallel_for(threads, threads, [&](int index, int) {
+      const FlushDenormals mode;
+      sums.front().add(std::span(sums).subspan(1), {index, threads});
+    });
     sums.front().sum_over(resources_.ranks);
     return std::move(sums.front());
   };

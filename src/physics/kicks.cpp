@@ -50,6 +50,14 @@ void Kicks::find(const OperatorList& operators, const Forces& forces, Part part)
   }
 }
 
+Bounds Kicks::bounds_in(const double* kicks, Interval columns) const {
+  const std::span values(kicks + column_of(columns.lo - first_column_, setup_.x.points),
+                         columns.size());
+  Bounds bounds{values.front(), values.front()};
+  for (const double kick : values) bounds = hull(bounds, {kick, kick});
+  return bounds;
+}
+
 void Kicks::find_peaks(const OperatorList& operators, Forces& forces) {
   const FlushDenormals mode;
   const Forces::Peaks field = forces.peaks();

@@ -23,8 +23,7 @@ AdvectionKernel OperatorList::kernel() const {
     return std::ranges::equal(operators_, kinds, {}, &Operator::kind);
   };
   if (is({Kind::unsplit})) return AdvectionKernel::unsplit;
-  if (is({Kind::kick, Kind::drift}) || is({Kind::kick}) || empty())
-    return AdvectionKernel::kick_drift;
+  if (is({Kind::kick, Kind::drift}) || is_one_kick() || empty()) return AdvectionKernel::kick_drift;
   throw std::logic_error("no kernel fuses this list of operators");
 }
 

@@ -44,6 +44,9 @@ class OperatorList {
   OperatorList(std::initializer_list<Operator> operators) : operators_(operators) {}
 
   [[nodiscard]] bool empty() const { return operators_.empty(); }
+  [[nodiscard]] bool is_one_kick() const {
+    return operators_.size() == 1 && operators_.front().kind == Operator::Kind::kick;
+  }
 
   /// The reach and the needs of all the operators together.
   [[nodiscard]] double time_in_x() const { return sum(&Operator::time_in_x); }

@@ -9,7 +9,9 @@
 namespace vlasotile {
 
 FieldBound::FieldBound(const Case& setup, std::vector<OperatorList> lists)
-    : setup_(setup), lists_(std::move(lists)), cells_(setup.species.size(), 1) {
+    : setup_(setup), lists_(std::move(lists)) {
+  constexpr StageIndex first_patience_steps = 20;
+  species_.assign(setup.species.size(), {.patience = first_patience_steps * std::ssize(lists_)});
   for (const OperatorList& list : lists_)
     longest_kick_ = std::max(longest_kick_, std::abs(list.time_in_v()));
 }
@@ -19,19 +21,28 @@ double FieldBound::cells_moved(int species, double acceleration) const {
   return rounding_margin * acceleration * longest_kick_ / setup_.species[species].v.spacing();
 }
 
-bool FieldBound::holds(std::span<const double> accelerations) const {
-  for (int species = 0; species < std::ssize(cells_); ++species) {
-    if (cells_moved(species, accelerations[species]) >= cells_[species]) return false;
-  }
+bool FieldBound::OfSpecies::follow(StageIndex stage, double moved) {
+  constexpr double headroom = 1.25;
+  most_moved = std::max(most_moved, moved);
+  const bool is_passed = moved >= cells;
+  if (!is_passed && stage < watched_from + patience) return false;
+
+  const double needed = std::max(1.0, std::ceil(headroom * most_moved));
+  watched_from = stage;
+  most_moved = moved;
+  if (!is_passed && 2 * needed > cells) return false;
+  if (is_passed && fell_last) patience *= 2;
+  fell_last = !is_passed;
+  cells = needed;
   return true;
 }
 
-void FieldBound::raise_to(std::span<const double> accelerations) {
-  constexpr double headroom = 1.25;
-  for (int species = 0; species < std::ssize(cells_); ++species) {
-    const double moved = cells_moved(species, accelerations[species]);
-    if (moved >= cells_[species]) cells_[species] = std::ceil(headroom * moved);
+bool FieldBound::follow(StageIndex stage, std::span<const double> accelerations) {
+  bool has_changed = false;
+  for (int species = 0; species < std::ssize(species_); ++species) {
+    has_changed |= species_[species].follow(stage, cells_moved(species, accelerations[species]));
   }
+  return has_changed;
 }
 
 Reach::Species FieldBound::reach_of(const OperatorList& operators, int species,
@@ -39,7 +50,7 @@ Reach::Species FieldBound::reach_of(const OperatorList& operators, int species,
   const Interval stencil = stencil_of(setup_.scheme.degree);
   const AxisTiling& v = tiling.v[species];
   const double share = std::abs(operators.time_in_v()) / longest_kick_;
-  const double kick = std::max(1.0, std::ceil(share * cells_[species]));
+  const double kick = std::max(1.0, std::ceil(share * species_[species].cells));
   const double time = operators.time_in_x();
   // The later field acts before the drift is traced back, and so moves the foot in x too.
   const double spread = std::abs(shear_of(setup_, species, operators.time_in_later_field())) * kick;

@@ -67,7 +67,7 @@ Reaches first_reaches(const Case& setup, const Layout& layout, Step step,
   }
   const auto reaches_of = [&](const std::vector<OperatorList>& lists) {
     FieldBound bound(setup, lists);
-    bound.raise_to(kicks.peak_accelerations());
+    bound.follow(stages.first_of(step), kicks.peak_accelerations());
     return bound.reaches(layout.tiling);
   };
   const bool has_outputs = setup.output.snapshots.interval != Cadence::never ||

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <new>
 #include <utility>
 
@@ -111,6 +112,9 @@ Summary summarise(const RunSolver& solver, Outcome outcome, const Case& setup,
     summary.parallel = {solver.tiled->layout().tile, solver.simd, modes,
                         busiest(solver.tiled->advector().traffic().messages),
                         busiest(solver.tiled->advector().traffic().bytes)};
+    const std::uint64_t copied_bytes = sizeof(double) * solver.tiled->advector().copied_values();
+    outcome.copied_bytes_per_step =
+        ranks.sum(copied_bytes) / std::max<Step>(outcome.steps_taken, 1);
     outcome.serial_solve_seconds = ranks.min(
         1e-9 * static_cast<double>(solver.tiled->timeline().spent_in(Activity::solve_field)));
     const auto seconds = solver.tiled->timeline().phase_seconds(outcome.loop_seconds);

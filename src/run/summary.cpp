@@ -27,6 +27,7 @@ void add_outcome(Json& json, const Outcome& outcome, const Case& setup) {
   json["loop_seconds"] = outcome.loop_seconds;
   json["updates_per_second"] = updates_per_second(outcome, setup);
   json["peak_memory_bytes"] = outcome.peak_memory_bytes;
+  if (outcome.copied_bytes_per_step) json["copied_bytes_per_step"] = *outcome.copied_bytes_per_step;
   Json& phases = json["phases"] = Json::object();
   for (const PhaseTimes& times : outcome.phases) {
     phases[std::string(name_of(times.phase))] = {

@@ -43,6 +43,8 @@ struct Outcome {
   double serial_solve_seconds = 0;
   /// The ranks' largest resident sizes, summed.
   std::uint64_t peak_memory_bytes = 0;
+  /// The ghost copies within a rank, summed over the ranks, as a mean over the steps taken.
+  std::optional<std::uint64_t> copied_bytes_per_step = {};
 };
 
 /// The content of summary.json.

@@ -1,7 +1,5 @@
 #include "solver/advector.hpp"
 
-#include <array>
-
 #include "base/errors.hpp"
 #include "base/floating_point_modes.hpp"
 
@@ -17,7 +15,8 @@ Advector::Advector(const Case& setup, const std::vector<OperatorList>& lists, Pa
       resources_(resources),
       kernel_(lists.front().kernel()),
       kicks_(setup, lists.front(), window),
-      bound_(setup, lists) {
+      bound_(setup, lists),
+      copied_(resources.threads) {
   for (const OperatorList& operators : lists) {
     if (operators.kernel() != kernel_) throw std::logic_error("the stages need different kernels");
     auto& of_list = drifts_.emplace_back();
@@ -34,17 +33,14 @@ void Advector::prepare(const Pass& pass, const OperatorList& operators, Forces& 
   pass_ = pass;
   drift_time_ = operators.time_in_x();
   kicks_.find_peaks(operators, forces);
-}
-
-bool Advector::halo_covers_kicks() const {
-  return halo_ && bound_.holds(kicks_.peak_accelerations());
+  if (bound_.follow(pass.stage, kicks_.peak_accelerations())) bound_has_changed_ = true;
 }
 
 Halo& Advector::fit_halo() {
-  if (halo_covers_kicks()) return *halo_;
+  if (halo_fits()) return *halo_;
   if (halo_) ++rebuilds_;
   free_halo();  // Its memory is needed for the new one.
-  bound_.raise_to(kicks_.peak_accelerations());
+  bound_has_changed_ = false;
   try {
     halo_ = make_halo(bound_.reaches(tiles_.layout().tiling), modes_, kernel_, tiles_, resources_);
   } catch (const std::runtime_error& error) {
@@ -55,20 +51,23 @@ Halo& Advector::fit_halo() {
   return *halo_;
 }
 
-void Advector::advect_box(Halo& halo, TileId tile, const Box& box, const ColumnSums& sums,
-                          int thread) {
-  if (box.empty()) return;
+Advection Advector::job_for(Halo& halo, TileId tile, const Box& box, int thread) const {
   const TileKey key = tiles_.key(tile);
   const StageHalo& pieces = halo.of(pass_.stage);
   const Reach::Species& reach = pieces.reach().species[key.species];
-  const bool next_follows =
-      tile + 1 < tiles_.count() && 2 * box.points() > tiles_.box(tile).points();
-  // A tile that is advected in parts is read again for its sums, so it must stay in cache.
-  const bool stays_in_cache = pass_.access == MemoryAccess::streamed && box != tiles_.box(tile);
-  const Advection job{
+  const TargetBlock target = tiles_.block(tile, target_buffer(), box);
+  const double* upcoming = nullptr;
+  if (tile + 1 < tiles_.count()) {
+    const std::ptrdiff_t place = target.first - tiles_.block(tile, target_buffer()).first;
+    const TargetBlock next = tiles_.block(tile + 1, 1 - target_buffer());
+    if (next.stride == target.stride && next.box.v.size() >= tiles_.box(tile).v.size()) {
+      upcoming = next.first + place;
+    }
+  }
+  return {
       .degree = setup_.scheme.degree,
       .window = pieces.window(tile),
-      .target = tiles_.block(tile, target_buffer(), box),
+      .target = target,
       .x_offsets = reach.x[key.row],
       .v_offsets = reach.v,
       .drift = drifts_[pass_.stage % std::ssize(drifts_)][key.species].data(),
@@ -76,47 +75,91 @@ void Advector::advect_box(Halo& halo, TileId tile, const Box& box, const ColumnS
       .earlier_kick = kicks_.earlier_kick(key.species),
       .shear = shear_of(setup_, key.species, drift_time_),
       .first_kick_column = kicks_.first_column(),
-      .sums = sums,
-      .access = stays_in_cache ? MemoryAccess::prefetched : pass_.access,
-      .upcoming = next_follows ? tiles_.block(tile + 1, 1 - target_buffer()).first : nullptr,
+      .sums = {},
+      .access = pass_.access,
+      .upcoming = upcoming,
       .scratch = halo.scratch(thread),
   };
+}
+
+std::int64_t Advector::copied_values() const {
+  std::int64_t values = 0;
+  for (const Count& count : copied_) values += count.values;
+  return values;
+}
+
+void Advector::complete_ghost_copies(Halo& halo, TileId tile, int thread) {
+  StageHalo& pieces = halo.of(pass_.stage);
+  GhostCopies& copies = pieces.ghost_copies(tile);
+  if (!copies.follows_kicks()) return;
+  const int species = tiles_.key(tile).species;
+  const Box& own = tiles_.box(tile);
+  const Reach& reach = pieces.reach();
+  const auto rows_under = [&](Bounds kicks) {
+    return grow(own.v, grow(reach.species[species].v.within(kicks), reach.stencil));
+  };
+  const auto kicks_in = [&](Interval columns) {
+    return kicks_.bounds_in(kicks_.kick(species), columns);
+  };
+  if (kernel_ == AdvectionKernel::kick_drift) {
+    return count_copies(copies.complete([&](Interval in) { return rows_under(kicks_in(in)); }),
+                        thread);
+  }
+
+  // Here a point's kick depends on the column of its head and on those around its foot.
+  const double* const earlier_kick = kicks_.earlier_kick(species);
+  Bounds earlier{infinity, -infinity};
+  for (const AxisPart& part : pieces.plan().windows[tile].x) {
+    earlier = hull(earlier, kicks_.bounds_in(earlier_kick, part.source));
+  }
+  const Interval rows =
+      rows_under(unsplit_kick_bounds(setup_.scheme.degree, kicks_in(own.x), earlier));
+  count_copies(copies.complete([&](Interval) { return rows; }), thread);
+}
+
+void Advector::run(Advection job, bool is_whole_tile) const {
+  // A tile that is advected in parts is read again for its sums, so it should stay in cache.
+  if (!is_whole_tile && job.access == MemoryAccess::streamed) job.access = MemoryAccess::prefetched;
   const Kernels& kernels = resources_.kernels;
   (kernel_ == AdvectionKernel::unsplit ? kernels.unsplit : kernels.kick_drift)(job);
 }
 
-void Advector::advect_tile(Halo& halo, TileId tile, int thread) {
+void Advector::advect_around(const Box& hole, Halo& halo, TileId tile, int thread) {
   const FlushDenormals mode;
-  const ColumnSums sums = sums_.start_tile(tile, pass_.sums, thread);
-  advect_box(halo, tile, tiles_.box(tile), sums, thread);
-  sums_.finish_tile(tile, target_buffer(), sums, thread);
+  complete_ghost_copies(halo, tile, thread);
+  Advection job = job_for(halo, tile, tiles_.box(tile), thread);
+  job.hole = hole;
+  job.sums = sums_.start_tile(tile, pass_.sums, thread);
+  run(job, hole.empty());
+  sums_.finish_tile(tile, target_buffer(), job.sums, thread);
 }
 
-/// The plan's interior, narrowed to whole vectors: a border three columns wide costs a whole one.
+/// The plan's interior, narrowed to what the kernels take at a time: a border of three columns
+/// costs a whole vector, and three rows cost more than four.
 Box Advector::interior_of(Halo& halo, TileId tile) const {
-  const Interval own = tiles_.box(tile).x;
-  Box interior = halo.of(pass_.stage).plan().windows[tile].interior;
-  interior.x = {own.lo + padded(interior.x.lo - own.lo),
-                own.lo + (interior.x.hi - own.lo) / max_lanes * max_lanes};
-  return interior;
+  const auto narrowed = [](Interval part, Interval whole, int unit) {
+    return Interval{whole.lo + (part.lo - whole.lo + unit - 1) / unit * unit,
+                    whole.lo + (part.hi - whole.lo) / unit * unit};
+  };
+  const Box& own = tiles_.box(tile);
+  const Box& interior = halo.of(pass_.stage).plan().windows[tile].interior;
+  if (interior.empty()) return {};
+  return {narrowed(interior.x, own.x, resources_.kernels.lanes),
+          narrowed(interior.v, own.v, row_group)};
 }
 
 void Advector::advect_interior(Halo& halo, TileId tile, int thread) {
+  const Box interior = interior_of(halo, tile);
+  if (interior.empty()) return;
   const FlushDenormals mode;
-  advect_box(halo, tile, interior_of(halo, tile), {}, thread);
+  run(job_for(halo, tile, interior, thread), false);
 }
 
-void Advector::advect_border(Halo& halo, TileId tile, int thread) {
-  const Box interior = interior_of(halo, tile);
-  if (interior.empty()) return advect_tile(halo, tile, thread);
-  const FlushDenormals mode;
-  const Box& own = tiles_.box(tile);
-  const std::array<Box, 4> sides{{{own.x, {own.v.lo, interior.v.lo}},
-                                  {{own.x.lo, interior.x.lo}, interior.v},
-                                  {{interior.x.hi, own.x.hi}, interior.v},
-                                  {own.x, {interior.v.hi, own.v.hi}}}};
-  for (const Box& side : sides) advect_box(halo, tile, side, {}, thread);
-  sums_.add_tile(tile, target_buffer(), pass_.sums, thread);
+double Advector::sum_kicked(Halo& halo, TileId tile, const ColumnSums& columns, const RowSums& rows,
+                            int thread) const {
+  Advection job = job_for(halo, tile, tiles_.box(tile), thread);
+  job.sums = columns;
+  return resources_.kernels.sum_kicked(job, rows);
 }
 
 }  // namespace vlasotile

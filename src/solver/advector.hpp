@@ -31,25 +31,41 @@ class Advector {
   [[nodiscard]] Kicks& kicks() { return kicks_; }
   /// Finds the peaks of the kicks. Allocates nothing. Throws RunError alike on every rank.
   void prepare(const Pass& pass, const OperatorList& operators, Forces& forces);
-  [[nodiscard]] bool halo_covers_kicks() const;
-  /// Collective. The halo, which is built anew if it does not cover the kicks. If memory is short
+  /// Whether there is a halo that covers the kicks, and is not far wider than they need.
+  [[nodiscard]] bool halo_fits() const { return halo_ && !bound_has_changed_; }
+  /// Collective. The halo, which is built anew unless it fits. If memory is short
   /// every rank throws: a ResumableError at the start of a step, and otherwise a RunError.
   Halo& fit_halo();
   void free_halo() { halo_.reset(); }
 
   // All threads may call these at once, on different tiles.
-  void advect_tile(Halo& halo, TileId tile, int thread);
+  void advect_tile(Halo& halo, TileId tile, int thread) { advect_around({}, halo, tile, thread); }
   void advect_interior(Halo& halo, TileId tile, int thread);
   /// Also sums the tile, so its interior must be done.
-  void advect_border(Halo& halo, TileId tile, int thread);
+  void advect_border(Halo& halo, TileId tile, int thread) {
+    advect_around(interior_of(halo, tile), halo, tile, thread);
+  }
+  /// For a pass that only kicks; see `Kernels::sum_kicked`.
+  double sum_kicked(Halo& halo, TileId tile, const ColumnSums& columns, const RowSums& rows,
+                    int thread) const;
 
+  void count_copies(std::int64_t values, int thread) { copied_[thread].values += values; }
+
+  /// The values of all the ghost copies so far.
+  [[nodiscard]] std::int64_t copied_values() const;
   /// Under the last plans that could be built.
   [[nodiscard]] Traffic traffic() const { return traffic_; }
-  /// How often the field has outgrown the halo.
+  /// How often the halo has been built anew for a changed bound.
   [[nodiscard]] int rebuilds() const { return rebuilds_; }
 
  private:
-  void advect_box(Halo& halo, TileId tile, const Box& box, const ColumnSums& sums, int thread);
+  /// A job for a part of a tile, with no sums.
+  [[nodiscard]] Advection job_for(Halo& halo, TileId tile, const Box& box, int thread) const;
+  /// Tops up a tile's ghost copies with any rows that its kicks were not expected to read.
+  void complete_ghost_copies(Halo& halo, TileId tile, int thread);
+  void run(Advection job, bool is_whole_tile) const;
+  /// Advects a tile but for the hole, and sums all of it.
+  void advect_around(const Box& hole, Halo& halo, TileId tile, int thread);
   [[nodiscard]] Box interior_of(Halo& halo, TileId tile) const;
   [[nodiscard]] int target_buffer() const { return source_buffer_of(pass_.stage + 1); }
 
@@ -65,8 +81,14 @@ class Advector {
   double drift_time_ = 0;
   Kicks kicks_;
   FieldBound bound_;
+  bool bound_has_changed_ = false;
   std::unique_ptr<Halo> halo_;
   Traffic traffic_;
+  struct alignas(cache_line_bytes) Count {
+    std::int64_t values = 0;
+  };
+  /// Per thread.
+  std::vector<Count> copied_;
   int rebuilds_ = 0;
 };
 

@@ -64,9 +64,10 @@ void Integrator::prepare_advection(StageIndex stage, Nanoseconds time_advecting)
 }
 
 Halo& Integrator::fit_halo(StageIndex stage) {
-  if (advector_.halo_covers_kicks()) return advector_.fit_halo();
+  if (advector_.halo_fits()) return advector_.fit_halo();
   // A halo that must grow may need the memory that the outputs' halo holds.
   output_advector_.free_halo();
+  prepared_output_.reset();
   Halo& halo = advector_.fit_halo();
   if (field_.spread()) {
     field_.cover(halo.plans().reaches, stage);
@@ -86,23 +87,27 @@ void Integrator::settle_accounts(StageIndex stage, const Accounts::Report& repor
   accounts_.book(report);
 }
 
-int Integrator::apply_owed_operators(Step step) {
+Halo& Integrator::prepare_owed_operators(Step step) {
+  if (prepared_output_ == step) return output_advector_.fit_halo();
   const StageIndex stage = stages_.first_of(step);
   const OperatorList& owed = stages_.owed_at(step);
-  if (owed.empty()) return source_buffer_of(stage);
-  if (output_step_ != step) {
-    const int tiles = f_.tiles().count();
-    output_advector_.kicks().find(owed, field_.forces(), {});
-    output_advector_.prepare({stage}, owed, field_.forces());
-    Halo& halo = output_advector_.fit_halo();
-    parallel_for(tiles, resources_.threads, [&](TileId tile, int) { halo.of(stage).pack(tile); });
-    halo.of(stage).exchange().post_receives();
-    halo.of(stage).exchange().finish();
-    parallel_for(tiles, resources_.threads, [&](TileId tile, int thread) {
-      output_advector_.advect_tile(halo, tile, thread);
-    });
-    output_step_ = step;
-  }
+  output_advector_.kicks().find(owed, field_.forces(), {});
+  output_advector_.prepare({stage}, owed, field_.forces());
+  Halo& halo = output_advector_.fit_halo();
+  parallel_for(f_.tiles().count(), resources_.threads,
+               [&](TileId tile, int) { halo.of(stage).pack(tile); });
+  halo.of(stage).exchange().post_receives();
+  halo.of(stage).exchange().finish();
+  prepared_output_ = step;
+  return halo;
+}
+
+int Integrator::apply_owed_operators(Step step) {
+  const StageIndex stage = stages_.first_of(step);
+  if (stages_.owed_at(step).empty()) return source_buffer_of(stage);
+  Halo& halo = prepare_owed_operators(step);
+  parallel_for(f_.tiles().count(), resources_.threads,
+               [&](TileId tile, int thread) { output_advector_.advect_tile(halo, tile, thread); });
   return source_buffer_of(stage + 1);
 }
 
@@ -121,7 +126,15 @@ Snapshot Integrator::snapshot(Step step) {
 }
 
 Profiles Integrator::profiles(Step step) {
-  return {step, whole_field(), f_.sums().profiles(apply_owed_operators(step))};
+  if (!stages_.owed_at(step).is_one_kick()) {
+    return {step, whole_field(), f_.sums().profiles(apply_owed_operators(step))};
+  }
+  Halo& halo = prepare_owed_operators(step);
+  const auto sum_tile = [&](TileId tile, const ColumnSums& columns, const RowSums& rows,
+                            int thread) {
+    return output_advector_.sum_kicked(halo, tile, columns, rows, thread);
+  };
+  return {step, whole_field(), f_.sums().profiles(sum_tile)};
 }
 
 Checkpoint Integrator::checkpoint(Step step) const {

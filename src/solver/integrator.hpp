@@ -56,6 +56,8 @@ class Integrator {
   [[nodiscard]] const TiledDistribution& f() const { return f_; }
 
  private:
+  /// Collective. Readies the `output_advector_`, and returns its halo with the pieces in place.
+  Halo& prepare_owed_operators(Step step);
   /// Collective. The buffer that holds f with nothing owed.
   [[nodiscard]] int apply_owed_operators(Step step);
   /// Collective.
@@ -70,8 +72,8 @@ class Integrator {
   Advector advector_;
   /// Applies the closing operators for an output, into the buffer that the next stage overwrites.
   Advector output_advector_;
-  /// The step for which it has done so.
-  std::optional<Step> output_step_;
+  /// The step whose pieces its halo holds.
+  std::optional<Step> prepared_output_;
 };
 
 }  // namespace vlasotile

@@ -134,7 +134,7 @@ bool Stage::prepare_advection(Part part) const {
 }
 
 void Stage::decide() const {
-  if (may_run() && span_->integrator_.advector().halo_covers_kicks()) return;
+  if (may_run() && span_->integrator_.advector().halo_fits()) return;
   span_->end_.store(index_, std::memory_order_relaxed);
 }
 
@@ -151,9 +151,10 @@ void Stage::pack(TileId tile) const {
 }
 
 void Stage::copy_local_pieces(TileId tile) const {
-  if (!needs_pieces() || !halo().copies_local_pieces(tile)) return;
+  if (!needs_pieces() || halo().ghost_copies(tile).empty()) return;
   const auto scope = timed(Activity::copy, tile);
-  halo().copy_local_pieces(tile);
+  span_->integrator_.advector().count_copies(halo().ghost_copies(tile).copy(),
+                                             omp_get_thread_num());
 }
 
 void Stage::post_receives() const {

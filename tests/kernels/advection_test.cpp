@@ -88,7 +88,10 @@ class Advect : public testing::TestWithParam<std::tuple<Simd, AdvectionKernel, i
           {{{42, 43}, {20, 21}}, 1, 3, 7, 0},
           {Problem::grid, 24, 9, 0, 1, MemoryAccess::streamed},
           {{{2, 41}, {1, 19}}, 9, 5, 3, 0, MemoryAccess::prefetched}};
-      while (arrangements.size() < 7) {
+      arrangements.push_back({.box = {{13, 29}, {7, 12}}, .misalignment = 5});
+      arrangements.push_back({.tile_columns = 20, .interior = {{8, 32}, {3, 20}}});
+      arrangements.push_back({.box = {{2, 34}, {1, 19}}, .interior = {{2, 18}, {1, 6}}});
+      while (arrangements.size() < 10) {
         arrangements.push_back({{part_of(columns), part_of(rows)},
                                 3 + below(20),
                                 2 + below(12),
@@ -197,16 +200,67 @@ TEST_P(Advect, SumsTheValuesThatItStoresAsAddColumnsDoes) {
   const Box box{{3, 40}, {2, 21}};
   const Problem problem = problem_of(motions[2]);
   for (const MomentSet wanted : usual_moments) {
-    for (const MemoryAccess access : {MemoryAccess::resident, MemoryAccess::streamed}) {
+    for (const Arrangement& arrangement :
+         {Arrangement{.box = box}, Arrangement{.box = box, .access = MemoryAccess::streamed},
+          Arrangement{.box = box, .interior = {{11, 27}, {6, 17}}}}) {
       SumArrays fused(box.x.size());
       SumArrays separate(box.x.size());
-      Outcome outcome =
-          advect(kernels, problem, {.box = box, .access = access}, fused.view(wanted));
+      Outcome outcome = advect(kernels, problem, arrangement, fused.view(wanted));
       EXPECT_EQ(bits_of(outcome.values), bits_of(advect(kernels, problem, {box}).values));
       kernels.add_columns({box, outcome.values.data(), box.x.size()}, separate.view(wanted));
       EXPECT_EQ(bits_of(fused.joined()), bits_of(separate.joined()));
     }
   }
+}
+
+TEST_P(Advect, LeavesAHoleAsItIs) {
+  Kernels without_interior = kernels;
+  // The call for the interior has no hole, and is dropped.
+  static void (*real)(const Advection&) = nullptr;
+  real = kernel == AdvectionKernel::unsplit ? kernels.unsplit : kernels.kick_drift;
+  without_interior.unsplit = without_interior.kick_drift = [](const Advection& job) {
+    if (!job.hole.empty()) real(job);
+  };
+  const Box hole{{8, 32}, {3, 20}};
+  const std::vector<double> values =
+      advect(without_interior, problem_of(motions[2]), {.interior = hole}).values;
+  for (int v = 0; v < rows; ++v) {
+    for (int x = 0; x < columns; ++x) {
+      ASSERT_EQ(std::isnan(values[v * columns + x]), hole.x.contains(x) && hole.v.contains(v));
+    }
+  }
+}
+
+TEST_P(Advect, SumsAKickedBoxAsIfItHadBeenStored) {
+  if (kernel != AdvectionKernel::kick_drift) GTEST_SKIP();
+  constexpr ExactSumScale scale{0x1.8p9, 0x1.8p-34};
+  for_arrangements([&](Problem problem, const std::vector<Arrangement>& arrangements) {
+    problem.drift.assign(rows, 0);
+    for (const Arrangement& arrangement : arrangements) {
+      const int width = arrangement.box.x.size();
+      const int height = arrangement.box.v.size();
+      SumArrays stored(width);
+      const std::vector<double> f =
+          advect(kernels, problem, arrangement, stored.view(usual_moments.back())).values;
+      std::vector<double> stored_rows(2 * height);
+      double largest = 0;
+      for (int row = 0; row < height; ++row) {
+        largest = std::max(
+            largest, kernels.add_parts_to_total(&f[row * width], width, scale, &stored_rows[row],
+                                                &stored_rows[height + row]));
+      }
+
+      SumArrays fused(width);
+      std::vector<double> fused_rows(2 * height);
+      EXPECT_EQ(sum_kicked(kernels, problem, arrangement, fused.view({}),
+                           {scale, fused_rows.data(), &fused_rows[height]}),
+                largest);
+      EXPECT_EQ(fused_rows, stored_rows);
+      // It sums no more than the first three moments.
+      std::copy(stored.arrays.begin() + 3, stored.arrays.end(), fused.arrays.begin() + 3);
+      EXPECT_EQ(bits_of(fused.joined()), bits_of(stored.joined()));
+    }
+  });
 }
 
 std::string instance_name(const testing::TestParamInfo<Advect::ParamType>& instance) {

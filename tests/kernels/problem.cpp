@@ -65,11 +65,6 @@ class GuardedBlock {
   int first_ = 0;
 };
 
-struct Bounds {
-  double least;
-  double most;
-};
-
 /// Bounds on the displacements along x and along v.
 std::pair<Bounds, Bounds> displacements_of(const Problem& problem) {
   const auto [least_drift, most_drift] = std::ranges::minmax(problem.drift);
@@ -94,36 +89,9 @@ GuardedBlock copy_of(const Problem& problem, const Box& cells, int misalignment)
   return block;
 }
 
-}  // namespace
-
-void Problem::fill(const std::function<double(int x, int v)>& value_at) {
-  f.clear();
-  for (int v = 0; v < rows; ++v) {
-    for (int x = 0; x < columns; ++x) f.push_back(value_at(x, v));
-  }
-}
-
-double Problem::at(int x, int v) const {
-  if (!periodic_v && (v < 0 || v >= rows)) return 0;
-  return f[wrap(v, rows) * columns + wrap(x, columns)];
-}
-
-double Problem::advected(int x, int v) const {
-  const auto along_v = [&](int column, double shift) {
-    return interpolate(degree, v, shift, [&](int row) { return at(column, row); });
-  };
-  if (kernel != AdvectionKernel::unsplit) {
-    return interpolate(degree, x, drift[v],
-                       [&](int column) { return along_v(column, kick[wrap(column, columns)]); });
-  }
-  const double x_shift = drift[v] + shear * kick[x];
-  const auto earlier_at = [&](int column) { return earlier_kick[wrap(column, columns)]; };
-  const double v_shift = kick[x] + interpolate(degree, x, x_shift, earlier_at);
-  return interpolate(degree, x, x_shift, [&](int column) { return along_v(column, v_shift); });
-}
-
-Outcome advect(const Kernels& kernels, const Problem& problem, const Arrangement& arrangement,
-               const ColumnSums& sums) {
+/// Lays out a job with no sums, and has `run` do it.
+Outcome show(const Problem& problem, const Arrangement& arrangement,
+             const std::function<void(Advection)>& run) {
   const Box& box = arrangement.box;
   const AxisTiling x_axis{Problem::columns, arrangement.tile_columns, true};
   const AxisTiling v_axis{Problem::rows, arrangement.tile_rows, problem.periodic_v};
@@ -164,16 +132,72 @@ Outcome advect(const Kernels& kernels, const Problem& problem, const Arrangement
                       .kick = problem.kick.data(),
                       .earlier_kick = problem.earlier_kick.data(),
                       .shear = problem.shear,
-                      .sums = sums,
+                      .sums = {},
                       .access = arrangement.access,
                       .scratch = reinterpret_cast<std::byte*>(scratch.row(0))};
-  (problem.kernel == AdvectionKernel::unsplit ? kernels.unsplit : kernels.kick_drift)(job);
+  run(job);
 
   Outcome outcome{{}, !target.guards_intact(), !scratch.guards_intact()};
   for (int row = 0; row < box.v.size(); ++row) {
     outcome.values.insert(outcome.values.end(), target.row(row), target.row(row) + box.x.size());
   }
   return outcome;
+}
+
+}  // namespace
+
+void Problem::fill(const std::function<double(int x, int v)>& value_at) {
+  f.clear();
+  for (int v = 0; v < rows; ++v) {
+    for (int x = 0; x < columns; ++x) f.push_back(value_at(x, v));
+  }
+}
+
+double Problem::at(int x, int v) const {
+  if (!periodic_v && (v < 0 || v >= rows)) return 0;
+  return f[wrap(v, rows) * columns + wrap(x, columns)];
+}
+
+double Problem::advected(int x, int v) const {
+  const auto along_v = [&](int column, double shift) {
+    return interpolate(degree, v, shift, [&](int row) { return at(column, row); });
+  };
+  if (kernel != AdvectionKernel::unsplit) {
+    return interpolate(degree, x, drift[v],
+                       [&](int column) { return along_v(column, kick[wrap(column, columns)]); });
+  }
+  const double x_shift = drift[v] + shear * kick[x];
+  const auto earlier_at = [&](int column) { return earlier_kick[wrap(column, columns)]; };
+  const double v_shift = kick[x] + interpolate(degree, x, x_shift, earlier_at);
+  return interpolate(degree, x, x_shift, [&](int column) { return along_v(column, v_shift); });
+}
+
+Outcome advect(const Kernels& kernels, const Problem& problem, const Arrangement& arrangement,
+               const ColumnSums& sums) {
+  const auto kernel =
+      problem.kernel == AdvectionKernel::unsplit ? kernels.unsplit : kernels.kick_drift;
+  return show(problem, arrangement, [&](Advection job) {
+    if (const Box& inner = arrangement.interior; !inner.empty()) {
+      Advection first = job;
+      first.target.box = inner;
+      first.target.first += (inner.v.lo - arrangement.box.v.lo) * job.target.stride +
+                            (inner.x.lo - arrangement.box.x.lo);
+      kernel(first);
+      job.hole = inner;
+    }
+    job.sums = sums;
+    kernel(job);
+  });
+}
+
+double sum_kicked(const Kernels& kernels, const Problem& problem, const Arrangement& arrangement,
+                  const ColumnSums& of_columns, const RowSums& of_rows) {
+  double largest = 0;
+  show(problem, arrangement, [&](Advection job) {
+    job.sums = of_columns;
+    largest = kernels.sum_kicked(job, of_rows);
+  });
+  return largest;
 }
 
 std::vector<double> noise(int count, double size, std::uint64_t seed) {

@@ -45,6 +45,8 @@ struct Arrangement {
   int headroom = 0;
   /// `streamed` needs a misalignment of 0.
   MemoryAccess access = MemoryAccess::resident;
+  /// If not empty, it is advected by a call of its own, and is then the hole of the box.
+  Box interior = {};
 };
 
 struct Outcome {
@@ -57,6 +59,10 @@ struct Outcome {
 /// Each piece lies in a buffer of its own among NaNs, and the scratch starts out full of them.
 [[nodiscard]] Outcome advect(const Kernels& kernels, const Problem& problem,
                              const Arrangement& arrangement = {}, const ColumnSums& sums = {});
+
+/// `Kernels::sum_kicked` of a `kick_drift` problem, shown to it as `advect` would.
+double sum_kicked(const Kernels& kernels, const Problem& problem, const Arrangement& arrangement,
+                  const ColumnSums& of_columns, const RowSums& of_rows);
 
 /// Uniform between -size and size, and the same with every standard library.
 [[nodiscard]] std::vector<double> noise(int count, double size, std::uint64_t seed);
@@ -77,7 +83,9 @@ inline const char* name_of(Simd level) {
 struct SumArrays {
   static constexpr double start = 0.25;
 
-  explicit SumArrays(int width) : columns(width) { arrays.fill(std::vector(padded(width), start)); }
+  explicit SumArrays(int width) : columns(width) {
+    arrays.fill(std::vector(padded(width) + max_lanes, start));
+  }
 
   [[nodiscard]] ColumnSums view(MomentSet wanted) {
     return {wanted,           velocity.data(),  arrays[0].data(),

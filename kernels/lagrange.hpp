@@ -45,7 +45,7 @@ struct Weights {
   Weights() = default;
   [[gnu::always_inline]] explicit Weights(Vector fraction) {
     constexpr PairPolynomials<pairs> polynomials;
-    const Vector q = multiply_add(fraction, fraction, -fraction);
+    const Vector q = multiply_subtract(fraction, fraction, fraction);
     VLASOTILE_UNROLLED
     for (int m = 1; m <= pairs; ++m) {
       const double* coefficient = polynomials.coefficient[m - 1];
@@ -54,7 +54,7 @@ struct Weights {
       for (int k = pairs - 2; k >= 0; --k) shared = multiply_add(shared, q, Vector(coefficient[k]));
       const Vector scaled = shared * fraction;
       tap[m - first_node] = m == 1 ? scaled : multiply_add(shared, Vector(m - 1.0), scaled);
-      tap[1 - m - first_node] = multiply_add(shared, Vector(m * 1.0), -scaled);
+      tap[1 - m - first_node] = multiply_subtract(shared, Vector(m * 1.0), scaled);
     }
   }
 };

@@ -40,6 +40,11 @@ inline constexpr int line_vectors = 8 / lanes;
   return _mm512_fmadd_pd(a, b, c);
 }
 
+/// a * b - c. xsimd 8 negates by subtracting from zero, which no compiler may fuse.
+[[gnu::always_inline]] inline Vector multiply_subtract(Vector a, Vector b, Vector c) {
+  return _mm512_fmsub_pd(a, b, c);
+}
+
 /// Touches only the first `count` values; the other lanes are taken from `rest`.
 [[gnu::always_inline]] inline Vector load_first(const double* from, int count,
                                                 Vector rest = Vector(0.0)) {
@@ -54,6 +59,10 @@ inline constexpr int line_vectors = 8 / lanes;
 
 [[gnu::always_inline]] inline Vector multiply_add(Vector a, Vector b, Vector c) {
   return xsimd::fma(a, b, c);
+}
+
+[[gnu::always_inline]] inline Vector multiply_subtract(Vector a, Vector b, Vector c) {
+  return xsimd::fms(a, b, c);
 }
 
 [[gnu::always_inline]] inline Vector load_first(const double* from, int count,

@@ -1,5 +1,7 @@
 #include "solver/advector.hpp"
 
+#include <utility>
+
 #include "base/errors.hpp"
 #include "base/floating_point_modes.hpp"
 
@@ -16,7 +18,7 @@ Advector::Advector(const Case& setup, const std::vector<OperatorList>& lists, Pa
       kernel_(lists.front().kernel()),
       kicks_(setup, lists.front(), window),
       bound_(setup, lists),
-      copied_(resources.threads) {
+      of_threads_(resources.threads) {
   for (const OperatorList& operators : lists) {
     if (operators.kernel() != kernel_) throw std::logic_error("the stages need different kernels");
     auto& of_list = drifts_.emplace_back();
@@ -55,19 +57,10 @@ Advection Advector::job_for(Halo& halo, TileId tile, const Box& box, int thread)
   const TileKey key = tiles_.key(tile);
   const StageHalo& pieces = halo.of(pass_.stage);
   const Reach::Species& reach = pieces.reach().species[key.species];
-  const TargetBlock target = tiles_.block(tile, target_buffer(), box);
-  const double* upcoming = nullptr;
-  if (tile + 1 < tiles_.count()) {
-    const std::ptrdiff_t place = target.first - tiles_.block(tile, target_buffer()).first;
-    const TargetBlock next = tiles_.block(tile + 1, 1 - target_buffer());
-    if (next.stride == target.stride && next.box.v.size() >= tiles_.box(tile).v.size()) {
-      upcoming = next.first + place;
-    }
-  }
   return {
       .degree = setup_.scheme.degree,
       .window = pieces.window(tile),
-      .target = target,
+      .target = tiles_.block(tile, target_buffer(), box),
       .x_offsets = reach.x[key.row],
       .v_offsets = reach.v,
       .drift = drifts_[pass_.stage % std::ssize(drifts_)][key.species].data(),
@@ -77,14 +70,13 @@ Advection Advector::job_for(Halo& halo, TileId tile, const Box& box, int thread)
       .first_kick_column = kicks_.first_column(),
       .sums = {},
       .access = pass_.access,
-      .upcoming = upcoming,
       .scratch = halo.scratch(thread),
   };
 }
 
 std::int64_t Advector::copied_values() const {
   std::int64_t values = 0;
-  for (const Count& count : copied_) values += count.values;
+  for (const OfThread& thread : of_threads_) values += thread.copied_values;
   return values;
 }
 
@@ -117,9 +109,20 @@ void Advector::complete_ghost_copies(Halo& halo, TileId tile, int thread) {
   count_copies(copies.complete([&](Interval) { return rows; }), thread);
 }
 
-void Advector::run(Advection job, bool is_whole_tile) const {
+void Advector::run(Advection job, TileId tile, int thread) {
+  const TargetBlock own = tiles_.block(tile, target_buffer());
   // A tile that is advected in parts is read again for its sums, so it should stay in cache.
-  if (!is_whole_tile && job.access == MemoryAccess::streamed) job.access = MemoryAccess::prefetched;
+  const bool is_whole = job.target.box == own.box && job.hole.empty();
+  if (!is_whole && job.access == MemoryAccess::streamed) job.access = MemoryAccess::prefetched;
+
+  // Where threads take tiles in turn, the next one is for another core's cache.
+  const bool goes_in_order = std::exchange(of_threads_[thread].last_tile, tile) == tile - 1;
+  if (goes_in_order && tile + 1 < tiles_.count()) {
+    const TargetBlock next = tiles_.block(tile + 1, 1 - target_buffer());
+    if (next.stride == own.stride && next.box.v.size() >= own.box.v.size()) {
+      job.upcoming = next.first + (job.target.first - own.first);
+    }
+  }
   const Kernels& kernels = resources_.kernels;
   (kernel_ == AdvectionKernel::unsplit ? kernels.unsplit : kernels.kick_drift)(job);
 }
@@ -130,7 +133,7 @@ void Advector::advect_around(const Box& hole, Halo& halo, TileId tile, int threa
   Advection job = job_for(halo, tile, tiles_.box(tile), thread);
   job.hole = hole;
   job.sums = sums_.start_tile(tile, pass_.sums, thread);
-  run(job, hole.empty());
+  run(job, tile, thread);
   sums_.finish_tile(tile, target_buffer(), job.sums, thread);
 }
 
@@ -152,7 +155,7 @@ void Advector::advect_interior(Halo& halo, TileId tile, int thread) {
   const Box interior = interior_of(halo, tile);
   if (interior.empty()) return;
   const FlushDenormals mode;
-  run(job_for(halo, tile, interior, thread), false);
+  run(job_for(halo, tile, interior, thread), tile, thread);
 }
 
 double Advector::sum_kicked(Halo& halo, TileId tile, const ColumnSums& columns, const RowSums& rows,

@@ -14,26 +14,36 @@ class Drift {
         weights_(arena.take<double>(Taps * stride_)),
         offsets_(arena.take<int>(stride_)) {
     const Interval rows = job.target.box.v;
+    const OffsetRange range = job.x_offsets;
+    const Vector whole_periods(static_cast<double>(range.whole_periods));
+    int* const offsets = offsets_;
     for (int row = 0; row < rows.size(); row += lanes) {
       const Vector drift = load_repeating(job.drift + rows.lo + row, rows.size() - row);
       const Vector cell = xsimd::floor(drift);
       const Weights<Taps> weights(drift - cell);
       for (int t = 0; t < Taps; ++t) store(weights_ + t * stride_ + row, weights.tap[t]);
       double cells[lanes];
-      store(cells, cell);
-      for (int lane = 0; lane < lanes; ++lane) {
-        offsets_[row + lane] = job.x_offsets.fold(cells[lane]);
+      const Vector near = cell - whole_periods;
+      if (xsimd::all(near >= Vector(range.cells.lo * 1.0) && near < Vector(range.cells.hi * 1.0))) {
+        store(cells, near);
+        for (int lane = 0; lane < lanes; ++lane)
+          offsets[row + lane] = static_cast<int>(cells[lane]);
+      } else {
+        store(cells, cell);
+        for (int lane = 0; lane < lanes; ++lane) offsets[row + lane] = range.fold(cells[lane]);
       }
     }
   }
 
   /// The offsets of the columns that are read in `rows`, counted from the box's first.
   [[nodiscard]] Interval reach(Interval rows) const {
-    Interval offsets;
+    int least = offsets_[rows.lo];
+    int most = least;
     for (int row = rows.lo; row < rows.hi; ++row) {
-      offsets = hull(offsets, {offsets_[row], offsets_[row] + 1});
+      least = offsets_[row] < least ? offsets_[row] : least;
+      most = offsets_[row] > most ? offsets_[row] : most;
     }
-    return grow(offsets, Weights<Taps>::stencil);
+    return grow({least, most + 1}, Weights<Taps>::stencil);
   }
 
   /// Drifts `width` columns of `Rows` rows from the `row`-th on. Their first columns are at `from`,

@@ -121,9 +121,9 @@ struct Advection {
   /// The kernel adds the new values to these sums.
   ColumnSums sums;
   MemoryAccess access = MemoryAccess::resident;
-  /// `unsplit` alone: the box's place in the tile that the caller will probably read next, which is
-  /// fetched meanwhile. It has the target's stride, and may be null.
-  const double* upcoming = nullptr;
+  /// `unsplit` alone: the window of the tile that the caller will probably advect next, which is
+  /// fetched meanwhile. It may be empty.
+  WindowView upcoming = {};
   /// 64-byte aligned, of at least `scratch_bytes`.
   std::byte* scratch = nullptr;
 };

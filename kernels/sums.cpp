@@ -34,7 +34,10 @@ struct VectorSums {
 };
 
 template <class Sums, int Rows>
-[[gnu::noinline]] void add_rows(const TargetBlock block, const ColumnSums arrays) {
+[[gnu::noinline]] void add_rows(const TargetBlock& whole, int row, const ColumnSums& all_arrays) {
+  const TargetBlock block = rows_of(whole, {row, row + Rows});
+  // A copy cannot be overwritten by the stores, and so stays in registers.
+  const ColumnSums arrays = all_arrays;
   Vector v[Rows];
   Vector v_squared[Rows];
   for (int r = 0; r < Rows; ++r) {
@@ -61,10 +64,10 @@ template <class Sums>
 void add_runs(const TargetBlock& block, const ColumnSums& sums) {
   constexpr int run = 8;
   int row = block.box.v.lo;
-  for (; row + run <= block.box.v.hi; row += run) {
-    add_rows<Sums, run>(rows_of(block, {row, row + run}), sums);
-  }
-  for (; row < block.box.v.hi; ++row) add_rows<Sums, 1>(rows_of(block, {row, row + 1}), sums);
+  for (; row + run <= block.box.v.hi; row += run) add_rows<Sums, run>(block, row, sums);
+  for (; row + row_group <= block.box.v.hi; row += row_group)
+    add_rows<Sums, row_group>(block, row, sums);
+  for (; row < block.box.v.hi; ++row) add_rows<Sums, 1>(block, row, sums);
 }
 
 /// Flattened, so that no function of xsimd is left for the linker to share.

@@ -1,6 +1,7 @@
 #include "kernels/lagrange.hpp"
 #include "kernels/level.hpp"
 #include "kernels/scratch.hpp"
+#include "kernels/window_reads.hpp"
 
 /// With displacements in cells, the foot of the point in column i and row j lies at
 ///
@@ -79,7 +80,11 @@ class Unsplit {
         unsplit_kick_bounds(Taps - 1, later, bounds_of(earlier_kick_, columns.size()));
     const Box reach{x_reach, grow(job.v_offsets.within(kicks), stencil)};
     needed_ = grow(box_, reach);
-    if (!read_in_place()) gather(unread_part(reach), arena);
+    // What only the points of the hole would read.
+    const Box unread =
+        job.hole.empty() ? Box{} : shrink(job.hole, {mirror(reach.x), mirror(reach.v)});
+    if (!read_in_place()) gather(unread, arena);
+    plan_prefetches(unread);
 
     lane_groups_ = arena.take<LaneGroup>(box_.x.size() / lanes);
     for (int lane_group = 0; lane_group < box_.x.size() / lanes; ++lane_group) {
@@ -129,36 +134,14 @@ class Unsplit {
     store(earlier_kick_ + columns.size(), Vector(earlier_kick_[columns.size() - 1]));
   }
 
-  /// Calls visit(part, values) for each piece's part of the needed box, from left to right.
-  template <typename Visit>
-  [[gnu::always_inline]] void for_each_needed_part(Visit visit) const {
-    const WindowView& window = job_.window;
-    for (int v_part = 0; v_part < window.v_parts; ++v_part) {
-      for (int x_part = 0; x_part < window.x_parts; ++x_part) {
-        const Box piece{window.x[x_part].cells, window.v[v_part].cells};
-        const Box part = intersect(piece, needed_);
-        if (part.empty()) continue;
-        SourceBlock block = window.blocks[v_part * window.x_parts + x_part];
-        block.first += (part.v.lo - piece.v.lo) * block.stride + (part.x.lo - piece.x.lo);
-        visit(part, block);
-      }
-    }
-  }
-
   /// Succeeds if one piece holds all that is read, as for the interior of a tile. A partial vector
   /// would read past its end.
   bool read_in_place() {
     if (box_.x.size() % lanes != 0) return false;
-    for_each_needed_part([&](const Box& part, SourceBlock values) {
+    for_each_part(job_.window, needed_, {}, [&](const Box& part, SourceBlock values) {
       if (part == needed_) source_ = values;
     });
     return source_.first != nullptr;
-  }
-
-  /// What only the points of the hole would read.
-  [[nodiscard]] Box unread_part(const Box& reach) const {
-    if (job_.hole.empty()) return {};
-    return shrink(job_.hole, {mirror(reach.x), mirror(reach.v)});
   }
 
   /// Copies the needed box into the scratch, but for the `unread` part of it.
@@ -168,21 +151,24 @@ class Unsplit {
     double* const first = arena.take<double>(needed_.v.size() * stride + max_lanes) +
                           ((needed_.x.lo - box_.x.lo) & (max_lanes - 1));
     source_ = {first, stride};
-    for_each_needed_part([&](const Box& part, SourceBlock values) {
-      const auto copy = [&](Interval columns, Interval rows) {
-        if (columns.empty() || rows.empty()) return;
-        copy_over({values.first + (rows.lo - part.v.lo) * values.stride + (columns.lo - part.x.lo),
-                   values.stride},
-                  first + (rows.lo - needed_.v.lo) * stride + (columns.lo - needed_.x.lo), stride,
-                  columns.size(), rows.size());
-      };
-      const Box left_out = intersect(part, unread);
-      if (left_out.empty()) return copy(part.x, part.v);
-      copy(part.x, {part.v.lo, left_out.v.lo});
-      copy({part.x.lo, left_out.x.lo}, left_out.v);
-      copy({left_out.x.hi, part.x.hi}, left_out.v);
-      copy(part.x, {left_out.v.hi, part.v.hi});
+    for_each_part(job_.window, needed_, unread, [&](const Box& part, SourceBlock values) {
+      copy_over(values, first + (part.v.lo - needed_.v.lo) * stride + (part.x.lo - needed_.x.lo),
+                stride, part.x.size(), part.v.size());
     });
+  }
+
+  /// The upcoming window will be read much where this one is.
+  void plan_prefetches(const Box& unread) {
+    const WindowView& next = job_.upcoming;
+    if (next.x_parts == 0) return;
+    const auto moved = [&](const Box& box) {
+      return Box{shift(box.x, next.x->cells.lo - job_.window.x->cells.lo),
+                 shift(box.v, next.v->cells.lo - job_.window.v->cells.lo)};
+    };
+    for_each_part(next, moved(needed_), moved(unread), [&](const Box& part, SourceBlock values) {
+      upcoming_.add(values, part.x.size(), part.v.size());
+    });
+    upcoming_.spread_over((box_.points() - job_.hole.points()) / (group * lanes) + 1);
   }
 
   /// The tensor-product interpolation of `Rows` rows whose stencils begin at the given offsets.
@@ -314,14 +300,11 @@ class Unsplit {
     const Bounds drifts = bounds_of(job_.drift + row, Rows);
     LaneGroup* lane_group = lane_groups_;
     for (int x = box_.x.lo; x < box_.x.hi; x += lanes, ++lane_group) {
-      const std::ptrdiff_t at = start + (x - box_.x.lo);
-      double* const to = job_.target.first + at;
+      double* const to = job_.target.first + start + (x - box_.x.lo);
       // A hole's values are wanted too, for the sums.
       for (int r = 0; r < Rows; ++r) __builtin_prefetch(to + (Rows + r) * stride, 1, 2);
       if (skipped_columns.contains(x)) continue;
-      for (int r = 0; job_.upcoming != nullptr && r < Rows; ++r) {
-        __builtin_prefetch(job_.upcoming + at + r * stride, 0, 2);
-      }
+      upcoming_.advance();
       const int count = intersect({x, x + lanes}, box_.x).size();
       if (count == lanes && advect_if_compact<Rows>(x, row, drifts, *lane_group, to)) continue;
       for (int r = 0; r < Rows; ++r) advect_scattered(x, row + r, count, to + r * stride);
@@ -339,6 +322,7 @@ class Unsplit {
   LaneGroup* lane_groups_ = nullptr;
   /// The cells in x of the last vector's feet.
   Cells x_cells_;
+  Prefetcher upcoming_;
 };
 
 }  // namespace

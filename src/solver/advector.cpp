@@ -109,20 +109,15 @@ void Advector::complete_ghost_copies(Halo& halo, TileId tile, int thread) {
   count_copies(copies.complete([&](Interval) { return rows; }), thread);
 }
 
-void Advector::run(Advection job, TileId tile, int thread) {
-  const TargetBlock own = tiles_.block(tile, target_buffer());
+void Advector::run(Advection job, Halo& halo, TileId tile, int thread) {
   // A tile that is advected in parts is read again for its sums, so it should stay in cache.
-  const bool is_whole = job.target.box == own.box && job.hole.empty();
+  const bool is_whole = job.target.box == tiles_.box(tile) && job.hole.empty();
   if (!is_whole && job.access == MemoryAccess::streamed) job.access = MemoryAccess::prefetched;
 
   // Where threads take tiles in turn, the next one is for another core's cache.
   const bool goes_in_order = std::exchange(of_threads_[thread].last_tile, tile) == tile - 1;
-  if (goes_in_order && tile + 1 < tiles_.count()) {
-    const TargetBlock next = tiles_.block(tile + 1, 1 - target_buffer());
-    if (next.stride == own.stride && next.box.v.size() >= own.box.v.size()) {
-      job.upcoming = next.first + (job.target.first - own.first);
-    }
-  }
+  if (goes_in_order && tile + 1 < tiles_.count())
+    job.upcoming = halo.of(pass_.stage).window(tile + 1);
   const Kernels& kernels = resources_.kernels;
   (kernel_ == AdvectionKernel::unsplit ? kernels.unsplit : kernels.kick_drift)(job);
 }
@@ -133,7 +128,7 @@ void Advector::advect_around(const Box& hole, Halo& halo, TileId tile, int threa
   Advection job = job_for(halo, tile, tiles_.box(tile), thread);
   job.hole = hole;
   job.sums = sums_.start_tile(tile, pass_.sums, thread);
-  run(job, tile, thread);
+  run(job, halo, tile, thread);
   sums_.finish_tile(tile, target_buffer(), job.sums, thread);
 }
 
@@ -155,7 +150,7 @@ void Advector::advect_interior(Halo& halo, TileId tile, int thread) {
   const Box interior = interior_of(halo, tile);
   if (interior.empty()) return;
   const FlushDenormals mode;
-  run(job_for(halo, tile, interior, thread), tile, thread);
+  run(job_for(halo, tile, interior, thread), halo, tile, thread);
 }
 
 double Advector::sum_kicked(Halo& halo, TileId tile, const ColumnSums& columns, const RowSums& rows,

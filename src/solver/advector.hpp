@@ -49,7 +49,9 @@ class Advector {
   double sum_kicked(Halo& halo, TileId tile, const ColumnSums& columns, const RowSums& rows,
                     int thread) const;
 
-  void count_copies(std::int64_t values, int thread) { of_threads_[thread].copied_values += values; }
+  void count_copies(std::int64_t values, int thread) {
+    of_threads_[thread].copied_values += values;
+  }
 
   /// The values of all the ghost copies so far.
   [[nodiscard]] std::int64_t copied_values() const;
@@ -63,7 +65,7 @@ class Advector {
   [[nodiscard]] Advection job_for(Halo& halo, TileId tile, const Box& box, int thread) const;
   /// Tops up a tile's ghost copies with any rows that its kicks were not expected to read.
   void complete_ghost_copies(Halo& halo, TileId tile, int thread);
-  void run(Advection job, TileId tile, int thread);
+  void run(Advection job, Halo& halo, TileId tile, int thread);
   /// Advects a tile but for the hole, and sums all of it.
   void advect_around(const Box& hole, Halo& halo, TileId tile, int thread);
   [[nodiscard]] Box interior_of(Halo& halo, TileId tile) const;

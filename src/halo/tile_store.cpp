@@ -1,6 +1,7 @@
 #include "halo/tile_store.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace vlasotile {
 namespace {
@@ -9,6 +10,17 @@ namespace {
 int stride_for(int width) {
   const int stride = padded(width);
   return stride % 128 == 0 ? stride + max_lanes : stride;
+}
+
+/// Copies each row as its first and its last `Width` values, which must cover it.
+template <int Width>
+void copy_narrow(SourceBlock from, double* to, std::ptrdiff_t to_stride, int columns, int rows) {
+  for (int row = 0; row < rows; ++row) {
+    for (const int first : {0, columns - Width}) {
+      std::memcpy(to + row * to_stride + first, from.first + row * from.stride + first,
+                  Width * sizeof(double));
+    }
+  }
 }
 
 }  // namespace
@@ -56,14 +68,9 @@ void TileStore::read(int species, const Box& part, int buffer, std::span<double>
 
 void copy_rectangle(SourceBlock from, double* to, std::ptrdiff_t to_stride, int columns, int rows) {
   // The side ghosts of a small step are a few values wide, too few to pay for a call each.
-  if (columns < max_lanes) {
-    for (int column = 0; column < columns; ++column) {
-      for (int row = 0; row < rows; ++row) {
-        to[row * to_stride + column] = from.first[row * from.stride + column];
-      }
-    }
-    return;
-  }
+  if (columns == 1) return copy_narrow<1>(from, to, to_stride, 1, rows);
+  if (columns <= 4) return copy_narrow<2>(from, to, to_stride, columns, rows);
+  if (columns <= 8) return copy_narrow<4>(from, to, to_stride, columns, rows);
   for (int row = 0; row < rows; ++row) {
     std::copy_n(from.first + row * from.stride, columns, to + row * to_stride);
   }

@@ -55,18 +55,23 @@ class Drift {
                                   OnLine on_line, OnRest on_rest) const {
     Vector weights[Rows][Taps];
     SlidingStencil stencils[Rows];
+    const double* const first_weight = weights_ + row;
+    const int* const offsets = offsets_ + row;
     VLASOTILE_UNROLLED
     for (int r = 0; r < Rows; ++r) {
       VLASOTILE_UNROLLED
-      for (int t = 0; t < Taps; ++t) weights[r][t] = Vector(weights_[t * stride_ + row + r]);
-      stencils[r].start(from + r * stride + offsets_[row + r] + Weights<Taps>::first_node);
+      for (int t = 0; t < Taps; ++t) weights[r][t] = Vector(first_weight[t * stride_ + r]);
+      stencils[r].start(from + r * stride + offsets[r] + Weights<Taps>::first_node);
     }
     const auto next = [&](Vector(&values)[Rows]) __attribute__((always_inline)) {
       VLASOTILE_UNROLLED
       for (int r = 0; r < Rows; ++r) values[r] = stencils[r].next(weights[r]);
     };
     std::ptrdiff_t x = 0;
+// With AVX-512 the rows fill the loop.
+#if VLASOTILE_LANES < 8
 #pragma GCC unroll 2
+#endif
     for (; x + max_lanes <= width; x += max_lanes) {
       Vector line[line_vectors][Rows];
       VLASOTILE_UNROLLED
@@ -113,7 +118,7 @@ class Drift {
     Vector values_[Taps + 1];
   };
 
-  int stride_;
+  std::ptrdiff_t stride_;
   /// Tap t of the box's row r is at [t * stride_ + r].
   double* weights_;
   int* offsets_;

@@ -102,7 +102,7 @@ class KickDrift {
 
   /// `columns` are all of the box's, unless `Extra` is nothing.
   template <bool Streams, Also Extra>
-  [[gnu::noinline]] void drift(Interval rows, Interval columns) const {
+  void drift(Interval rows, Interval columns) const {
     int row = rows.lo;
     for (; row + drift_rows <= rows.hi; row += drift_rows) {
       drift_together<drift_rows, Streams, Extra>(row, row - rows.lo, columns);
@@ -114,7 +114,7 @@ class KickDrift {
 
   /// Drifts `Rows` rows from the box's `row`-th on, which is the `kicked_row`-th in the scratch.
   template <int Rows, bool Streams, Also Extra>
-  [[gnu::always_inline]] void drift_together(int row, int kicked_row, Interval columns) const {
+  [[gnu::noinline]] void drift_together(int row, int kicked_row, Interval columns) const {
     constexpr bool with_flux = Extra == Also::add_to_flux_too;
     constexpr bool with_density = with_flux || Extra == Also::add_to_density;
     const bool prefetches = !Streams && job_.access == MemoryAccess::prefetched;

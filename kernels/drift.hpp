@@ -63,7 +63,7 @@ class Drift {
       for (int t = 0; t < Taps; ++t) weights[r][t] = Vector(first_weight[t * stride_ + r]);
       stencils[r].start(from + r * stride + offsets[r] + Weights<Taps>::first_node);
     }
-    const auto next = [&](Vector(&values)[Rows]) __attribute__((always_inline)) {
+    const auto next = [&](Vector(&values)[Rows]) {
       VLASOTILE_UNROLLED
       for (int r = 0; r < Rows; ++r) values[r] = stencils[r].next(weights[r]);
     };
@@ -101,7 +101,7 @@ class Drift {
       for (int t = 0; t < kept; ++t) values_[t] = values_[t + lanes];
       VLASOTILE_UNROLLED
       for (int t = kept + kept % 2; t <= Taps; t += 2) {
-        values_[t] = load(first_ + t);
+        values_[t] = load_once(first_ + t);
         if (t > 0) values_[t - 1] = between(values_[t - 2], values_[t]);
       }
       // One load in place of another, and a shuffle less.

@@ -6,10 +6,6 @@
 
 namespace vlasotile::VLASOTILE_LEVEL {
 
-/// The rows that are kicked together, and so share the loads of the weights and the stencil. More
-/// rows need more of the level 2 cache than many processors without AVX-512 have.
-inline constexpr int kick_rows = lanes == 8 ? most_kick_rows : 8;
-
 /// Adjacent columns of the window, one in each lane of a vector. Their kick has per-lane weights,
 /// the same for every row.
 struct KickLaneGroup {
@@ -78,7 +74,7 @@ class Kick {
       const KickLaneGroup lane_group = *next;
       const double* const* rows = lane_group.rows + row;
       if (prefetches) prefetch<Rows>(rows + (Rows + Taps - 1), lane_group.column);
-      visit(lane_group.x, [&](auto emit) __attribute__((always_inline)) {
+      visit(lane_group.x, [&](auto emit) {
         const bool one_cell = lane_group.kind == KickLaneGroup::Kind::one_cell;
         if (one_cell && lane_group.count == lanes) [[likely]] {
           kick<Rows, Taps, true>(rows, lane_group, weights, emit);

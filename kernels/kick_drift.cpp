@@ -32,20 +32,20 @@ class KickDrift {
   explicit KickDrift(const Advection& job)
       : job_(job),
         box_(job.target.box),
+        kick_rows_(kick_rows_for(box_.x.size())),
         arena_(job.scratch),
         drift_(job, arena_),
         columns_(grow(box_.x, drift_.reach({0, box_.v.size()}))),
         kick_(job, columns_, arena_),
-        kicked_{arena_.take<double>(kick_rows * scratch_stride(columns_.size())),
+        kicked_{arena_.take<double>(kick_rows_ * scratch_stride(columns_.size())),
                 scratch_stride(columns_.size()), columns_.lo & -max_lanes} {}
 
   void run() const {
     for_bands_around_hole(job_, [&](Interval band, Interval skipped) {
       const Interval rows = shift(band, -box_.v.lo);
       int row = rows.lo;
-      for (; row + kick_rows <= rows.hi; row += kick_rows) {
-        advect_rows<kick_rows>({row, row + kick_rows}, skipped);
-      }
+      if (kick_rows_ == most_kick_rows) row = advect_runs<most_kick_rows>(rows, skipped);
+      row = advect_runs<most_kick_rows / 2>({row, rows.hi}, skipped);
       for (; row < rows.hi; row += row_group) {
         advect_rows<row_group>(intersect(rows, {row, row + row_group}), skipped);
       }
@@ -56,6 +56,23 @@ class KickDrift {
  private:
   /// The weights of this many rows fit the registers. They share each load and store of a sum.
   static constexpr int drift_rows = lanes < 8 ? 1 : Taps <= 6 ? row_group : 2;
+
+  /// Rows that are kicked together share the loads of the weights and the stencil. But their
+  /// source, their scratch and the rows that are prefetched must fit the level 2 cache, which on
+  /// many processors without AVX-512 has 256 KiB.
+  static int kick_rows_for(int columns) {
+    return lanes == 8 || columns <= 512 ? most_kick_rows : most_kick_rows / 2;
+  }
+
+  /// Advects `Rows` rows at a time, and returns the first row that is left over.
+  template <int Rows>
+  [[nodiscard]] int advect_runs(Interval rows, Interval skipped_columns) const {
+    int row = rows.lo;
+    for (; row + Rows <= rows.hi; row += Rows) {
+      advect_rows<Rows>({row, row + Rows}, skipped_columns);
+    }
+    return row;
+  }
 
   /// `rows` are counted from the box's first, and are at most `Rows`.
   template <int Rows>
@@ -85,9 +102,9 @@ class KickDrift {
   /// Kicks all that the drift of `columns` reads. A partial lane group stores a whole vector; the
   /// next one overwrites the excess.
   template <int Rows>
-  [[gnu::noinline]] void kick(Interval rows, Interval columns) const {
+  [[gnu::noinline, gnu::flatten]] void kick(Interval rows, Interval columns) const {
     const KickedRows into = kicked_;
-    const auto keep = [into](int x, auto kick_lane_group) __attribute__((always_inline)) {
+    const auto keep = [into](int x, auto kick_lane_group) {
       double* const to = into.at(0, x);
       kick_lane_group([=](int r, Vector value) { store(to + r * into.stride, value); });
     };
@@ -114,7 +131,8 @@ class KickDrift {
 
   /// Drifts `Rows` rows from the box's `row`-th on, which is the `kicked_row`-th in the scratch.
   template <int Rows, bool Streams, Also Extra>
-  [[gnu::noinline]] void drift_together(int row, int kicked_row, Interval columns) const {
+  [[gnu::noinline, gnu::flatten]] void drift_together(int row, int kicked_row,
+                                                      Interval columns) const {
     constexpr bool with_flux = Extra == Also::add_to_flux_too;
     constexpr bool with_density = with_flux || Extra == Also::add_to_density;
     const bool prefetches = !Streams && job_.access == MemoryAccess::prefetched;
@@ -122,55 +140,52 @@ class KickDrift {
     double* const flux = job_.sums.flux;
     const std::ptrdiff_t stride = job_.target.stride;
     double* const to = job_.target.first + row * stride + (columns.lo - box_.x.lo);
+    const double* const later = to + kick_rows_ * stride;
     const std::ptrdiff_t kept_stride = kicked_.stride;
     double* const kept = kicked_.first + kicked_row * kept_stride;
     double v[Rows] = {};
     for (int r = 0; with_flux && r < Rows; ++r) v[r] = job_.sums.velocity[box_.v.lo + row + r];
 
     // The sums are padded, so lanes past the row's end have room.
-    const auto do_also = [&](std::ptrdiff_t x, const Vector(&f)[Rows])
-                             __attribute__((always_inline)) {
-                               Vector density_sum = with_density ? load(density + x) : Vector(0.0);
-                               Vector flux_sum = with_flux ? load(flux + x) : Vector(0.0);
-                               VLASOTILE_UNROLLED
-                               for (int r = 0; r < Rows; ++r) {
-                                 density_sum += f[r];
-                                 flux_sum = multiply_add(Vector(v[r]), f[r], flux_sum);
-                                 if (Extra == Also::keep) store(kept + r * kept_stride + x, f[r]);
-                               }
-                               if (with_density) store(density + x, density_sum);
-                               if (with_flux) store(flux + x, flux_sum);
-                             };
-    const auto on_line = [&](std::ptrdiff_t x, const Vector(&line)[line_vectors][Rows])
-                             __attribute__((always_inline)) {
-                               if (prefetches) {
-                                 VLASOTILE_UNROLLED
-                                 for (int r = 0; r < Rows; ++r)
-                                   __builtin_prefetch(to + (kick_rows + r) * stride + x, 1, 2);
-                               }
-                               VLASOTILE_UNROLLED
-                               for (int n = 0; n < line_vectors; ++n, x += lanes) {
-                                 VLASOTILE_UNROLLED
-                                 for (int r = 0; r < Rows; ++r) {
-                                   Streams ? stream(to + r * stride + x, line[n][r])
-                                           : store(to + r * stride + x, line[n][r]);
-                                 }
-                                 do_also(x, line[n]);
-                               }
-                             };
-    const auto on_rest = [&](std::ptrdiff_t x, int count, const Vector(&f)[Rows])
-                             __attribute__((always_inline)) {
-                               VLASOTILE_UNROLLED
-                               for (int r = 0; r < Rows; ++r)
-                                 store_first(to + r * stride + x, count, f[r]);
-                               do_also(x, f);
-                             };
+    const auto do_also = [&](std::ptrdiff_t x, const Vector(&f)[Rows]) {
+      Vector density_sum = with_density ? load(density + x) : Vector(0.0);
+      Vector flux_sum = with_flux ? load(flux + x) : Vector(0.0);
+      VLASOTILE_UNROLLED
+      for (int r = 0; r < Rows; ++r) {
+        density_sum += f[r];
+        flux_sum = multiply_add(Vector(v[r]), f[r], flux_sum);
+        if (Extra == Also::keep) store(kept + r * kept_stride + x, f[r]);
+      }
+      if (with_density) store(density + x, density_sum);
+      if (with_flux) store(flux + x, flux_sum);
+    };
+    const auto on_line = [&](std::ptrdiff_t x, const Vector(&line)[line_vectors][Rows]) {
+      if (prefetches) {
+        VLASOTILE_UNROLLED
+        for (int r = 0; r < Rows; ++r) __builtin_prefetch(later + r * stride + x, 1, 2);
+      }
+      VLASOTILE_UNROLLED
+      for (int n = 0; n < line_vectors; ++n, x += lanes) {
+        VLASOTILE_UNROLLED
+        for (int r = 0; r < Rows; ++r) {
+          Streams ? stream(to + r * stride + x, line[n][r])
+                  : store(to + r * stride + x, line[n][r]);
+        }
+        do_also(x, line[n]);
+      }
+    };
+    const auto on_rest = [&](std::ptrdiff_t x, int count, const Vector(&f)[Rows]) {
+      VLASOTILE_UNROLLED
+      for (int r = 0; r < Rows; ++r) store_first(to + r * stride + x, count, f[r]);
+      do_also(x, f);
+    };
     drift_.template run<Rows>(row, kicked_.at(kicked_row, columns.lo), kept_stride, columns.size(),
                               on_line, on_rest);
   }
 
   const Advection& job_;
   Box box_;
+  int kick_rows_;
   ScratchArena arena_;
   Drift<Taps> drift_;
   /// The columns that any row reads.

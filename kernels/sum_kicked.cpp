@@ -8,8 +8,9 @@ namespace {
 
 /// Adds `Rows` rows from the box's `row`-th on, and returns the largest |f| of each lane.
 template <int Rows, int Taps>
-[[gnu::noinline]] Vector add_kicked_rows(const Advection& job, const Kick<Taps>& kicks, int row,
-                                         const RowSums& of_rows) {
+[[gnu::noinline, gnu::flatten]] Vector add_kicked_rows(const Advection& job,
+                                                       const Kick<Taps>& kicks, int row,
+                                                       const RowSums& of_rows) {
   const Box box = job.target.box;
   const ColumnSums of_columns = job.sums;
   const ExactSumScale scale = of_rows.scale;
@@ -23,7 +24,7 @@ template <int Rows, int Taps>
   }
 
   Vector largest(0.0);
-  kicks.template run<Rows>(row, box.x, [&](int x, auto kick) __attribute__((always_inline)) {
+  kicks.template run<Rows>(row, box.x, [&](int x, auto kick) {
     Vector kicked[Rows];
     kick([&](int r, Vector value) { kicked[r] = value; });
     const int place = x - box.x.lo;
@@ -58,6 +59,8 @@ double add_kicked_box(const Advection& job, const RowSums& of_rows) {
   ScratchArena arena(job.scratch);
   const Kick<Taps> kicks(job, job.target.box.x, arena);
   const int rows = job.target.box.v.size();
+  // The kicked values of this many rows fit the registers.
+  constexpr int kick_rows = lanes == 8 ? most_kick_rows : most_kick_rows / 2;
   Vector largest(0.0);
   int row = 0;
   for (; row + kick_rows <= rows; row += kick_rows) {

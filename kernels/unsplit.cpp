@@ -8,8 +8,8 @@
 ///     sx = drift[j] + shear * kick[i]        sv = kick[i] + earlier_kick(i + sx)
 ///
 /// The part of the window that the feet reach is first gathered into one array, unless it lies in
-/// one piece. Then a vector of
-/// columns in a few rows is advected at a time, which hides the latency and shares the loads.
+/// one piece. Then a vector of columns in a few rows is advected at a time, which hides the latency
+/// and shares the loads.
 namespace vlasotile::VLASOTILE_LEVEL {
 namespace {
 
@@ -135,7 +135,7 @@ class Unsplit {
   }
 
   /// Succeeds if one piece holds all that is read, as for the interior of a tile. A partial vector
-  /// would read past its end.
+  /// would read past the end of the piece.
   bool read_in_place() {
     if (box_.x.size() % lanes != 0) return false;
     for_each_part(job_.window, needed_, {}, [&](const Box& part, SourceBlock values) {
@@ -157,7 +157,7 @@ class Unsplit {
     });
   }
 
-  /// The upcoming window will be read much where this one is.
+  /// Expects the same part of the upcoming window to be read as of this one.
   void plan_prefetches(const Box& unread) {
     const WindowView& next = job_.upcoming;
     if (next.x_parts == 0) return;
@@ -186,7 +186,7 @@ class Unsplit {
       Vector in_row[Rows];
       VLASOTILE_UNROLLED
       for (int t = 0; t < width; ++t) {
-        const Vector value = load(from + t);
+        const Vector value = load_once(from + t);
         VLASOTILE_UNROLLED
         for (int r = 0; r < Rows; ++r) {
           if (source < r || source >= r + height) continue;

@@ -33,6 +33,15 @@ inline constexpr int line_vectors = 8 / lanes;
 }
 [[gnu::always_inline]] inline void store(double* to, Vector value) { value.store_unaligned(to); }
 
+/// For a misaligned value with several uses. Left to itself, g++ loads it again for each.
+[[gnu::always_inline]] inline Vector load_once(const double* from) {
+  Vector::register_type value = load(from);
+#if defined(__x86_64__) && !defined(__clang__)
+  asm("" : "+v"(value));
+#endif
+  return value;
+}
+
 #if VLASOTILE_LANES == 8
 
 /// a * b + c, rounded once where the level can. xsimd 8 rounds twice on AVX-512.

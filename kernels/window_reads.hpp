@@ -37,16 +37,16 @@ template <typename Visit>
 /// arithmetic.
 class Prefetcher {
  public:
-  /// Rectangles past the first few are dropped.
-  void add(SourceBlock values, int columns, int rows) {
-    if (count_ == most_rectangles || values.stride == 0) return;
+  /// Rectangles past the first few are dropped, as are those that no cache would hold.
+  void add(SourceBlock values, std::int64_t columns, int rows) {
+    if (count_ == most_rectangles || values.stride == 0 || columns * rows > most_values) return;
     if (values.stride == columns) {
       columns *= rows;
       rows = 1;
     }
     const auto skipped = static_cast<int>(reinterpret_cast<std::uintptr_t>(values.first) /
                                           sizeof(double) % max_lanes);
-    const int lines = padded(skipped + columns) / max_lanes;
+    const int lines = padded(skipped + static_cast<int>(columns)) / max_lanes;
     rectangles_[count_++] = {values, lines, rows};
     lines_ += lines * rows;
   }
@@ -72,6 +72,7 @@ class Prefetcher {
 
  private:
   static constexpr int most_rectangles = 24;
+  static constexpr int most_values = 1 << 18;
 
   /// The rows that are left.
   struct Rectangle {
@@ -82,7 +83,7 @@ class Prefetcher {
 
   Rectangle rectangles_[most_rectangles];
   int count_ = 0;
-  std::int64_t lines_ = 0;
+  int lines_ = 0;
   int lines_a_call_ = 0;
   int owed_ = 0;
   /// The next line is this one of the first row of this rectangle.

@@ -52,7 +52,10 @@ class Measurement:
         least, most = self.goal.at_least, self.goal.at_most
         if least is None and most is None:
             return ""
-        low, high = self.interval() or (-math.inf, math.inf)
+        interval = self.interval()
+        if interval is None:
+            return "not judged"
+        low, high = interval
         allowed = (-math.inf if least is None else least, math.inf if most is None else most)
         if allowed[0] <= low and high <= allowed[1]:
             return "met"

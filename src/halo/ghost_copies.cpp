@@ -8,6 +8,8 @@ GhostCopies::GhostCopies(std::span<const Copy> pieces, bool follows_kicks)
     : follows_kicks_(follows_kicks && !pieces.empty()) {
   // Narrower strips follow the kicks more closely, but their rows are too short to copy fast.
   constexpr int strip_columns = 128;
+  // A vector reads the rows that any of its lanes needs, so no strip may end within one.
+  static_assert(strip_columns % max_lanes == 0);
   for (const auto& [piece, rows, to] : pieces) {
     const Interval all = piece.box.x;
     for (int x = all.lo; x < all.hi; x = strips_.back().from.box.x.hi) {

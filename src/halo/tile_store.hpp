@@ -56,7 +56,7 @@ class TileStore {
   std::array<Buffer, 2> buffers_;
 };
 
-/// Copies a rectangle of `columns` by `rows` values.
+/// Copies a rectangle of `columns` by `rows` values. It has a column at least.
 void copy_rectangle(SourceBlock from, double* to, std::ptrdiff_t to_stride, int columns, int rows);
 
 }  // namespace vlasotile

@@ -103,12 +103,15 @@ std::vector<SpeciesProfiles> MomentSums::profiles(const SumTile& sum_tile) {
     std::vector<ProfileSums> sums;
     sums.reserve(threads);
     while (std::ssize(sums) < threads) sums.emplace_back(axes_.x.points, axes_.v[species].points);
+    std::vector<TileId> tiles;
+    for (TileId tile = 0; tile < tiles_.count(); ++tile) {
+      if (tiles_.key(tile).species == species) tiles.push_back(tile);
+    }
     parallel_for(threads, threads, [&](int share, int thread) {
       const FlushDenormals mode;
       sums[share].start();
-      const Interval tiles = share_of(share, tiles_.count(), threads);
-      for (TileId tile = tiles.lo; tile < tiles.hi; ++tile) {
-        if (tiles_.key(tile).species != species) continue;
+      const Interval places = share_of(share, static_cast<int>(tiles.size()), threads);
+      for (const TileId tile : std::span(tiles).subspan(places.lo, places.size())) {
         const ColumnSums columns =
             start_tile(tile, {.density = true, .flux = true, .norms = true}, thread);
         sums[share].add_tile(

@@ -40,7 +40,8 @@ class Kicks {
   [[nodiscard]] const double* earlier_kick(int species) const {
     return earlier_kick_[species].data();
   }
-  /// Of one of those arrays, in columns of the window that do not pass an end of the axis.
+  /// The least and the greatest of `kick` or `earlier_kick` in some columns of the window, which do
+  /// not pass an end of the axis.
   [[nodiscard]] Bounds bounds_in(const double* kicks, Interval columns) const;
   /// Per species, a bound on the acceleration along any characteristic of the whole grid.
   [[nodiscard]] std::span<const double> peak_accelerations() const { return peaks_; }

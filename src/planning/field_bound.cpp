@@ -5,13 +5,15 @@
 #include <utility>
 
 #include "physics/kicks.hpp"
+#include "physics/methods.hpp"
 
 namespace vlasotile {
 
 FieldBound::FieldBound(const Case& setup, std::vector<OperatorList> lists)
     : setup_(setup), lists_(std::move(lists)) {
   constexpr StageIndex first_patience_steps = 20;
-  species_.assign(setup.species.size(), {.patience = first_patience_steps * std::ssize(lists_)});
+  species_.assign(setup.species.size(),
+                  {.patience = first_patience_steps * stages_per_step(setup)});
   for (const OperatorList& list : lists_)
     longest_kick_ = std::max(longest_kick_, std::abs(list.time_in_v()));
 }

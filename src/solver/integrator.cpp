@@ -65,7 +65,7 @@ void Integrator::prepare_advection(StageIndex stage, Nanoseconds time_advecting)
 
 Halo& Integrator::fit_halo(StageIndex stage) {
   if (advector_.halo_fits()) return advector_.fit_halo();
-  // A halo that must grow may need the memory that the outputs' halo holds.
+  // A new halo may need the memory that the outputs' halo holds.
   output_advector_.free_halo();
   prepared_output_.reset();
   Halo& halo = advector_.fit_halo();

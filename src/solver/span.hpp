@@ -76,6 +76,8 @@ class Stage {
   void record_diagnostics(Part part = {}) const;
 
   void pack(TileId tile) const;
+  /// Must precede the tile's `advect` or `advect_border`. Those copy any rows that the new field
+  /// turns out to need besides, so the tiles that it reads must stay as they are until then.
   void copy_local_pieces(TileId tile) const;
 
   /// MPI. Comes before every other message verb of its stage.

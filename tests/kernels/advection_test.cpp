@@ -250,7 +250,7 @@ TEST_P(Advect, SumsAKickedBoxAsIfItHadBeenStored) {
                                                 &stored_rows[height + row]));
       }
 
-      SumArrays fused(width);
+      SumArrays fused(width, max_lanes);
       std::vector<double> fused_rows(2 * height);
       EXPECT_EQ(sum_kicked(kernels, problem, arrangement, fused.view({}),
                            {scale, fused_rows.data(), &fused_rows[height]}),

@@ -1,5 +1,7 @@
 #include "tests/kernels/problem.hpp"
 
+#include <gtest/gtest.h>
+
 #include <algorithm>
 #include <cmath>
 #include <random>
@@ -90,8 +92,8 @@ GuardedBlock copy_of(const Problem& problem, const Box& cells, int misalignment)
 }
 
 /// Lays out a job with no sums, and has `run` do it.
-Outcome show(const Problem& problem, const Arrangement& arrangement,
-             const std::function<void(Advection)>& run) {
+Outcome lay_out_and_run(const Problem& problem, const Arrangement& arrangement,
+                        const std::function<void(Advection)>& run) {
   const Box& box = arrangement.box;
   const AxisTiling x_axis{Problem::columns, arrangement.tile_columns, true};
   const AxisTiling v_axis{Problem::rows, arrangement.tile_rows, problem.periodic_v};
@@ -176,7 +178,7 @@ Outcome advect(const Kernels& kernels, const Problem& problem, const Arrangement
                const ColumnSums& sums) {
   const auto kernel =
       problem.kernel == AdvectionKernel::unsplit ? kernels.unsplit : kernels.kick_drift;
-  return show(problem, arrangement, [&](Advection job) {
+  return lay_out_and_run(problem, arrangement, [&](Advection job) {
     if (const Box& inner = arrangement.interior; !inner.empty()) {
       Advection first = job;
       first.target.box = inner;
@@ -193,10 +195,12 @@ Outcome advect(const Kernels& kernels, const Problem& problem, const Arrangement
 double sum_kicked(const Kernels& kernels, const Problem& problem, const Arrangement& arrangement,
                   const ColumnSums& of_columns, const RowSums& of_rows) {
   double largest = 0;
-  show(problem, arrangement, [&](Advection job) {
+  const Outcome outcome = lay_out_and_run(problem, arrangement, [&](Advection job) {
     job.sums = of_columns;
     largest = kernels.sum_kicked(job, of_rows);
   });
+  EXPECT_FALSE(outcome.wrote_outside_box || outcome.wrote_outside_scratch);
+  EXPECT_TRUE(std::ranges::all_of(outcome.values, [](double f) { return std::isnan(f); }));
   return largest;
 }
 

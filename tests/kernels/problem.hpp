@@ -60,7 +60,8 @@ struct Outcome {
 [[nodiscard]] Outcome advect(const Kernels& kernels, const Problem& problem,
                              const Arrangement& arrangement = {}, const ColumnSums& sums = {});
 
-/// `Kernels::sum_kicked` of a `kick_drift` problem, shown to it as `advect` would.
+/// `Kernels::sum_kicked` of a `kick_drift` problem, laid out as for `advect`. Fails the test if it
+/// writes f.
 double sum_kicked(const Kernels& kernels, const Problem& problem, const Arrangement& arrangement,
                   const ColumnSums& of_columns, const RowSums& of_rows);
 
@@ -83,8 +84,8 @@ inline const char* name_of(Simd level) {
 struct SumArrays {
   static constexpr double start = 0.25;
 
-  explicit SumArrays(int width) : columns(width) {
-    arrays.fill(std::vector(padded(width) + max_lanes, start));
+  explicit SumArrays(int width, int spare = 0) : columns(width) {
+    arrays.fill(std::vector(padded(width) + spare, start));
   }
 
   [[nodiscard]] ColumnSums view(MomentSet wanted) {

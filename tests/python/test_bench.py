@@ -85,5 +85,5 @@ def test_the_table_has_the_rows_asked_for_and_says_what_it_ran_on(tmp_path):
     assert float(ratio) == pytest.approx(
         int(run) / int(copy), abs=0.005 + 2 / int(copy) * (1 + float(ratio))
     )
-    for word in ("processor", "compiler", "flags", "not comparable"):
+    for word in ("processor", "compiler", "flags", "not comparable", "not judged"):
         assert word in printed

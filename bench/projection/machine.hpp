@@ -6,7 +6,8 @@ inline constexpr double microsecond = 1e-6;
 /// Costs are stated for the paper's 64 x 64 tile, and scale with the points of other tiles.
 inline constexpr double tile_points = 64 * 64;
 
-/// The time of one part of some work between two stages, on the core of docs/performance.md.
+/// The time of one part of some work between two stages, on the measured core of
+/// docs/projection.md.
 struct Cost {
   double microseconds = 0;
   double nanoseconds_per_column = 0;
@@ -43,7 +44,7 @@ struct Machine {
   /// Core time to advect and sum `tile_points`.
   double tile_seconds = 0;
   double barrier_seconds = 2 * microsecond;
-  /// How much longer a core takes over serial work than the core of docs/performance.md.
+  /// How much longer a core takes over serial work than the measured core.
   double core_slowdown = 3;
 
   /// Bandwidth of each link, in each direction.
@@ -54,7 +55,7 @@ struct Machine {
 
   [[nodiscard]] int ranks() const { return nodes * ranks_per_node; }
 
-  // Figures measured on the core of docs/performance.md, and scaled by `core_slowdown`.
+  // Figures of the measured core, scaled by `core_slowdown`.
 
   [[nodiscard]] double own_tile_seconds() const { return core_slowdown * tile_points / 155e6; }
   /// The rate at which one core copies or sums.

@@ -50,7 +50,7 @@ void add_options(CLI::App& app, Arguments& arguments) {
   add_figure(app, "--tile-us", machine.tile_seconds, microsecond, 0.01,
              "Core time for 64 x 64 points; calibrated on the paper if absent");
   add_figure(app, "--core-slowdown", machine.core_slowdown, 1, 0.01,
-             "A core's time for serial work, over that of docs/performance.md");
+             "A core's time for serial work, over that of the measured core");
   add_figure(app, "--barrier-us", machine.barrier_seconds, microsecond, 0, "A barrier of threads");
   add_figure(app, "--link-gbits", machine.link_bytes_per_second, 1e9 / 8, 0.01,
              "A link's bandwidth");

@@ -61,19 +61,34 @@ class Kick {
     lane_groups_[count_].x = __INT_MAX__;
   }
 
-  /// Kicks `columns` of `Rows` rows, from the box's `row`-th on. For each lane group, from left to
-  /// right, it calls visit(x, kick), and kick(emit) calls emit(r, value) for each row in turn.
-  /// Lanes past a partial group's end are zero, and rows past the box's last mean nothing.
+  /// The lane group that holds one of the columns. Those of the columns after it follow.
+  [[nodiscard, gnu::always_inline]] const KickLaneGroup* lane_group_at(int x) const {
+    const KickLaneGroup* found = lane_groups_ + (x - lane_groups_->x) / lanes;
+    while (found[1].x <= x) ++found;
+    return found;
+  }
+
+  /// Asks for the source that `Rows` rows from the box's `row`-th on read, and no earlier row does.
+  /// They may lie up to `most_kick_rows` past the box's last.
+  template <int Rows>
+  [[gnu::always_inline]] static void prefetch(const KickLaneGroup& lane_group, int row) {
+    const double* const* const rows = lane_group.rows + row + (Taps - 1);
+    VLASOTILE_UNROLLED
+    for (int r = 0; r < Rows; ++r) __builtin_prefetch(rows[r] + lane_group.column, 0, 2);
+  }
+
+  /// Kicks `columns` of `Rows` rows, from the box's `row`-th on, and if it `prefetches` asks for
+  /// the source of as many more. For each lane group, from left to right, it calls visit(x, kick),
+  /// and kick(emit) calls emit(r, value) for each row in turn. Lanes past a partial group's end are
+  /// zero, and rows past the box's last mean nothing.
   template <int Rows, typename Visit>
-  [[gnu::always_inline]] void run(int row, Interval columns, Visit visit) const {
-    const bool prefetches = job_.access != MemoryAccess::resident;
-    const KickLaneGroup* next = lane_groups_ + (columns.lo - lane_groups_->x) / lanes;
-    while (next[1].x <= columns.lo) ++next;
+  [[gnu::always_inline]] void run(int row, Interval columns, bool prefetches, Visit visit) const {
+    const KickLaneGroup* next = lane_group_at(columns.lo);
     const Vector* weights = weights_ + (next - lane_groups_) * weights_per_group;
     for (; next->x < columns.hi; ++next, weights += weights_per_group) {
       const KickLaneGroup lane_group = *next;
       const double* const* rows = lane_group.rows + row;
-      if (prefetches) prefetch<Rows>(rows + (Rows + Taps - 1), lane_group.column);
+      if (prefetches) prefetch<Rows>(lane_group, row + Rows);
       visit(lane_group.x, [&](auto emit) {
         const bool one_cell = lane_group.kind == KickLaneGroup::Kind::one_cell;
         if (one_cell && lane_group.count == lanes) [[likely]] {
@@ -148,12 +163,6 @@ class Kick {
       stored[Taps] = cell;
     }
     lane_groups_[count_++] = lane_group;
-  }
-
-  template <int Rows>
-  [[gnu::always_inline]] static void prefetch(const double* const* rows, int column) {
-    VLASOTILE_UNROLLED
-    for (int r = 0; r < Rows; ++r) __builtin_prefetch(rows[r] + column, 0, 2);
   }
 
   /// Passes emit(r, value) the kicked value of each of `Rows` rows, and loads each source row once.

@@ -32,7 +32,7 @@ class KickDrift {
   explicit KickDrift(const Advection& job)
       : job_(job),
         box_(job.target.box),
-        kick_rows_(kick_rows_for(box_.x.size())),
+        kick_rows_(kick_rows_for(box_.x.size(), job.access)),
         arena_(job.scratch),
         drift_(job, arena_),
         columns_(grow(box_.x, drift_.reach({0, box_.v.size()}))),
@@ -54,14 +54,19 @@ class KickDrift {
   }
 
  private:
-  /// The weights of this many rows fit the registers. They share each load and store of a sum.
-  static constexpr int drift_rows = lanes < 8 ? 1 : Taps <= 6 ? row_group : 2;
+  /// Rows that are drifted together share the set-up and each load and store of a sum, and their
+  /// weights must fit the registers. But streamed stores are the faster, the fewer rows they go to.
+  static constexpr int drift_rows_for(bool streams, Also extra) {
+    if (lanes < 8 || extra == Also::keep) return 1;
+    return streams || Taps > 6 ? 2 : row_group;
+  }
 
   /// Rows that are kicked together share the loads of the weights and the stencil. But their
   /// source, their scratch and the rows that are prefetched must fit the level 2 cache, which on
-  /// many processors without AVX-512 has 256 KiB.
-  static int kick_rows_for(int columns) {
-    return lanes == 8 || columns <= 512 ? most_kick_rows : most_kick_rows / 2;
+  /// many processors without AVX-512 has 256 KiB. A prefetched target takes as much room again.
+  static int kick_rows_for(int columns, MemoryAccess access) {
+    const bool has_room = lanes == 8 && access != MemoryAccess::prefetched;
+    return has_room || columns <= 512 ? most_kick_rows : most_kick_rows / 2;
   }
 
   /// Advects `Rows` rows at a time, and returns the first row that is left over.
@@ -108,7 +113,8 @@ class KickDrift {
       double* const to = into.at(0, x);
       kick_lane_group([=](int r, Vector value) { store(to + r * into.stride, value); });
     };
-    kick_.template run<Rows>(rows.lo, grow(columns, drift_.reach(rows)), keep);
+    kick_.template run<Rows>(rows.lo, grow(columns, drift_.reach(rows)),
+                             job_.access == MemoryAccess::prefetched, keep);
   }
 
   template <Also Extra>
@@ -120,6 +126,7 @@ class KickDrift {
   /// `columns` are all of the box's, unless `Extra` is nothing.
   template <bool Streams, Also Extra>
   void drift(Interval rows, Interval columns) const {
+    constexpr int drift_rows = drift_rows_for(Streams, Extra);
     int row = rows.lo;
     for (; row + drift_rows <= rows.hi; row += drift_rows) {
       drift_together<drift_rows, Streams, Extra>(row, row - rows.lo, columns);
@@ -135,12 +142,16 @@ class KickDrift {
                                                       Interval columns) const {
     constexpr bool with_flux = Extra == Also::add_to_flux_too;
     constexpr bool with_density = with_flux || Extra == Also::add_to_density;
-    const bool prefetches = !Streams && job_.access == MemoryAccess::prefetched;
+    const bool prefetches = job_.access == MemoryAccess::prefetched;
     double* const density = job_.sums.density;
     double* const flux = job_.sums.flux;
     const std::ptrdiff_t stride = job_.target.stride;
     double* const to = job_.target.first + row * stride + (columns.lo - box_.x.lo);
     const double* const later = to + kick_rows_ * stride;
+    // Streamed stores leave the memory's reads idle, so the next source rows are asked for here.
+    const KickLaneGroup* source =
+        Streams ? kick_.lane_group_at(columns.lo + drift_.reach({row, row + 1}).lo) : nullptr;
+    const int later_row = row + kick_rows_;
     const std::ptrdiff_t kept_stride = kicked_.stride;
     double* const kept = kicked_.first + kicked_row * kept_stride;
     double v[Rows] = {};
@@ -160,7 +171,10 @@ class KickDrift {
       if (with_flux) store(flux + x, flux_sum);
     };
     const auto on_line = [&](std::ptrdiff_t x, const Vector(&line)[line_vectors][Rows]) {
-      if (prefetches) {
+      if constexpr (Streams) {
+        Kick<Taps>::template prefetch<Rows>(*source, later_row);
+        source += line_vectors;
+      } else if (prefetches) {
         VLASOTILE_UNROLLED
         for (int r = 0; r < Rows; ++r) __builtin_prefetch(later + r * stride + x, 1, 2);
       }

@@ -24,7 +24,8 @@ template <int Rows, int Taps>
   }
 
   Vector largest(0.0);
-  kicks.template run<Rows>(row, box.x, [&](int x, auto kick) {
+  const bool prefetches = job.access != MemoryAccess::resident;
+  kicks.template run<Rows>(row, box.x, prefetches, [&](int x, auto kick) {
     Vector kicked[Rows];
     kick([&](int r, Vector value) { kicked[r] = value; });
     const int place = x - box.x.lo;

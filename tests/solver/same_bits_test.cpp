@@ -111,6 +111,17 @@ TEST_F(SameBits, AtEveryTileWidth) {
   }
 }
 
+// On the default tile of a large grid, the rows that the kernel takes at a time depend on the
+// memory access and on the sums. The first nine stages try each access.
+TEST_F(SameBits, OnWideTilesUnderEveryMemoryAccess) {
+  const Overrides wide{"space.points=1100", "species.electrons.v_points=31", "time.steps=9",
+                       "parallel.tile=[90,31]", "output.diagnostics_every=2"};
+  const Overrides drive{"field.external=0.2*sin(k*x - t)"};
+  for (const Overrides& physics : {wide, wide + drive}) {
+    check({"wide tiles", physics}, {"parallel.tile=[1024,31]"}, 1);
+  }
+}
+
 // One row of tiles puts all ranks side by side, and may leave some without a column. Their windows
 // then reach over several neighbours, and around the axis.
 TEST_F(SameBits, WithTheLocalSolverOnRanksOfAFewColumns) {

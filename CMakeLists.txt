@@ -23,6 +23,12 @@ add_subdirectory(kernels)
 add_subdirectory(src)
 add_subdirectory(variants)
 
+# Scaling studies use these two, so they are installed with the program.
+if(VLASOTILE_INSTALL OR VLASOTILE_BENCHMARKS)
+  add_subdirectory(bench/emulator)
+  add_subdirectory(bench/slow_network)
+endif()
+
 include(cmake/PublicLibrary.cmake)
 if(VLASOTILE_INSTALL)
   include(cmake/Install.cmake)

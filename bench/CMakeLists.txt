@@ -1,5 +1,4 @@
 find_package(benchmark REQUIRED)
-add_subdirectory(slow_network)
 
 # vlasotile_bench(<name> [-O0] SOURCES ... LIBRARIES ...) builds the program bench/<name>.
 function(vlasotile_bench name)
@@ -21,7 +20,5 @@ vlasotile_bench(ceilings SOURCES ceilings.cpp LIBRARIES vlasotile_plain_copy fmt
 target_compile_options(bench_ceilings PRIVATE -O3 -ffp-contract=fast)
 
 vlasotile_bench(snapshot SOURCES snapshot.cpp LIBRARIES vlasotile_io vlasotile_variants fmt::fmt)
-
-vlasotile_bench(emulate SOURCES emulate.cpp LIBRARIES vlasotile_main)
 
 add_subdirectory(projection)

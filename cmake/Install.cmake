@@ -2,11 +2,15 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 # The program then finds the libraries of a module or a conda environment that is not loaded.
-set_target_properties(vlasotile_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(vlasotile_program bench_emulate bench_slow_network PROPERTIES
+  INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS vlasotile_program)
+# vlasotile-scaling looks for them at this path, beside the program's folder.
+install(TARGETS bench_emulate bench_slow_network
+  DESTINATION "${CMAKE_INSTALL_BINDIR}/../libexec/vlasotile/bench")
 install(DIRECTORY configs examples DESTINATION "${CMAKE_INSTALL_DATADIR}/vlasotile"
   USE_SOURCE_PERMISSIONS PATTERN build EXCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md LICENSE CITATION.cff TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/vlasotile")
@@ -29,6 +33,7 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   set(CPACK_PACKAGE_CONTACT "The vlasotile maintainers" CACHE STRING "The packages' maintainer")
   set(CPACK_PACKAGE_VENDOR vlasotile)
+  set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "The program, its C++ library, example cases and the manual.")

@@ -53,11 +53,12 @@ class Dataflow {
       for (int node = 0; node < std::ssize(graph_->nodes()); ++node) submit(stage, node);
     }
     stage.record_diagnostics();
-    while (unfinished_ > 0) {
-      complete_messages(stage);
-#pragma omp taskyield
-      std::this_thread::yield();
+    for (int message = 0; message < std::ssize(stage.plan().receives); ++message) {
+      if (stage.has_arrived(message)) continue;
+      const auto waiting = stage.timed(Activity::wait_receives);
+      while (!stage.has_arrived(message)) make_progress(stage);
     }
+    while (unfinished_ > 0) make_progress(stage);
 #pragma omp taskwait
     if (std::exchange(saw_new_send_, false)) {
       graph_->prioritise(span_.options().priorities.value(), distance_priority);
@@ -69,6 +70,12 @@ class Dataflow {
     int node;
     omp_event_handle_t event;
   };
+
+  void make_progress(Stage stage) {
+    complete_messages(stage);
+#pragma omp taskyield
+    std::this_thread::yield();
+  }
 
   void submit(Stage stage, int index) {
     const StageGraph::Node& node = graph_->nodes()[index];

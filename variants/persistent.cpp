@@ -18,7 +18,8 @@ std::optional<TileId> next_tile(Stage stage, TileQueues& queues, int thread) {
   std::optional<TileId> tile = queues.take(stage, thread);
   if (tile || queues.empty()) return tile;
 
-  const auto waiting = stage.timed(Activity::wait_receives);
+  const auto waiting =
+      stage.timed(Activity::wait_receives, TraceEvent::no_tile, Delays::own_thread);
   for (; !tile && !queues.empty(); tile = queues.take(stage, thread)) {
     if (thread == 0) {
       stage.poll();

@@ -18,6 +18,8 @@ namespace {
 /// Runs `submit`, and then its tasks, on the primary thread of a team whose other threads take
 /// none. Returns false without doing so if the runtime gives a team of one, which queues nothing.
 bool run_with_team_parked(const std::function<void()>& submit) {
+  // libomp would print a warning of its own.
+  if (omp_get_thread_limit() < 2) return false;
   std::atomic<bool> is_done = false;
   bool has_team = false;
 #pragma omp parallel num_threads(std::max(2, omp_get_max_threads()))

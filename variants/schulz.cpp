@@ -70,7 +70,7 @@ class EnclaveTasking {
 
   void advect_or_spawn(Stage stage, TileId tile) {
     if (is_skeleton(stage, tile)) return stage.advance(tile);
-    const auto submission = stage.timed(Activity::submit, tile);
+    const auto submission = stage.timed(Activity::submit, tile, Delays::own_thread);
     if (form_ != Enclaves::native) return enclaves_.hold_back(tile);
 #pragma omp task
     run_unless_started(stage, tile);

@@ -112,6 +112,7 @@ void TaskForms::advect_after_all_receives(Stage stage) {
   start_exchange(stage);
   submit_interiors(stage, 0);
   stage.wait_for_receives();
+  const auto submission = stage.timed(Activity::submit);
   for (const TileId tile : stage.tiles()) submit_border(stage, tile);
   stage.wait_for_sends();
 }
@@ -120,6 +121,7 @@ void TaskForms::advect_between_waits(Stage stage, std::span<const TileId> order)
   // A lone thread may run each task as it is submitted, and would then overlap nothing.
   const bool alone = span_.threads() == 1;
   if (alone) start_exchange(stage);
+  const auto submission = stage.timed(Activity::submit);
   submit_interiors(stage, 0);
   submit_diagnostics(stage);
   if (!alone) start_exchange(stage);
@@ -131,11 +133,11 @@ void TaskForms::advect_between_waits(Stage stage, std::span<const TileId> order)
 }
 
 void TaskForms::advect_with_wait_tasks(Stage stage) {
+  const auto submission = stage.timed(Activity::submit);
   submit_interiors(stage, urgent_priority);
   submit_diagnostics(stage);
   for (const TileId tile : stage.groups().by_arrival) {
     if (!stage.plan().windows[tile].receives.empty()) {
-      const auto submission = stage.timed(Activity::submit);
 #pragma omp task depend(inout : *mpi_) depend(out : *ghosts_of(tile)) priority(mpi_priority)
       stage.wait_for_pieces(tile);
     }

@@ -1,4 +1,4 @@
-// The six task variants of Richard, Latu and Bigot. Each changes one thing in the one before.
+// The six task variants of Richard, Latu and Bigot. Each changes one half of the schedule before.
 #include "variants/schedules.hpp"
 #include "variants/task_forms.hpp"
 

@@ -1,5 +1,5 @@
 // Intercepts the MPI calls of a time step through the profiling interface. Preloading this library
-// slows the network of any program that uses only these calls; docs/scaling.md has the settings.
+// slows the network of any program that uses only these calls; docs/emulation.md has its settings.
 #include <algorithm>
 #include <numeric>
 #include <optional>

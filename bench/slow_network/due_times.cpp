@@ -33,7 +33,7 @@ void DueTimes::post(int receiver, int tag, double due) {
   notice.number = place + 1;
 }
 
-std::optional<double> DueTimes::take(int sender, int tag) {
+std::optional<DueTimes::Due> DueTimes::take(int sender, int tag) {
   const Inbox& inbox = *inboxes_[rank_];
   if (inbox.claimed - read_ > capacity) {
     std::cerr << "error: the slow network has too many messages on their way; use larger tiles, or "
@@ -42,11 +42,11 @@ std::optional<double> DueTimes::take(int sender, int tag) {
   }
   for (; inbox.notices[read_ % capacity].number == read_ + 1; ++read_) {
     const Notice& notice = inbox.notices[read_ % capacity];
-    by_sender_and_tag_[{notice.sender, notice.tag}].push_back(notice.due);
+    by_sender_and_tag_[{notice.sender, notice.tag}].push_back({notice.due, read_ + 1});
   }
-  std::deque<double>& times = by_sender_and_tag_[{sender, tag}];
+  std::deque<Due>& times = by_sender_and_tag_[{sender, tag}];
   if (times.empty()) return std::nullopt;
-  const double due = times.front();
+  const Due due = times.front();
   times.pop_front();
   return due;
 }

@@ -23,8 +23,13 @@ class DueTimes {
   ~DueTimes();
 
   void post(int receiver, int tag, double due);
-  /// The due time of the next message from `sender` with `tag`, if it has been posted.
-  [[nodiscard]] std::optional<double> take(int sender, int tag);
+  struct Due {
+    double time = 0;
+    /// Among all messages to this rank, in the order of their sends and from 1.
+    std::uint64_t number = 0;
+  };
+  /// Of the next message from `sender` with `tag`, if it has been posted.
+  [[nodiscard]] std::optional<Due> take(int sender, int tag);
 
  private:
   /// Far more than the messages of the two stages that can be on their way.
@@ -46,7 +51,7 @@ class DueTimes {
   MPI_Win window_ = MPI_WIN_NULL;
   std::vector<Inbox*> inboxes_;
   std::uint64_t read_ = 0;
-  std::map<std::pair<int, int>, std::deque<double>> by_sender_and_tag_;
+  std::map<std::pair<int, int>, std::deque<Due>> by_sender_and_tag_;
 };
 
 }  // namespace vlasotile::bench

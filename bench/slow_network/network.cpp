@@ -8,6 +8,9 @@
 #include <limits>
 #include <string>
 #include <thread>
+#include <utility>
+
+#include "bench/slow_network/stated_delay.hpp"
 
 namespace vlasotile::bench {
 namespace {
@@ -55,6 +58,10 @@ double number_setting(const std::string& name, double fallback, double least,
   return value;
 }
 
+double seconds_setting(const std::string& name) {
+  return number_setting(name, 0, 0, "seconds, such as 1e-3");
+}
+
 /// Keeps the real messages moving, and leaves the core to others while `time` is far off.
 void idle_towards(double time) {
   int pending = 0;
@@ -78,10 +85,14 @@ void require_one_machine() {
 }  // namespace
 
 Network::Network()
-    : latency_(number_setting("VLASOTILE_NETWORK_LATENCY", 0, 0, "seconds, such as 1e-3")),
+    : slowdown_(number_setting("VLASOTILE_EMULATED_SLOWDOWN", 1, 1, "a whole number from 1")),
+      latency_(slowdown_ * seconds_setting("VLASOTILE_NETWORK_LATENCY")),
       bandwidth_(number_setting("VLASOTILE_NETWORK_BANDWIDTH",
                                 std::numeric_limits<double>::infinity(), 1,
-                                "bytes a second, such as 1e9")) {
+                                "bytes a second, such as 1e9") /
+                 slowdown_),
+      seconds_per_call_(slowdown_ * seconds_setting("VLASOTILE_NETWORK_SECONDS_PER_CALL")),
+      seconds_per_receive_(slowdown_ * seconds_setting("VLASOTILE_NETWORK_SECONDS_PER_RECEIVE")) {
   const char* text = std::getenv("VLASOTILE_NETWORK_DELAYS");
   const std::string delays = text == nullptr ? "all" : text;
   if (delays != "all" && delays != "halo") {
@@ -111,6 +122,7 @@ void Network::start_once(MPI_Request request, Envelope envelope, MPI_Comm ranks)
 }
 
 void Network::start(MPI_Request request, const Envelope& envelope) {
+  sleep_in_place_of_work(seconds_per_call_);
   if (envelope.is_send) {
     link_free_at_ = std::max(link_free_at_, now()) + envelope.bytes / bandwidth_;
     due_times_.value().post(envelope.peer, envelope.tag, link_free_at_ + latency_);
@@ -127,8 +139,8 @@ double Network::collective_seconds(double bytes, MPI_Comm ranks) const {
 void Network::start_collective(MPI_Request request, double bytes, MPI_Comm ranks) {
   if (!delays_collectives_ || size_of(ranks) == 1) return;
   Hold& hold = holds_[request];
-  hold.due = now() + collective_seconds(bytes, ranks);
-  PMPI_Iallreduce(MPI_IN_PLACE, &*hold.due, 1, MPI_DOUBLE, MPI_MAX, ranks, &hold.agreement);
+  hold.due = {now() + collective_seconds(bytes, ranks), 0};
+  PMPI_Iallreduce(MPI_IN_PLACE, &hold.due->time, 1, MPI_DOUBLE, MPI_MAX, ranks, &hold.agreement);
 }
 
 void Network::finish_collective(double bytes, MPI_Comm ranks) {
@@ -143,7 +155,11 @@ bool Network::holds(MPI_Request request) {
   int is_agreed = 0;
   PMPI_Test(&hold.agreement, &is_agreed, MPI_STATUS_IGNORE);
   if (!hold.due) hold.due = due_times_.value().take(hold.envelope.peer, hold.envelope.tag);
-  if (is_agreed == 0 || !hold.due || now() < *hold.due) return true;
+  if (is_agreed == 0 || !hold.due || now() < hold.due->time) return true;
+  if (const std::uint64_t number = hold.due->number; number > messages_taken_in_) {
+    const auto messages = static_cast<double>(number - std::exchange(messages_taken_in_, number));
+    sleep_in_place_of_work(messages * seconds_per_receive_);
+  }
   holds_.erase(found);
   return false;
 }
@@ -151,7 +167,7 @@ bool Network::holds(MPI_Request request) {
 void Network::wait_while_held(MPI_Request request) {
   while (holds(request)) {
     const Hold& hold = holds_.at(request);
-    idle_towards(hold.agreement == MPI_REQUEST_NULL ? hold.due.value_or(0) : 0);
+    idle_towards(hold.agreement == MPI_REQUEST_NULL && hold.due ? hold.due->time : 0);
   }
 }
 

@@ -16,6 +16,10 @@ namespace vlasotile::bench {
 /// A rank's messages leave one after another at the bandwidth, and arrive a latency later. A
 /// collective costs latency + bytes/bandwidth for each of its ceil(log2 ranks) rounds.
 ///
+/// A message may also cost the threads that call MPI time: to start either end of it, and to take
+/// it in. A rank takes messages in in the order of their sends, so the first wait for a late one
+/// pays for all before it, as under an MPI without progress in the background.
+///
 /// MPI must be called by one thread at a time.
 class Network {
  public:
@@ -48,7 +52,7 @@ class Network {
   struct Hold {
     Envelope envelope;
     /// Empty until the message's notice is in.
-    std::optional<double> due;
+    std::optional<DueTimes::Due> due;
     /// For a collective: the allreduce of `due` over the ranks. `due` is valid once it completes.
     MPI_Request agreement = MPI_REQUEST_NULL;
   };
@@ -56,11 +60,16 @@ class Network {
   void start(MPI_Request request, const Envelope& envelope);
   [[nodiscard]] double collective_seconds(double bytes, MPI_Comm ranks) const;
 
+  /// The settings are in real seconds, which a slowed clock stretches.
+  double slowdown_ = 1;
   double latency_ = 0;
   double bandwidth_ = 0;
+  double seconds_per_call_ = 0;
+  double seconds_per_receive_ = 0;
   bool delays_collectives_ = false;
   std::optional<DueTimes> due_times_;
   double link_free_at_ = 0;
+  std::uint64_t messages_taken_in_ = 0;
   /// Peers are ranks of the world.
   std::map<MPI_Request, Envelope> persistent_;
   std::map<MPI_Request, Hold> holds_;

@@ -118,7 +118,7 @@ RunResult run(const CaseFile& case_file, MPI_Comm ranks, const std::filesystem::
   Console console(own_ranks.is_root(), !options.show_progress);
   // The run takes as many threads as the vlasotile program would, but no more than the caller has.
   const SavedThreadCount callers;
-  choose_thread_count(grid_points(setup), own_ranks, console);
+  settings.expects_own_processors = choose_thread_count(grid_points(setup), own_ranks, console);
   omp_set_num_threads(std::min(callers.threads(), omp_get_max_threads()));
   const RunEnd end = run_case(setup, settings, own_ranks, console);
   own_ranks.run_and_share_errors([&] { stop.error().rethrow_if_any(); });

@@ -65,6 +65,8 @@ struct ParallelSettings {
   std::optional<std::array<int, 2>> tile;
   /// Replaces the automatic tile height, so that a restart keeps the checkpoint's height.
   std::optional<int> inherited_tile_height;
+  /// The ranks along x and along v, in place of the decomposition's. Only bench/emulate sets it.
+  std::optional<std::array<int, 2>> rank_grid;
   Simd simd = Simd::automatic;
 };
 

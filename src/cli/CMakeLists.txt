@@ -14,9 +14,3 @@ if(NOT PROJECT_IS_TOP_LEVEL AND NOT VLASOTILE_INSTALL)
   set_target_properties(vlasotile_program PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 target_link_libraries(vlasotile_program PRIVATE vlasotile_main vlasotile_processors)
-
-string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
-string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" flags)
-string(REGEX REPLACE "[\"\;]" "" flags "${flags}")
-target_compile_definitions(vlasotile_main PRIVATE
-  "VLASOTILE_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"" "VLASOTILE_FLAGS=\"${flags}\"")

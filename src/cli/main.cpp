@@ -13,10 +13,9 @@
 #include "cli/arguments.hpp"
 #include "cli/stop_signals.hpp"
 #include "io/hdf5.hpp"
-#include "kernels/dispatch.hpp"
 #include "run/dry_run.hpp"
 #include "run/processors.hpp"
-#include "run/summary.hpp"
+#include "run/provenance.hpp"
 #include "selftest/self_test.hpp"
 #include "solver/tiled_solver.hpp"
 #include "variants/requirements.hpp"
@@ -85,26 +84,9 @@ std::string variant_listing() {
 
 /// The text of --info. MPI must have been started.
 std::string build_listing() {
-  std::string levels;
-  for (const Simd level : available_simd_levels()) {
-    levels += fmt::format("{}{}", levels.empty() ? "" : ", ", name_of(level));
-  }
-  const RuntimeSupport support = runtime_support();
-  const std::string priorities = support.max_task_priority > 0 && runtime_honours_priorities()
-                                     ? fmt::format("up to {}", support.max_task_priority)
-                                     : "none";
-  return fmt::format(
-      "vlasotile        {}\n"
-      "compiler         {}\n"
-      "flags            {}\n"
-      "SIMD levels      {}\n"
-      "MPI              {}, {}\n"
-      "OpenMP           {}, {} threads\n"
-      "task priorities  {}\n"
-      "HDF5             {}, parallel\n",
-      version(), VLASOTILE_COMPILER, VLASOTILE_FLAGS, levels, mpi_library_version(),
-      name_of(support.thread_level), openmp_runtime_name(), support.threads, priorities,
-      hdf5::version());
+  std::string text;
+  for (const auto& [name, value] : build_info()) text += fmt::format("{:<16} {}\n", name, value);
+  return text;
 }
 
 std::string dry_run(const Arguments& arguments, const Communicator& ranks, Console& console) {
@@ -145,10 +127,10 @@ void act(const Arguments& arguments, const Communicator& ranks) {
     case Action::run:
       break;
   }
-  const Case setup = load_case(arguments, ranks);
-  if (!arguments.run.use_reference) choose_thread_count(grid_points(setup), ranks, console);
-  catch_stop_signals();
+  Case setup = load_case(arguments, ranks);
   RunSettings settings = arguments.run;
+  if (!settings.use_reference) fit_to_machine(setup, settings, ranks, console);
+  catch_stop_signals();
   settings.started = program_start;
   settings.wants_stop = stop_was_signalled;
   const RunEnd end = run_case(setup, settings, ranks, console);

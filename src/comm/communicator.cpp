@@ -17,6 +17,11 @@ T all_reduce(T value, MPI_Datatype type, MPI_Op operation, MPI_Comm comm) {
   return value;
 }
 
+void all_reduce_in_place(std::span<double> values, MPI_Op operation, MPI_Comm comm) {
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, operation,
+                comm);
+}
+
 constexpr int round_trips = 16;
 
 void tell_the_time(MPI_Comm handle, int peer, const std::function<std::int64_t()>& clock) {
@@ -82,8 +87,11 @@ Communicator Communicator::node() const {
 void Communicator::barrier() const { MPI_Barrier(handle_); }
 
 void Communicator::sum_in_place(std::span<double> values) const {
-  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM,
-                handle_);
+  all_reduce_in_place(values, MPI_SUM, handle_);
+}
+
+void Communicator::min_in_place(std::span<double> values) const {
+  all_reduce_in_place(values, MPI_MIN, handle_);
 }
 
 std::uint64_t Communicator::sum(std::uint64_t value) const {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 namespace vlasotile {
@@ -33,6 +34,7 @@ class Communicator {
 
   void barrier() const;
   void sum_in_place(std::span<double> values) const;
+  void min_in_place(std::span<double> values) const;
   /// Sums modulo 2^64.
   [[nodiscard]] std::uint64_t sum(std::uint64_t value) const;
   [[nodiscard]] double sum(double value) const;
@@ -41,6 +43,18 @@ class Communicator {
   [[nodiscard]] std::string broadcast(std::string text, int root = 0) const;
   /// Every rank's text, in rank order, on the root; empty elsewhere.
   [[nodiscard]] std::vector<std::string> gather(const std::string& text) const;
+  /// The same for values that can be copied as bytes.
+  template <typename Value>
+  [[nodiscard]] std::vector<std::vector<Value>> gather(std::span<const Value> values) const {
+    static_assert(std::is_trivially_copyable_v<Value>);
+    const std::span bytes(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+    std::vector<std::vector<Value>> of_ranks;
+    for (const std::string& text : gather(std::string(bytes.begin(), bytes.end()))) {
+      std::vector<Value>& own = of_ranks.emplace_back(text.size() / sizeof(Value));
+      text.copy(reinterpret_cast<char*>(own.data()), text.size());
+    }
+    return of_ranks;
+  }
   /// Every rank's values, end to end in rank order. All ranks pass the same number of values.
   [[nodiscard]] std::vector<int> all_gather(std::span<const int> values) const;
   /// How far this rank's `clock` is ahead of the root's, from the quickest of several

@@ -27,6 +27,10 @@ void require_within_mpi_limits(const std::vector<Message>& messages) {
 
 int count_of(const std::vector<MPI_Request>& requests) { return static_cast<int>(requests.size()); }
 
+MessageEvent event_of(const Message& message, bool is_send) {
+  return {is_send, message.peer, message.tag, message.values * std::int64_t{sizeof(double)}};
+}
+
 }  // namespace
 
 Exchange::Exchange(const Plan& plan, double* send_buffer, double* receive_buffer,
@@ -59,7 +63,8 @@ Exchange::~Exchange() {
   for (MPI_Request& request : receives_) MPI_Request_free(&request);
 }
 
-void Exchange::post_receives() {
+void Exchange::post_receives(MessageLog log) {
+  log_ = log;
   for (std::atomic<bool>& arrived : arrived_) arrived.store(false, std::memory_order_relaxed);
   awaited_ = count_of(receives_);
   begun_ = true;
@@ -67,6 +72,7 @@ void Exchange::post_receives() {
 }
 
 void Exchange::send(int message) {
+  log_.note(event_of(plan_.sends[message], true));
   MPI_Start(&sends_[message]);
   sent_[message] = 1;
   ++sent_count_;
@@ -99,6 +105,7 @@ void Exchange::send_rest() {
 }
 
 void Exchange::note_arrival(int message) {
+  log_.note(event_of(plan_.receives[message], false));
   arrived_[message].store(true, std::memory_order_release);
   --awaited_;
 }

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <vector>
 
+#include "base/timeline.hpp"
 #include "comm/communicator.hpp"
 #include "grid/plan.hpp"
 
@@ -24,7 +25,8 @@ class Exchange {
   [[nodiscard]] double* outgoing(int message) const { return outgoing_[message]; }
   [[nodiscard]] const double* incoming(int message) const { return incoming_[message]; }
 
-  void post_receives();
+  /// Begins a round of the exchange, whose messages go into `log`.
+  void post_receives(MessageLog log = {});
   /// Any thread may call this, once for each parcel that it has written.
   void note_packed_parcel(int message);
   [[nodiscard]] bool has_packed_message() const {
@@ -63,6 +65,7 @@ class Exchange {
   void rearm_sends();
 
   const Plan& plan_;
+  MessageLog log_;
   std::vector<double*> outgoing_;
   std::vector<const double*> incoming_;
   std::vector<MPI_Request> sends_;

@@ -14,6 +14,8 @@ class Layer {
   /// Collective. Rank r is in group r mod `groups`.
   Layer(const Communicator& ranks, int groups);
 
+  void log_to(MessageLog log) { transfers_.log_to(log); }
+
   /// The values must be left alone until `add_up` has returned.
   void start_send(std::span<const double> values, int group) {
     transfers_.start_send(values, first_rank_ + group);

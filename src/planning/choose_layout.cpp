@@ -106,6 +106,9 @@ Layout choose_layout(const Case& setup, int ranks, int threads) {
   const Tiling tiling = tiling_of(setup, tile);
   require_countable(setup, tiling, ranks);
   require_viewable_trace(setup, tiling, ranks);
+  if (const auto grid = setup.parallel.rank_grid) {
+    return {tiling, OwnerMap::blocks(tiling, {(*grid)[0], (*grid)[1]}), tile};
+  }
   if (setup.parallel.modes.decomposition == Decomposition::strips) {
     const OwnerMap strips = OwnerMap::strips(tiling, ranks);
     const bool needs_grid = setup.field.solver == FieldSolver::local && !strips.grid();

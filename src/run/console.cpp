@@ -39,7 +39,7 @@ void Console::say(std::string_view line) {
 void Console::warn(std::string_view line) {
   if (!is_root_) return;
   wipe();
-  std::cerr << "warning: " + std::string(line) + '\n';
+  std::cerr << "warning: " + warnings_.emplace_back(line) + '\n';
 }
 
 void Console::redraw(std::string_view line) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace vlasotile {
 
@@ -13,6 +15,8 @@ class Console {
   void say(std::string_view line);
   /// A line on standard error that begins with "warning: ".
   void warn(std::string_view line);
+  /// Those given so far, on the root rank.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// Whether `redraw` shows anything: not in a log, and not when quiet.
   [[nodiscard]] bool can_redraw() const { return verbose_ && on_terminal_; }
@@ -25,6 +29,7 @@ class Console {
   bool verbose_;
   bool on_terminal_;
   bool has_drawn_ = false;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace vlasotile

@@ -1,6 +1,5 @@
 #include "run/processors.hpp"
 
-#include <fmt/format.h>
 #include <omp.h>
 #include <sys/stat.h>
 
@@ -10,6 +9,7 @@
 
 #include "base/resource_limits.hpp"
 #include "run/blank_variables.hpp"
+#include "run/placement.hpp"
 
 namespace vlasotile {
 namespace {
@@ -65,16 +65,20 @@ int planned_thread_count(double points, int planned_ranks, const Communicator& r
   return thread_count(points, planned_ranks, processors / planned_ranks);
 }
 
-void choose_thread_count(double points, const Communicator& ranks, Console& console) {
+bool choose_thread_count(double points, const Communicator& ranks, Console& console) {
   const double share = processor_share(ranks);
   omp_set_num_threads(thread_count(points, ranks.size(), share));
   const double crowding = ranks.max(omp_get_max_threads() / share);
-  if (crowding > 1) {
-    console.warn(fmt::format(
-        "threads share a core ({:.2g} to each), which is slow; use fewer ranks or a lower "
-        "OMP_NUM_THREADS, or give each rank its cores with \"mpirun --map-by slot:PE=<threads>\"",
-        crowding));
-  }
+  if (crowding <= 1) return true;
+  console.warn(crowding_warning(crowding,
+                                "use fewer ranks or a lower OMP_NUM_THREADS, or give each rank its "
+                                "cores with \"mpirun --map-by slot:PE=<threads>\""));
+  return false;
+}
+
+void fit_to_machine(Case& setup, RunSettings& settings, const Communicator& ranks,
+                    Console& console) {
+  settings.expects_own_processors = choose_thread_count(grid_points(setup), ranks, console);
 }
 
 }  // namespace vlasotile

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "comm/communicator.hpp"
-#include "run/console.hpp"
+#include "run/run.hpp"
 
 namespace vlasotile {
 
@@ -26,8 +26,13 @@ namespace vlasotile {
 
 /// Collective. Unless OMP_NUM_THREADS is set, gives this rank one thread for each processor in its
 /// share of the node and of any CPU quota, but no more than a grid of `points` can keep busy or
-/// OMP_THREAD_LIMIT allows. Warns if threads share a processor.
-void choose_thread_count(double points, const Communicator& ranks, Console& console);
+/// OMP_THREAD_LIMIT allows. Warns, and returns false, if there are more threads than processors.
+bool choose_thread_count(double points, const Communicator& ranks, Console& console);
+
+/// Collective. What the program does before a run on the tiled solver: it chooses the thread count.
+/// bench/emulate does more.
+void fit_to_machine(Case& setup, RunSettings& settings, const Communicator& ranks,
+                    Console& console);
 
 /// Collective. The threads that `choose_thread_count` would give each of `planned_ranks` ranks on
 /// the processors of `ranks`. The automatic tile size, and so the traffic, depends on this count.

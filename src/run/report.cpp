@@ -30,13 +30,28 @@ std::string format_duration(double seconds) {
 
 std::string phase_table(const Outcome& outcome) {
   if (outcome.phases.empty() || outcome.steps_taken == 0) return {};
-  std::string table = fmt::format("  {:<18}{:>10}{:>10}{:>10}{:>8}\n", "seconds per thread", "min",
-                                  "mean", "max", "share");
+  std::string table = fmt::format("  {:<18}{:>10}{:>10}{:>10}{:>9}\n", "seconds per thread", "min",
+                                  "mean", "max", "of loop");
   for (const PhaseTimes& times : outcome.phases) {
-    table += fmt::format("  {:<18}{:>10.4f}{:>10.4f}{:>10.4f}{:>7.1f}%\n", name_of(times.phase),
+    table += fmt::format("  {:<18}{:>10.4f}{:>10.4f}{:>10.4f}{:>8.1f}%\n", name_of(times.phase),
                          times.min, times.mean, times.max, 100 * times.mean / outcome.loop_seconds);
   }
   return table;
+}
+
+/// The two lines of the shares, and the line of the whole run's times.
+std::string share_table(const Outcome& outcome) {
+  std::string names;
+  std::string values;
+  for (int share = 0; outcome.shares && share < share_count; ++share) {
+    const std::string_view name = name_of(static_cast<Share>(share));
+    names += fmt::format("  {}", name);
+    values += fmt::format("{:>{}.1f}%", 100 * (*outcome.shares)[share], name.size() + 1);
+  }
+  return (outcome.shares ? fmt::format("  shares{}\n        {}\n", names, values) : "") +
+         fmt::format("  set-up {}, loop {}, output {}\n", format_duration(outcome.setup_seconds),
+                     format_duration(outcome.loop_seconds),
+                     format_duration(outcome.output_seconds));
 }
 
 std::string solver_advice(const Case& setup, const Summary& summary) {
@@ -80,9 +95,9 @@ std::string closing_report(const Case& setup, const Summary& summary,
                            const std::filesystem::path& folder) {
   const Outcome& outcome = summary.outcome.value();
   return fmt::format(
-      "{}{}{} at t = {:g} after {}, {:.4g} million updates a second; results in {}{}",
-      phase_table(outcome), solver_advice(setup, summary), outcome.status,
-      setup.time.at(summary.steps), format_duration(outcome.loop_seconds),
+      "{}{}{}{} at t = {:g} after {}, {:.4g} million updates a second; results in {}{}",
+      phase_table(outcome), share_table(outcome), solver_advice(setup, summary), outcome.status,
+      setup.time.at(summary.steps), format_duration(outcome.total_seconds),
       updates_per_second(outcome, setup) / 1e6, folder.string(),
       outcome.status == "stopped" ? "; --restart goes on from there" : "");
 }

@@ -20,8 +20,8 @@ namespace vlasotile {
 [[nodiscard]] std::string nothing_to_do_report(const Case& setup, Step step,
                                                const std::filesystem::path& folder);
 
-/// What a run prints as it ends: the table of phases, whether the other field solver would pay, the
-/// speed and where the results are.
+/// What a run prints as it ends: the phases, shares and times, whether the other field solver would
+/// pay, the speed and where the results are.
 [[nodiscard]] std::string closing_report(const Case& setup, const Summary& summary,
                                          const std::filesystem::path& folder);
 

@@ -12,6 +12,7 @@
 #include "io/result_files.hpp"
 #include "io/trace_file.hpp"
 #include "run/checkpoints.hpp"
+#include "run/placement.hpp"
 #include "run/recorder.hpp"
 #include "run/report.hpp"
 #include "run/run_solver.hpp"
@@ -50,13 +51,16 @@ class Run {
         trace_is_due_(setup_.output.trace_steps.has_value()) {
     // The files that f came from are closed, so that they can be removed.
     restart.initial.f.clear();
+    if (settings.timeline_observer) solver_.tiled->timeline().observe(settings.timeline_observer);
   }
 
   RunEnd execute() {
     console_.say(
         opening_report(setup_, describe_solver(solver_, setup_, ranks_.size()), first_step_));
+    const bool has_own_processors = settings_.expects_own_processors && check_binding();
     try {
       step_until_end_or_stop();
+      const Stopwatch writing(output_seconds_);
       recorder_.end_at(stepper_.step());
       recorder_.finish();
     } catch (const ResumableError& error) {
@@ -74,6 +78,7 @@ class Run {
       close_after_failure();
       throw RunError(out_of_memory);
     }
+    if (has_own_processors) check_where_threads_ran();
     const bool finished = stepper_.step() == setup_.time.steps;
     // "stopped" promises a checkpoint.
     const char* const unfinished = setup_.checkpoint.enabled ? "stopped" : "failed";
@@ -83,7 +88,38 @@ class Run {
   }
 
  private:
+  /// Warns, and returns false, if the threads are bound so that some must share a processor.
+  bool check_binding() {
+    const int threads = solver_.tiled->timeline().threads();
+    const double crowding = worst_crowding(allowed_processors_of_team(threads), ranks_);
+    if (crowding <= 1) return true;
+    console_.warn(crowding_warning(
+        crowding,
+        "they are bound to the same processors; set OMP_PLACES=cores and OMP_PROC_BIND=close, and "
+        "give each rank cores of its own"));
+    return false;
+  }
+
+  /// Threads that may move can still be kept together by the system. In a short run, or for threads
+  /// that mostly sleep, that may be chance.
+  void check_where_threads_ran() {
+    const bool is_long = loop_seconds_ >= 1 && stepper_.step() - first_step_ >= 50;
+    const double crowding = worst_crowding(
+        is_long ? processors_seen(solver_, loop_seconds_ / 2) : std::vector<ProcessorSet>(),
+        ranks_);
+    if (crowding <= 1) return;
+    console_.warn(crowding_warning(crowding,
+                                   "the system kept them together throughout; end other work on "
+                                   "the machine, or bind them with OMP_PROC_BIND=close"));
+  }
+
+  void record() {
+    const Stopwatch writing(output_seconds_);
+    recorder_.record(stepper_);
+  }
+
   void save() {
+    const Stopwatch writing(output_seconds_);
     recorder_.flush();
     checkpoints_.save(stepper_, recorder_);
   }
@@ -108,7 +144,7 @@ class Run {
     stepper_.advance_to(first_step_, listener);
     for (;;) {
       const Step step = stepper_.step();
-      recorder_.record(stepper_);
+      record();
       Need need = checkpoints_.agreed_need(step);
       // Each submission takes a step at least, so that a job which resubmits itself ends.
       if (step == first_step_) need = Need::none;
@@ -138,6 +174,7 @@ class Run {
   }
 
   void write_trace_so_far() {
+    const Stopwatch writing(output_seconds_);
     trace_is_due_ = false;
     StepRange steps = setup_.output.trace_steps.value();
     steps.last = std::min(steps.last, stepper_.step());
@@ -148,24 +185,21 @@ class Run {
   }
 
   void advance_timed(Step target, const StepListener& listener) {
-    using Clock = std::chrono::steady_clock;
-    const Clock::time_point start = Clock::now();
-    const auto count_time = [&] {
-      loop_seconds_ += std::chrono::duration<double>(Clock::now() - start).count();
-    };
-    try {
-      stepper_.advance_to(target, listener,
-                          [&] { return checkpoints_.own_need() != Checkpoints::Need::none; });
-    } catch (const RunError&) {
-      count_time();
-      throw;
-    }
-    count_time();
+    const Stopwatch stepping(loop_seconds_);
+    stepper_.advance_to(target, listener,
+                        [&] { return checkpoints_.own_need() != Checkpoints::Need::none; });
   }
 
   Summary write_summary(const std::string& status) {
-    Summary summary =
-        summarise(solver_, {status, stepper_.step() - first_step_, loop_seconds_}, setup_, ranks_);
+    const std::chrono::duration<double> so_far =
+        std::chrono::steady_clock::now() - settings_.started;
+    const Outcome own{status,
+                      stepper_.step() - first_step_,
+                      loop_seconds_,
+                      output_seconds_,
+                      so_far.count() / static_cast<double>(clock_slowdown),
+                      console_.warnings()};
+    Summary summary = summarise(solver_, own, setup_, ranks_);
     recorder_.in_own_folder([&] {
       write_file_atomically(settings_.folder / result_name::summary, to_json(summary, setup_));
     });
@@ -184,6 +218,7 @@ class Run {
   PhysicsWarnings warnings_;
   bool trace_is_due_;
   double loop_seconds_ = 0;
+  double output_seconds_ = 0;
 };
 
 }  // namespace

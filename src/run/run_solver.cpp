@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <new>
+#include <numeric>
 #include <utility>
 
 #include "base/choices.hpp"
@@ -62,7 +63,31 @@ RunSolver checked_tiled_solver(const Case& setup, const InitialCondition& initia
   return {std::move(tiled), view, simd};
 }
 
+/// Collective.
+ByShare<double> shares_of(TiledSolver& solver, double loop_seconds, const Communicator& ranks) {
+  ByShare<double> shares = solver.settle_shares();
+  ranks.sum_in_place(shares);
+  for (double& share : shares) share = std::max(0.0, share / ranks.size() / loop_seconds);
+  shares.of(Share::other) = std::max(0.0, 1 - std::reduce(shares.begin(), shares.end()));
+  return shares;
+}
+
 }  // namespace
+
+std::vector<ProcessorSet> processors_seen(const RunSolver& solver, double least_busy_seconds) {
+  if (solver.tiled == nullptr) {
+    std::vector<ProcessorSet> of_thread(1);
+    add_present_processor(of_thread.front());
+    return of_thread;
+  }
+  const Timeline& timeline = solver.tiled->timeline();
+  std::vector<ProcessorSet> of_threads(timeline.threads());
+  for (int thread = 0; thread < timeline.threads(); ++thread) {
+    if (seconds_of(timeline.spent_by(thread)) < least_busy_seconds) continue;
+    of_threads[thread] = timeline.processors(thread);
+  }
+  return of_threads;
+}
 
 RunSolver make_solver(const Case& setup, const InitialCondition& initial, bool use_reference,
                       const Communicator& ranks, Console& console) {
@@ -82,7 +107,7 @@ RunSolver make_solver(const Case& setup, const InitialCondition& initial, bool u
   for (int species = 0; !initial.saved && species < std::ssize(health); ++species) {
     require_squarable(setup, species, health[species].initial.largest_value);
   }
-  solver.setup_seconds = 1e-9 * static_cast<double>(clock_now() - began);
+  solver.setup_seconds = seconds_of(clock_now() - began);
   return solver;
 }
 
@@ -115,15 +140,20 @@ Summary summarise(const RunSolver& solver, Outcome outcome, const Case& setup,
     const std::uint64_t copied_bytes = sizeof(double) * solver.tiled->advector().copied_values();
     outcome.copied_bytes_per_step =
         ranks.sum(copied_bytes) / std::max<Step>(outcome.steps_taken, 1);
-    outcome.serial_solve_seconds = ranks.min(
-        1e-9 * static_cast<double>(solver.tiled->timeline().spent_in(Activity::solve_field)));
+    outcome.serial_solve_seconds =
+        ranks.min(seconds_of(solver.tiled->timeline().spent_in(Activity::solve_field)));
     const auto seconds = solver.tiled->timeline().phase_seconds(outcome.loop_seconds);
     for (int phase = 0; phase < phase_count; ++phase) {
       outcome.phases.push_back({static_cast<Phase>(phase), ranks.min(seconds[phase]),
                                 ranks.sum(seconds[phase]) / ranks.size(),
                                 ranks.max(seconds[phase])});
     }
+    if (outcome.steps_taken > 0)
+      outcome.shares = shares_of(*solver.tiled, outcome.loop_seconds, ranks);
   }
+  outcome.provenance = gather_provenance(processors_seen(solver), ranks);
+  outcome.output_seconds = ranks.max(outcome.output_seconds);
+  outcome.total_seconds = ranks.max(outcome.total_seconds);
   outcome.setup_seconds = ranks.max(solver.setup_seconds);
   outcome.peak_memory_bytes = ranks.sum(static_cast<std::uint64_t>(peak_resident_bytes()));
   summary.outcome = std::move(outcome);

@@ -27,7 +27,11 @@ struct RunSolver {
 /// One line on the ranks, threads, variant and tiles.
 [[nodiscard]] std::string describe_solver(const RunSolver& solver, const Case& setup, int ranks);
 
-/// Collective. Adds the checksum, the phases, the set-up time and the memory to `outcome`.
+/// Where each of this rank's threads has been seen to work; nowhere, if it has been less busy.
+[[nodiscard]] std::vector<ProcessorSet> processors_seen(const RunSolver& solver,
+                                                        double least_busy_seconds = 0);
+
+/// Collective. Takes the slowest rank's times in `outcome`, and adds all that the solver knows.
 [[nodiscard]] Summary summarise(const RunSolver& solver, Outcome outcome, const Case& setup,
                                 const Communicator& ranks);
 

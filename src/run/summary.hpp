@@ -8,6 +8,7 @@
 
 #include "base/timeline.hpp"
 #include "case/case.hpp"
+#include "run/provenance.hpp"
 
 namespace vlasotile {
 
@@ -36,8 +37,13 @@ struct Outcome {
   /// Steps of this submission alone, without those before a restart.
   Step steps_taken = 0;
   double loop_seconds = 0;
+  double output_seconds = 0;
+  double total_seconds = 0;
+  std::vector<std::string> warnings = {};
   std::uint64_t checksum = 0;
   std::vector<PhaseTimes> phases = {};
+  /// They add up to 1. Empty for the reference solver, and if no step was taken.
+  std::optional<ByShare<double>> shares = {};
   double setup_seconds = 0;
   /// The time of the part of the field solve that no threads share, on the quickest rank.
   double serial_solve_seconds = 0;
@@ -45,6 +51,8 @@ struct Outcome {
   std::uint64_t peak_memory_bytes = 0;
   /// The ghost copies within a rank, summed over the ranks, as a mean over the steps taken.
   std::optional<std::uint64_t> copied_bytes_per_step = {};
+  /// On the root rank.
+  Provenance provenance = {};
 };
 
 /// The content of summary.json.
@@ -72,6 +80,5 @@ struct RunEnd {
 
 /// Grid points times steps taken, over the loop's seconds; 0 if no step was taken.
 [[nodiscard]] double updates_per_second(const Outcome& outcome, const Case& setup);
-[[nodiscard]] std::string_view version();
 
 }  // namespace vlasotile

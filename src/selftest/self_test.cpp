@@ -3,11 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <omp.h>
-#include <sched.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cstdlib>
 #include <future>
@@ -15,8 +12,8 @@
 #include <thread>
 
 #include "base/errors.hpp"
-#include "base/threads.hpp"
 #include "kernels/dispatch.hpp"
+#include "run/placement.hpp"
 #include "selftest/checks.hpp"
 #include "solver/tiled_solver.hpp"
 #include "variants/requirements.hpp"
@@ -54,29 +51,12 @@ class Watchdog {
   std::thread thread_;
 };
 
-/// Such as "0-3,8".
-std::string processors_of_this_thread() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return "unknown";
-  std::vector<std::string> runs;
-  for (int first = 0; first < CPU_SETSIZE; ++first) {
-    if (!CPU_ISSET(first, &allowed)) continue;
-    int last = first;
-    while (last + 1 < CPU_SETSIZE && CPU_ISSET(last + 1, &allowed)) ++last;
-    runs.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
-    first = last;
-  }
-  return fmt::format("{}", fmt::join(runs, ","));
-}
-
 std::string line_of_rank(int rank) {
   const int threads = omp_get_max_threads();
-  std::vector<std::string> places(threads);
-  parallel_for(threads, threads,
-               [&](int item, int) { places[item] = processors_of_this_thread(); });
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  const std::string start = fmt::format("rank {} on {}: ", rank, host.data());
+  std::vector<std::string> places;
+  for (const ProcessorSet& set : allowed_processors_of_team(threads))
+    places.push_back(describe(set));
+  const std::string start = fmt::format("rank {} on {}: ", rank, host_name());
   if (threads == 1) return start + "1 thread on processors " + places.front();
   if (std::ranges::count(places, places.front()) == threads) {
     return start + fmt::format("{} threads share processors {}", threads, places.front());

@@ -77,13 +77,16 @@ void FieldSolve::start_charge_halo() {
 }
 
 Agreement FieldSolve::share_charge(StageIndex stage, MomentSet wanted,
-                                   std::span<GroupSum* const> riders) {
+                                   std::span<GroupSum* const> riders, MessageLog log) {
   const FlushDenormals mode;
+  reduction_.layer().log_to(log);
   start_charge_halo();
   const std::span<GroupSum* const> summaries = forces_.summaries(stage);
   riders_.assign(summaries.begin(), summaries.end());
   riders_.insert(riders_.end(), riders.begin(), riders.end());
-  return reduction_.share(wanted, riders_);
+  const Agreement agreed = reduction_.share(wanted, riders_);
+  reduction_.layer().log_to({});
+  return agreed;
 }
 
 void FieldSolve::solve_from_moments(StageIndex stage) {

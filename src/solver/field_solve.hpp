@@ -34,7 +34,7 @@ class FieldSolve {
   void find_charge(MomentSet wanted, Part part);
   /// Collective, and only if the columns are spread. `riders` are added up in the same messages.
   [[nodiscard]] Agreement share_charge(StageIndex stage, MomentSet wanted,
-                                       std::span<GroupSum* const> riders);
+                                       std::span<GroupSum* const> riders, MessageLog log);
 
   /// Collective. Goes from moments that are complete to the accelerations, on one thread. Throws
   /// RunError alike on every rank.

@@ -15,6 +15,16 @@ Span::Span(const Request& request, Integrator& integrator, Halo& halo, Timeline&
       timeline_(timeline),
       end_(request.last) {
   timeline.enter_stage(request.first);
+  timeline.ledger().resume();
+}
+
+void Span::close() {
+  Exchange& exchange = halo_.of(end()).exchange();
+  std::optional<Timeline::Scope> waiting;
+  if (exchange.is_in_flight()) waiting.emplace(timeline_, Activity::wait_receives, end());
+  exchange.finish();
+  waiting.reset();
+  timeline_.ledger().pause();
 }
 
 int Span::tile_count() const { return integrator_.f().tiles().count(); }
@@ -24,14 +34,19 @@ std::any& Span::kept_object() { return halo_.kept_with_plans(); }
 
 bool Stage::is_first() const { return index_ == span_->request_.first; }
 bool Stage::needs_pieces() const { return index_ < span_->request_.last; }
+bool Stage::has_messages() const { return !plan().sends.empty() || !plan().receives.empty(); }
 bool Stage::runs() const { return index_ < span_->end(); }
 
 const TileGroups& Stage::groups() const { return span_->halo_.groups(index_); }
 StageHalo& Stage::halo() const { return span_->halo_.of(index_); }
 const Plan& Stage::plan() const { return halo().plan(); }
 
-Timeline::Scope Stage::timed(Activity activity, TileId tile) const {
-  return {span_->timeline_, activity, index_, tile};
+Timeline::Scope Stage::timed(Activity activity, TileId tile, Delays delays) const {
+  return {span_->timeline_, activity, index_, tile, delays};
+}
+
+Timeline::Scope Stage::timed(Activity activity, Part part) const {
+  return timed(activity, TraceEvent::no_tile, part.is_first() ? Delays::team : Delays::own_thread);
 }
 
 void Stage::prepare() const {
@@ -65,7 +80,7 @@ void Stage::reduce() const {
 void Stage::merge_sums(Part part) const {
   if (is_first()) return;
   span_->timeline_.enter_stage(index_);
-  const auto scope = timed(Activity::merge_sums);
+  const auto scope = timed(Activity::merge_sums, part);
   span_->integrator_.field().merge_sums(wanted_moments(), part);
 }
 
@@ -78,7 +93,7 @@ void Stage::start_reduction() const {
 void Stage::evaluate_drive(Part part) const {
   Forces& forces = span_->integrator_.field().forces();
   if (is_first() || !forces.is_driven()) return;
-  const auto scope = timed(Activity::evaluate_drive);
+  const auto scope = timed(Activity::evaluate_drive, part);
   forces.evaluate_drive(index_, part);
 }
 
@@ -91,7 +106,7 @@ void Stage::finish_reduction() const {
 void Stage::find_charge(Part part) const {
   FieldSolve& field = span_->integrator_.field();
   if (is_first() || field.merge_finds_charge()) return;
-  const auto scope = timed(Activity::find_charge);
+  const auto scope = timed(Activity::find_charge, part);
   field.find_charge(wanted_moments(), part);
 }
 
@@ -100,11 +115,14 @@ void Stage::share_charge() const {
   if (is_first() || !integrator.field().spread()) return;
   const auto scope = timed(Activity::share_charge);
   span_->outcome_.agreed = integrator.field().share_charge(
-      index_, wanted_moments(), integrator.accounts().take_partial_sums());
+      index_, wanted_moments(), integrator.accounts().take_partial_sums(),
+      {&span_->timeline_, index_});
 }
 
 void Stage::solve_field() const {
-  if (is_first() || span_->outcome_.agreed.scales_missed) return;
+  if (is_first()) return;
+  span_->timeline_.ledger().end_round();
+  if (span_->outcome_.agreed.scales_missed) return;
   const auto scope = timed(Activity::solve_field);
   span_->outcome_.field_error.attempt([&] { span_->integrator_.field().forces().solve(index_); });
 }
@@ -120,7 +138,7 @@ bool Stage::prepare_advection(Part part) const {
   if (is_first() || outcome.agreed.scales_missed || outcome.field_error.occurred()) {
     return span_->kicks_countdown_.finishes_last(part);
   }
-  const auto scope = timed(Activity::prepare_advection);
+  const auto scope = timed(Activity::prepare_advection, part);
   Integrator& integrator = span_->integrator_;
   // The outputs need the accelerations even of a stage that does not run.
   integrator.field().forces().find_accelerations(part);
@@ -139,7 +157,7 @@ void Stage::decide() const {
 }
 
 void Stage::record_diagnostics(Part part) const {
-  const auto scope = timed(Activity::diagnostics);
+  const auto scope = timed(Activity::diagnostics, part);
   span_->integrator_.accounts().record(index_, part,
                                        {span_->request_.listener, span_->outcome_.report_error});
 }
@@ -158,9 +176,9 @@ void Stage::copy_local_pieces(TileId tile) const {
 }
 
 void Stage::post_receives() const {
-  if (!needs_pieces()) return;
+  if (!needs_pieces() || !has_messages()) return;
   const auto scope = timed(Activity::post_receives);
-  halo().exchange().post_receives();
+  halo().exchange().post_receives({&span_->timeline_, index_});
 }
 
 bool Stage::send(int message) const {
@@ -179,7 +197,7 @@ void Stage::send_packed() const {
 }
 
 void Stage::send_all() const {
-  if (!needs_pieces()) return;
+  if (!needs_pieces() || !has_messages()) return;
   const auto scope = timed(Activity::send);
   halo().exchange().send_rest();
 }
@@ -188,7 +206,7 @@ bool Stage::poll() const { return halo().exchange().poll(); }
 
 void Stage::advance_messages() const {
   if (!halo().exchange().is_in_flight()) return;
-  const auto scope = timed(Activity::poll);
+  const auto scope = timed(Activity::poll, TraceEvent::no_tile, Delays::own_thread);
   poll();
 }
 
@@ -207,11 +225,13 @@ void Stage::wait_for_pieces(TileId tile) const {
 }
 
 void Stage::wait_for_receives() const {
+  if (!has_messages()) return;
   const auto scope = timed(Activity::wait_receives);
   halo().exchange().wait_for_receives();
 }
 
 void Stage::wait_for_sends() const {
+  if (!has_messages()) return;
   const auto scope = timed(Activity::wait_sends);
   halo().exchange().wait_for_sends();
 }

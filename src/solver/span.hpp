@@ -116,12 +116,14 @@ class Stage {
   void advect_border(TileId tile) const;
 
   /// Books the time of a scope to `activity`, except for the verbs called within it.
-  [[nodiscard]] Timeline::Scope timed(Activity activity, TileId tile = TraceEvent::no_tile) const;
+  [[nodiscard]] Timeline::Scope timed(Activity activity, TileId tile = TraceEvent::no_tile,
+                                      Delays delays = Delays::team) const;
 
  private:
   friend class Span;
   Stage(Span& span, StageIndex index) : span_(&span), index_(index) {}
 
+  [[nodiscard]] Timeline::Scope timed(Activity activity, Part part) const;
   [[nodiscard]] StageHalo& halo() const;
   [[nodiscard]] bool is_first() const;
   [[nodiscard]] MomentSet wanted_moments() const;
@@ -130,6 +132,7 @@ class Stage {
   [[nodiscard]] bool may_run() const;
   /// False for the span's last stage, which is known beforehand not to run.
   [[nodiscard]] bool needs_pieces() const;
+  [[nodiscard]] bool has_messages() const;
 
   Span* span_;
   StageIndex index_;
@@ -185,7 +188,9 @@ class Span {
     return std::any_cast<decltype(make())&>(kept);
   }
 
-  /// For the solver, once the variant has returned: the stage that did not run, and why.
+  /// For the solver, once the variant has returned. Collective; completes the messages in flight.
+  void close();
+  /// The stage that did not run, and why.
   [[nodiscard]] StageIndex end() const { return end_.load(std::memory_order_relaxed); }
   [[nodiscard]] const Outcome& outcome() const { return outcome_; }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/threads.hpp"
@@ -19,7 +20,8 @@ TiledSolver::TiledSolver(Case setup, const Communicator& ranks, Schedule schedul
       shares_(work_shares(setup_, layout_, ranks.rank(), resources_.threads)),
       timeline_(resources_.threads),
       integrator_(setup_, start, layout_, resources_),
-      stage_(integrator_.stages().first_of(start.step())) {
+      stage_(integrator_.stages().first_of(start.step())),
+      shares_settled_at_(stage_) {
   if (const std::optional<StepRange> traced = setup_.output.trace_steps) {
     const StageSequence& stages = integrator_.stages();
     timeline_.plan_trace(stages.first_of(traced->first - 1), stages.first_of(traced->last),
@@ -55,15 +57,25 @@ void TiledSolver::advance_to(Step last, const StepListener& listener,
   const StageIndex last_stage = integrator_.stages().first_of(last);
   conclude({}, listener);
   while (stage_ < last_stage) {
+    if (stage_ - shares_settled_at_ >= ShareLedger::most_rounds / 2) settle_shares();
+    const StageIndex room = ShareLedger::most_rounds - (stage_ - shares_settled_at_);
+    const StageIndex end = std::min(last_stage, timeline_.latest_end_of_span(stage_, room));
     Halo& halo = prepare_first_stage();
-    Span span({stage_, last_stage, setup_.parallel.options, shares_, listener, wants_pause},
-              integrator_, halo, timeline_);
+    Span span({stage_, end, setup_.parallel.options, shares_, listener, wants_pause}, integrator_,
+              halo, timeline_);
     schedule_(span);
+    span.close();
     stage_ = span.end();
-    halo.of(stage_).exchange().finish();
     conclude(span.outcome(), listener);
     if (span.outcome().agreed.stop) return;
   }
+}
+
+const ByShare<double>& TiledSolver::settle_shares() {
+  timeline_.ledger().settle(
+      [&](std::span<double> values) { resources_.ranks.min_in_place(values); });
+  shares_settled_at_ = stage_;
+  return timeline_.ledger().seconds();
 }
 
 Layout agreed_layout(const Case& setup, const Communicator& ranks) {

@@ -33,6 +33,8 @@ class TiledSolver final : public Stepper {
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] Advector& advector() { return integrator_.advector(); }
   [[nodiscard]] Timeline& timeline() { return timeline_; }
+  /// Collective. Returns this rank's seconds in each share so far; see `ShareLedger::seconds`.
+  const ByShare<double>& settle_shares();
 
  private:
   /// Collective. Prepares the next stage, and returns a halo that covers its kicks.
@@ -50,6 +52,7 @@ class TiledSolver final : public Stepper {
   Integrator integrator_;
   /// The next stage to run. Its field is solved.
   StageIndex stage_;
+  StageIndex shares_settled_at_;
 };
 
 /// Collective. The layout that a solver made now would have. Throws InputError on every rank.

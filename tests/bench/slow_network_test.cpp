@@ -46,11 +46,23 @@ class Ring : public testing::Test {
     EXPECT_GE(now() - in[tag].back(), latency + 0.01 * (tag + 1));
   }
 
+  double created = now();
   std::array<double, values> out{};
   std::array<std::array<double, values>, 2> in{};
   std::array<MPI_Request, 2> sends{};
   std::array<MPI_Request, 2> receives{};
 };
+
+/// With no latency, but 10 ms to start a message and 30 ms to take one in.
+using CostlyRing = Ring;
+
+TEST_F(CostlyRing, TheWaitForTheLastMessagePaysForBoth) {
+  // A delay that ends late shortens the next, so only their sums are certain.
+  EXPECT_GE(now() - created, 4 * 0.01);
+  MPI_Wait(&receives[1], MPI_STATUS_IGNORE);
+  EXPECT_GE(now() - created, 4 * 0.01 + 2 * 0.03);
+  MPI_Wait(receives.data(), MPI_STATUS_IGNORE);
+}
 
 TEST_F(Ring, AWaitEndsAfterTheLatencyAndTheBytesOfEveryEarlierMessage) {
   MPI_Wait(receives.data(), MPI_STATUS_IGNORE);

@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import h5py
@@ -81,6 +82,7 @@ def refusal(*arguments, ranks=1, **options):
     return message
 
 
+@cache
 def runnable_variants():
     """Those listed, but for any that this OpenMP runtime cannot run on one thread."""
     listed = [line.split()[0] for line in run("--list-variants").stdout.splitlines()]

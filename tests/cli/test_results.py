@@ -34,6 +34,8 @@ def test_the_manual_lists_the_keys_and_phases_of_the_summary(finished):
 
     assert first_column("key") == set(finished.summary)
     assert first_column("phase") == set(finished.summary["phases"])
+    assert first_column("share") == set(finished.summary["shares"])
+    assert first_column("entry") == set(finished.summary["provenance"])
 
 
 def test_three_ranks_of_two_threads_write_the_same_bits(case, finished):

@@ -3,12 +3,27 @@
 import json
 import os
 import re
+import socket
 from collections import Counter, defaultdict
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
+from itertools import product
+from operator import itemgetter
 from types import SimpleNamespace
 
 import pytest
-from launch import CONFIGS, messages, refusal, run, summary_of
+from launch import (
+    CONFIGS,
+    ROOT,
+    messages,
+    refusal,
+    run,
+    runnable_variants,
+    summary_of,
+    warnings_about,
+)
+
+from vlasotile._read.summary import SHARES
 
 VARIANTS = ["persistent", "blocking-forloop", "task-last"]
 RANKS, THREADS = 3, 2
@@ -39,9 +54,12 @@ def traced(request, case, tmp_path_factory):
 
 def test_a_trace_names_its_steps_and_a_row_for_each_thread_of_each_rank(traced):
     about = {"variant": traced.summary["variant"], "first_step": STEPS[0], "last_step": STEPS[-1]}
-    assert traced.trace["otherData"] == about
-    metadata = [event for event in traced.trace["traceEvents"] if event["ph"] != "X"]
-    assert {event["ph"] for event in metadata} == {"M"}
+    ends = traced.trace["otherData"]["ends"]
+    assert traced.trace["otherData"] == about | {"ends": ends}
+    borders = [event for event in traced.work if event["cat"] == "advection"]
+    assert all(end_of(event) <= ends[event["pid"]] for event in borders)
+    assert {event["ph"] for event in traced.trace["traceEvents"]} == {"M", "X", "s", "i", "f"}
+    metadata = [event for event in traced.trace["traceEvents"] if event["ph"] == "M"]
     ranks = [event for event in metadata if event["name"] == "process_name"]
     assert [event["args"]["name"] for event in ranks] == [f"rank {rank}" for rank in range(RANKS)]
     rows = {
@@ -78,6 +96,50 @@ def test_the_events_of_a_thread_are_in_order_and_nest(traced):
         parents.append(event)
 
 
+def messages_of(trace, name):
+    """Pairs of the send and the arrival, each of which must lie within some work of its thread."""
+    ends, work = defaultdict(list), defaultdict(list)
+    for event in trace["traceEvents"]:
+        if event["ph"] == "X":
+            work[event["pid"], event["tid"]].append(event)
+        elif event["name"] == name:
+            ends[event["id"]].append(event)
+            around = work[event["pid"], event["tid"]]
+            assert any(of["ts"] <= event["ts"] <= end_of(of) for of in around)
+    place_of = itemgetter("pid", "tid", "ts")
+    instants = {place_of(event) for event in trace["traceEvents"] if event["ph"] == "i"}
+    for send, arrival in ends.values():
+        assert place_of(arrival) in instants
+        assert (send["ph"], arrival["ph"], arrival["bp"]) == ("s", "f", "e")
+        assert send["args"] == arrival["args"]
+        assert send["pid"] != arrival["pid"]
+        assert send["ts"] <= arrival["ts"]
+    return list(ends.values())
+
+
+@pytest.mark.parametrize("variant", ["persistent", "task-last", "bsp", "task-detach"])
+def test_each_message_is_a_flow_from_its_send_to_its_arrival(case, tmp_path, variant):
+    if variant not in runnable_variants():
+        pytest.skip("this OpenMP runtime refuses the variant")
+    keys = [f"parallel.variant={variant}", "parallel.tile=[10,15]", "output.trace_steps=[9,10]"]
+    run(case, *keys, "-o", tmp_path, ranks=RANKS, environment=TWO_THREADS)
+    sends = [send for send, _ in messages_of(read_trace(tmp_path), "halo")]
+    counts, sizes = Counter(), Counter()
+    for send in (send for send in sends if send["args"]["step"] == 10):
+        counts[send["pid"]] += 1
+        sizes[send["pid"]] += send["args"]["bytes"]
+    summary = summary_of(tmp_path)
+    assert max(counts.values()) == summary["messages_per_step"]
+    assert max(sizes.values()) == summary["bytes_per_step"]
+
+
+def test_the_local_field_solvers_messages_are_flows_too(case, tmp_path):
+    keys = ["field.solver=local", "space.points=256", "species.electrons.v_points=16"]
+    run(case, *keys, "parallel.tile=[32,16]", "output.trace_steps=[3,4]", "-o", tmp_path, ranks=2)
+    flows = messages_of(read_trace(tmp_path), "charge")
+    assert {(send["pid"], send["args"]["step"]) for send, _ in flows} == {*product([0, 1], [3, 4])}
+
+
 def test_no_rank_leaves_a_reduction_before_all_have_entered(traced):
     for step in STEPS:
         reductions = [
@@ -102,6 +164,45 @@ def test_the_phases_add_up_to_the_slowest_ranks_loop_and_close_the_run_as_a_tabl
         *seconds, percent = cells.split()
         assert seconds == [f"{phases[name][key]:.4f}" for key in ("min", "mean", "max")]
         assert float(percent) == pytest.approx(100 * phases[name]["mean"] / loop_seconds, abs=0.051)
+
+
+def test_the_shares_add_up_to_one_and_close_the_run_with_its_times(traced):
+    summary, shares = traced.summary, traced.summary["shares"]
+    assert sum(shares.values()) == pytest.approx(1, rel=1e-12)
+    assert min(shares.values()) >= 0
+    on_tiles = sum(summary["phases"][name]["mean"] for name in ("advection", "packing"))
+    assert shares["compute"] == pytest.approx(on_tiles / summary["loop_seconds"], rel=1e-9)
+    names, cells = re.search(r"^  shares(.*)\n(.*)", traced.printed.stdout, re.M).groups()
+    assert names.split() == list(shares) == list(SHARES)
+    assert cells.split() == [f"{share:.1%}" for share in shares.values()]
+
+    parts = [summary[f"{name}_seconds"] for name in ("setup", "loop", "output")]
+    assert min(parts) > 0
+    assert max(parts) < summary["total_seconds"]
+    printed = float(re.search(r"after ([\d.]+) s", traced.printed.stdout)[1])
+    assert printed == pytest.approx(summary["total_seconds"], rel=0.06)
+
+
+def test_the_provenance_says_what_ran_where_and_when(traced):
+    about = traced.summary["provenance"]
+    info = dict(re.findall(r"^(.{16}) (.*)", run("--info").stdout, re.M))
+    assert list(about["info"]) == [name.strip() for name in info]
+    assert about["info"]["compiler"] == info["compiler".ljust(16)]
+    if (ROOT / ".git").exists():
+        assert re.fullmatch(r"[0-9a-f]{40,}(-dirty)?", about["commit"])
+    date = datetime.strptime(about["date"], "%Y-%m-%dT%H:%M:%S%z")
+    assert abs(date - datetime.now(timezone.utc)) < timedelta(hours=1)
+    assert about["hosts"] == [socket.gethostname()]
+    assert about["cpu_model"]
+    assert TWO_THREADS.items() <= about["variables"].items()
+    assert "PATH" not in about["variables"]
+    assert [len(rank["threads"]) for rank in about["processors"]] == RANKS * [THREADS]
+    assert traced.summary["warnings"] == [line[9:] for line in messages(traced.printed, "warning")]
+
+
+def test_a_variable_that_is_not_utf8_still_gives_a_summary(case, tmp_path):
+    run(case, "-o", tmp_path, environment={"GOMP_NOTE": os.fsdecode(b"caf\xe9")})
+    assert summary_of(tmp_path)["provenance"]["variables"]["GOMP_NOTE"] == "caf\ufffd"
 
 
 def test_the_closing_table_recommends_the_local_field_solver_only_where_it_pays(case, finished):
@@ -187,3 +288,15 @@ def test_bound_threads_get_a_processor_each(case, variant):
     places = re.findall(r"bound to \D*(\d+)}?$", done.stdout + done.stderr, re.MULTILINE)
     assert len(set(places)) == 2
     assert "share a core" not in done.stderr
+    [rank] = summary_of("output/wave")["provenance"]["processors"]
+    assert set(rank["threads"]) - {"unknown"} <= set(places)
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two processors")
+def test_threads_that_are_bound_to_one_processor_get_one_warning(case):
+    binding = {"OMP_PLACES": "threads", "OMP_PROC_BIND": "master"}
+    done = run(case, "parallel.tile=[10,15]", environment=TWO_THREADS | binding)
+    [warning] = warnings_about("threads share a core (2 to each)", done)
+    assert "OMP_PROC_BIND" in warning
+    [rank] = summary_of("output/wave")["provenance"]["processors"]
+    assert len(set(rank["threads"]) - {"unknown"}) == 1

@@ -6,7 +6,7 @@ target_link_libraries(watched_run PUBLIC vlasotile_trial OpenMP::OpenMP_CXX)
 vlasotile_test(variants
   SOURCES
     clock_offset_test.cpp every_variant_test.cpp pereira_test.cpp persistent_test.cpp
-    preissl_test.cpp richard_test.cpp schulz_test.cpp task_runtime_test.cpp
+    preissl_test.cpp richard_test.cpp schulz_test.cpp shares_test.cpp task_runtime_test.cpp
   LIBRARIES watched_run RANKS 2)
 vlasotile_add_test(variants.without_priorities ENVIRONMENT OMP_MAX_TASK_PRIORITY=0 COMMAND
   ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_variants>

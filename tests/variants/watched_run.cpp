@@ -96,7 +96,7 @@ Watched run_watched(const Watch& watch, std::function<void(const Advection&)> be
     const HookedMpi hooked(watch.mpi);
     solver.advance_to(watch.steps, [](Step, const Diagnostics*) {});
   }
-  Watched result{{}, solver.advector().fit_halo().plans().plans.front()};
+  Watched result{{}, solver.advector().fit_halo().plans().plans.front(), solver.settle_shares()};
   for (int thread = 0; thread < watch.threads; ++thread) {
     for (const TraceEvent& event : solver.timeline().events(thread)) {
       result.events.push_back({event, thread});

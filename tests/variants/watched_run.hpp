@@ -23,6 +23,7 @@ struct Watched {
   /// By their beginning.
   std::vector<Event> events;
   Plan plan;
+  ByShare<double> seconds;
 
   [[nodiscard]] std::vector<Event> of(Activity activity) const;
   [[nodiscard]] std::vector<Event> of(Activity activity, StageIndex stage) const;

@@ -11,15 +11,9 @@ from speed.goals import Goals
 from speed.jobs import Ceiling, Job, Runner, WrongResultError
 from speed.roofline import draw_roofline
 from speed.rounds import FEWEST_ROUNDS, measure
-from vlasotile._command import fail
+from vlasotile._command import fail, positive_count
 from vlasotile._errors import InputError
 from vlasotile._launch import LaunchError
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise argparse.ArgumentTypeError(f"needs a positive whole number, not {text!r}")
-    return int(text)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -29,15 +23,19 @@ def _parser() -> argparse.ArgumentParser:
     length = parser.add_mutually_exclusive_group()
     length.add_argument(
         "--seconds",
-        type=_positive,
+        type=positive_count,
         default=30,
         metavar="S",
         help="repeat a row until its interval is narrow, or for S seconds (default 30), "
         f"but {FEWEST_ROUNDS} times at least",
     )
-    length.add_argument("--repeats", type=_positive, metavar="N", help="repeat each row N times")
+    length.add_argument(
+        "--repeats", type=positive_count, metavar="N", help="repeat each row N times"
+    )
     add("--only", action="append", metavar="TEXT", help="the rows whose names hold TEXT")
-    add("--shrink", type=_positive, default=1, metavar="N", help="divide the grids' sides by N")
+    add(
+        "--shrink", type=positive_count, default=1, metavar="N", help="divide the grids' sides by N"
+    )
     add("--roofline", type=Path, metavar="PNG", help="also draw the roofline")
     return parser
 

@@ -108,10 +108,25 @@ prefer_fast_build_tools() {
   export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-$(($(usable_processors) > 1 ? 2 : 1))}
 }
 
-# build_benchmarks TARGET ...: builds these in build/, which keeps its other options.
+# build_targets [--quiet] TARGET ...: builds these in build/, which keeps its options.
+build_targets() {
+  local build=$root/build
+  require_dependencies
+  if [[ $1 == --quiet ]]; then
+    shift
+  elif [[ ! -x $build/vlasotile ]]; then
+    say "building $build/vlasotile, which takes a few minutes"
+  fi
+  if [[ ! -f $build/build.ninja && ! -f $build/Makefile ]]; then
+    quietly cmake -S "$root" -B "$build" || die "configuring failed"
+  fi
+  quietly cmake --build "$build" --target "$@" || die "the build failed"
+}
+
+# build_benchmarks TARGET ...: the same, with the benchmarks turned on.
 build_benchmarks() {
   require_dependencies benchmarks
   say "building in $root/build"
   quietly cmake -S "$root" -B "$root/build" -DVLASOTILE_BENCHMARKS=ON || die "configuring failed"
-  quietly cmake --build "$root/build" --target "$@" || die "the build failed"
+  build_targets --quiet "$@"
 }

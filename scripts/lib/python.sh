@@ -32,7 +32,8 @@ path_python_has() {
 import importlib.metadata, importlib.util, sys
 scipy = tuple(map(int, importlib.metadata.version("scipy").split(".")[:2]))
 too_old = sys.version_info < (3, 10) or scipy < (1, 15)
-sys.exit(too_old or not all(map(importlib.util.find_spec, sys.argv[1:])))
+modules = sys.argv[1:] + ["tomli"] * (sys.version_info < (3, 11))
+sys.exit(too_old or not all(map(importlib.util.find_spec, modules)))
 ' "$@" 2>/dev/null
 }
 
@@ -49,4 +50,23 @@ python_for() {
     require_venv "$extra"
     echo "$venv/bin/python"
   fi
+}
+
+# run_with_program MODULE ARGUMENT ...: becomes that command of the package, with the checkout's
+# program unless another is named. It needs dependencies.sh.
+run_with_program() {
+  local module=$1 python word needs_build=true
+  shift
+  python=$(python_for plot)
+  export PYTHONPATH=$root/scripts${PYTHONPATH:+:$PYTHONPATH}
+  for word; do
+    case $word in -h | --help | --build | --build=*) needs_build=false ;; esac
+  done
+  if $needs_build && [[ -z ${VLASOTILE:-} ]]; then
+    # This refuses bad options, before the minutes that a build takes.
+    "$python" -c "from $module import parse; parse(None)" "$@"
+    build_targets vlasotile_program
+    set -- --build "$root/build" "$@"
+  fi
+  exec "$python" -m "$module" "$@"
 }

@@ -1,11 +1,19 @@
 """What the commands share: how they report problems, and their exit statuses."""
 
+import argparse
 import signal
 import sys
 from collections.abc import Callable, Sequence
 
 from vlasotile._errors import InputError, ResultsError
 from vlasotile._launch import LaunchError
+
+
+def positive_count(text: str) -> int:
+    """The type of an option."""
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"needs a positive whole number, not {text!r}")
+    return int(text)
 
 
 def exit_status(error: Exception | str) -> int:

@@ -10,7 +10,10 @@ from pathlib import Path
 import vlasotile
 from vlasotile._command import exit_status, print_problems
 from vlasotile._errors import NothingToPlotError, ResultsError, require_folder
+from vlasotile._figures.gantt import save_gantt, view_of
 from vlasotile._linear.command import add_fit_options, check_fit_options, print_fit
+from vlasotile._read.trace import require_trace
+from vlasotile._trace.report import trace_report
 
 OPTIONS = {
     "--animate": (vlasotile.plot_animation, "animation.gif: phase space, snapshot by snapshot"),
@@ -24,6 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _parser()
     options = parser.parse_args(arguments)
     check_fit_options(parser, options)
+    _check_trace_options(parser, options)
     with warnings.catch_warnings(record=True) as caught:
         errors = _write_pictures(options)
     # Pictures that are made from the same file meet the same faults, which are printed once.
@@ -49,8 +53,35 @@ def _parser() -> argparse.ArgumentParser:
             option, dest="plots", action="append_const", const=plot, help=f"also write {picture}"
         )
     add_fit_options(parser)
+    add = parser.add_argument_group("traces").add_argument
+    add(
+        "--trace",
+        action="store_true",
+        help="print each trace's overlap, idle time, imbalance and critical path, and draw only "
+        "the traces, in one chart",
+    )
+    add("--rank", metavar="R", type=int, help="draw this rank alone, and list its threads")
+    add("--step", metavar="N", type=int, help="draw and analyse this step alone")
+    add("--window", metavar=("FROM", "TO"), nargs=2, type=float, help="draw these milliseconds")
+    add("--chart", metavar="FILE", type=Path, help="a .png, .pdf or .svg; default: DIR/trace.png")
     parser.set_defaults(plots=[])
     return parser
+
+
+def _check_trace_options(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
+    for name in ("rank", "step", "window", "chart"):
+        if getattr(options, name) is not None and not options.trace:
+            parser.error(f"--{name} needs --trace")
+    if options.chart and options.chart.suffix not in (".png", ".pdf", ".svg"):
+        parser.error(f"--chart must end in .png, .pdf or .svg, and {options.chart} does not")
+
+
+def _report_traces(folders: list[Path], options: argparse.Namespace) -> Path:
+    traces = [require_trace(folder) for folder in folders]
+    views = [view_of(trace, options.rank, options.step, options.window) for trace in traces]
+    for trace in traces:
+        print(trace_report(trace, options.rank, options.step), end="\n\n")
+    return save_gantt(views, options.chart or folders[0] / "trace.png")
 
 
 def _write_pictures(options: argparse.Namespace) -> list[Exception]:
@@ -60,7 +91,9 @@ def _write_pictures(options: argparse.Namespace) -> list[Exception]:
     except ResultsError as error:
         return [error]
     errors: list[Exception]
-    if options.fit:
+    if options.trace:
+        errors = _write_each([partial(_report_traces, folders, options)])
+    elif options.fit:
         errors = []
     elif len(folders) == 1:
         errors = _write_usual_pictures(folders[0])

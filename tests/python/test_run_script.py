@@ -20,7 +20,8 @@ def write_script(path, body):
 def clone(tmp_path, monkeypatch):
     clone = tmp_path / "a clone"
     shutil.copytree(ROOT / "scripts", clone / "scripts", ignore=shutil.ignore_patterns("vlasotile"))
-    (clone / "scripts/lib/dependencies.sh").write_text("require_dependencies() { :; }\n")
+    with (clone / "scripts/lib/dependencies.sh").open("a") as library:
+        library.write("require_dependencies() { :; }\n")
     write_script(clone / "scripts/plot", 'echo "plot $2"; exit "${PLOT_STATUS:-0}"')
     write_script(clone / "build/vlasotile", 'printf "<%s>" "$@"; echo; exit "${STATUS:-0}"')
     write_script(clone / "bin/cmake", "echo noise")

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import pytest
 from launch import LANDAU, csv_rows
+from markdown_tables import tables_in
 from matplotlib.figure import Figure
 
 from vlasotile._scaling import machine
 from vlasotile._scaling.command import main
 
 STAND_IN = Path(__file__).with_name("stand_in.py")
+COMMANDS = ("mpiexec", "mpirun", "srun", "sbatch", "squeue", "qsub", "qselect")
 
 
 class Desk:
@@ -28,7 +30,11 @@ class Desk:
 
     def run(self, *options, status=0):
         """Run the command, require that exit status, and return what was printed."""
-        words = [self.study, "-o", self.output, "--build", self.build, *options]
+        return self.command(
+            self.study, "-o", self.output, "--build", self.build, *options, status=status
+        )
+
+    def command(self, *words, status=0):
         found = main(list(map(str, words)))
         printed = self._capsys.readouterr()
         assert found == status, printed
@@ -42,10 +48,8 @@ class Desk:
     def results(self):
         return csv_rows(self.output / "results.csv")
 
-    def table(self):
-        lines = (self.output / "table.md").read_text().split("\n\n")[1].splitlines()
-        heads, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)
-        return [dict(zip(heads, row, strict=True)) for row in rows]
+    def table(self, place=0):
+        return tables_in((self.output / "table.md").read_text())[place]
 
 
 @pytest.fixture
@@ -56,13 +60,15 @@ def bare_desk(tmp_path, capsys):
 @pytest.fixture
 def desk(bare_desk, tmp_path, monkeypatch):
     """A machine of four cores, on which every program is a stand-in and no picture is rendered."""
-    launchers = (f"bin/{name}" for name in ("mpiexec", "srun", "sbatch", "squeue"))
+    launchers = (f"bin/{name}" for name in COMMANDS)
     for name in ("build/vlasotile", "build/bench/emulate", *launchers):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"#!{os.path.realpath(sys.executable)} -IS\n{STAND_IN.read_text()}")
         path.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
+    for name in ("VLASOTILE", "SLURM_JOB_NUM_NODES", "PBS_NODEFILE"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("STAND_IN_FOLDER", str(tmp_path))
     monkeypatch.setattr(machine, "usable_cores", lambda: 4)
     monkeypatch.setattr(Figure, "savefig", lambda _, path, **__: path.touch())

@@ -1,14 +1,17 @@
 """Studies on this machine, with a stand-in that reports 8 / cores + 1 seconds."""
 
+import json
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import launch
 import pytest
 
+from vlasotile._scaling import machine
 from vlasotile._scaling.folder import locked
 
 
@@ -142,3 +145,68 @@ def test_a_folder_in_other_use_is_left_alone(desk):
         assert "another study is at work" in desk.run(status=2).err
     (desk.output / "runs").mkdir()
     assert "holds runs but no study" in desk.run("--overwrite", status=2).err
+
+
+def test_threads_that_the_program_finds_on_one_core_are_not_measured(desk):
+    desk.write("layout.threads = 2\nenvironment = [{}, {FAKE_WARNING = 'threads share a core'}]")
+    desk.run()
+    assert column(desk.table(), "kind") == column(desk.results(), "kind")
+    assert [(row["kind"], row["/ best"]) for row in desk.table()] == [
+        ("measured", "1.00"),
+        ("oversubscribed", ""),
+    ]
+
+
+def test_a_users_values_stay_text_in_both_tables(desk):
+    desk.write("environment.NOTE = ['=1+1', '-0.1*sin(x)', '<b>_a_', '-1e-3', '[a](b) a_b']")
+    desk.run()
+    in_csv = ["'=1+1", "'-0.1*sin(x)", "<b>_a_", "-1e-3", "[a](b) a_b"]
+    in_markdown = ["=1+1", r"-0.1\*sin(x)", r"\<b\>\_a\_", "-1e-3", r"[a\](b) a_b"]
+    assert column(desk.results(), "environment.NOTE") == in_csv
+    assert column(desk.table(), "environment.NOTE") == in_markdown
+    assert "<b>" not in (desk.output / "table.md").read_text()
+
+
+def test_a_study_goes_on_from_its_folder_alone(desk):
+    desk.write("layout.threads = [1, 2]")
+    desk.run()
+    next(desk.output.glob("runs/1x1x2-*/exit_status")).unlink()
+    desk.study.unlink()
+    shutil.rmtree(desk.build)
+    assert "need a study's file" in desk.command(desk.output, "--overwrite", status=2).err
+    desk.command(desk.output)
+    assert [call["env"]["OMP_NUM_THREADS"] for call in desk.calls("vlasotile")] == list("122")
+
+
+def test_the_program_is_the_one_named_or_else_that_on_the_path_with_its_emulator(desk, monkeypatch):
+    prefix = desk.root / "prefix"
+    for name, installed in [("vlasotile", "bin"), ("bench/emulate", "libexec/vlasotile/bench")]:
+        (prefix / installed).mkdir(parents=True)
+        with Path(shutil.copy(desk.build / name, prefix / installed)).open("a") as file:
+            file.write("# installed")
+    monkeypatch.chdir(prefix)
+    monkeypatch.setenv("PATH", str(prefix / "bin"), prepend=":")
+    desk.write("emulate = [{}, {seconds_per_point = 1e-9}]")
+    for is_named in (False, True):
+        if is_named:
+            monkeypatch.setenv("VLASOTILE", str(desk.build / "vlasotile"))
+        desk.command(desk.study, "-o", desk.output, "--overwrite")
+        for name in ("vlasotile", "bench/emulate"):
+            copy = (desk.output / "programs" / name).read_text()
+            assert copy.endswith("# installed") != is_named
+    monkeypatch.setenv("VLASOTILE", "nothing")
+    assert "VLASOTILE is nothing" in desk.command(desk.study, status=2).err
+
+
+def test_a_folder_of_the_first_release_is_collected_and_goes_on(desk):
+    desk.write("layout.threads = [1, 2]", case=launch.ROOT / "tests/formats/1/case.toml")
+    shutil.copytree(launch.ROOT / "tests/formats/1/study", desk.output)
+    record = json.loads((desk.output / "study.json").read_text())
+    record["machine"] |= {"name": machine.this_machine().name, "cores_per_node": 4}
+    (desk.output / "study.json").write_text(json.dumps(record))
+    assert "1 of 2 runs are not done" in desk.run("--collect", status=1).err
+    assert column(desk.table(), "runs") == ["1", "1 pending"]
+    desk.run()
+    assert len(desk.calls("vlasotile")) == 1
+    desk.command(desk.output, "--collect")
+    assert column(desk.table(), "runs") == ["1", "1"]

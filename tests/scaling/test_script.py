@@ -13,7 +13,7 @@ from launch import ROOT, TIMEOUT_SECONDS
     ("text", "built", "message"),
     [
         ("repeat = 2", "", 'did you mean "repeats"?'),
-        ("", "program\n", "build/vlasotile is missing"),
+        ("", "vlasotile_program\n", "build/vlasotile is missing"),
         ("network.latency = 1", "bench_slow_network vlasotile_program\n", ".so is missing"),
     ],
 )
@@ -22,8 +22,7 @@ def test_it_builds_what_a_sound_study_needs(bare_desk, text, built, message):
     (scripts / "lib/python.sh").write_text(
         f"python_for() {{ echo {shlex.quote(sys.executable)}; }}"
     )
-    (scripts / "lib/dependencies.sh").write_text('build_benchmarks() { echo "$@" >built; }')
-    (scripts / "run").write_text("#!/bin/sh\necho program >built")
+    (scripts / "lib/dependencies.sh").write_text('build_targets() { echo "$@" >built; }')
     (bare_desk.root / "built").touch()
     bare_desk.write(text)
     done = subprocess.run(

@@ -3,10 +3,13 @@
 from pathlib import Path
 
 import pytest
-from launch import CONFIGS
+from launch import CONFIGS, run
 
 from vlasotile._errors import InputError
+from vlasotile._scaling.command import parse
 from vlasotile._scaling.machine import load_machine, this_machine
+from vlasotile._scaling.plan import plan_of
+from vlasotile._scaling.plots import VARIANT_COLOURS
 from vlasotile._scaling.study import load_study
 
 PROFILES = sorted((CONFIGS / "machines").glob("*.toml"))
@@ -16,8 +19,31 @@ STUDIES = sorted((CONFIGS / "studies").glob("*.toml"))
 @pytest.mark.parametrize("path", STUDIES, ids=lambda path: path.stem)
 def test_every_shipped_study_loads(path):
     # Only a study for a cluster names a profile in the command that its comment gives.
-    machines = map(load_machine, PROFILES) if "--machine" in path.read_text() else [this_machine()]
-    assert min(len(load_study(path, machine).points) for machine in machines) > 1
+    is_for_cluster = "--machine" in path.read_text()
+    profiles = [["--machine", str(of)] for of in PROFILES] if is_for_cluster else [[]]
+    for profile in profiles:
+        members = plan_of(parse([str(path), *profile])).members
+        assert min(len(member.study.points) for member in members) > 1
+
+
+def test_the_emulated_studies_model_one_machine_and_the_contests_hold_every_variant():
+    trial, contest, *others = (
+        load_study(CONFIGS / f"studies/{name}.toml", this_machine()).points
+        for name in ("richard-2018-emulated", "contest", "contest-measured", "granularity")
+    )
+    costs = [{str((of.emulate, of.network)) for of in points} for points in (trial, contest)]
+    assert costs[0] == costs[1]
+    listed = {line.split()[0] for line in run("--list-variants").stdout.splitlines()}
+    for points in (contest, *others):
+        assert {point.overrides["parallel.variant"] for point in points} == listed
+    assert set(VARIANT_COLOURS) == listed
+    assert len(set(VARIANT_COLOURS.values())) == len(listed)
+
+
+def test_an_alternative_may_be_for_some_node_counts_alone(desk):
+    desk.write("layout.nodes = [1, 2]\nvary = [{time.dt = 1}, {time.dt = 2, on_nodes = 2}]")
+    points = load_study(desk.study, load_machine(PROFILES[0])).points
+    assert [(of.layout.nodes, *of.overrides.values()) for of in points] == [(1, 1), (2, 1), (2, 2)]
 
 
 @pytest.mark.parametrize(("name", "ranks", "threads"), [("knl", 4, 17), ("skylake", 2, 24)])
@@ -71,6 +97,9 @@ def test_lists_multiply_and_repeated_sections_add(desk):
         ("network.latency = -1", "0 or more"),
         ("network.delays = 'halo'", "network.latency: this key is required"),
         ("emulate.seconds_per_point = 0", "above 0"),
+        ("vary = {on_nodes = 2, time.dt = 1}", "2 is not in layout.nodes"),
+        ("timed_steps = 'traced'", "output.trace_steps"),
+        ("report = 'richard'", 'did you mean "richard-2018"?'),
         ("layout.threads = two", "line 3"),
     ],
 )
@@ -90,6 +119,10 @@ def test_a_bad_study_is_refused_before_anything_is_written(desk, text, message):
         ("cores_per_node = 4\nsbatch = '--qos=a'", "", "a list of options"),
         ('cores_per_node = 4\nsbatch = ["--comment=a\\nb"]', "", "on one line"),
         ("cores_per_node = 4\nsrun = ['--ntasks=3']", "", "leave out --ntasks"),
+        ("cores_per_node = 4\nlauncher = ['mpirun', '{rank}']", "", 'did you mean "ranks"?'),
+        ("cores_per_node = 4\nlauncher = 'mpirun -n {ranks}'", "", "a list of words"),
+        ("cores_per_node = 4\nlauncher = ['a']\nsrun = ['--b']", "", "takes its place"),
+        ("cores_per_node = 4\nsubmit = ['qsub']", "", "both `submit` and `queue`"),
         ("cores_per_node = 4", "layout.threads = 5", "need 5 cores"),
         ("cores_per_node = 4", "layout.threads_per_core = 2", "max_threads_per_core"),
         ("cores_per_node = 4", "layout.nodes = 2\nnetwork.latency = 1", "one node"),

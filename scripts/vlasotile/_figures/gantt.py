@@ -3,6 +3,8 @@
 import itertools
 import math
 import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +15,9 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from vlasotile._errors import NothingToPlotError
+from vlasotile._errors import ResultsError
 from vlasotile._figures.layout import save_picture, set_heading
-from vlasotile._read.trace import Trace, pending_tasks, read_trace, step_starts
+from vlasotile._read.trace import Trace, pending_tasks, require_trace, step_starts
 
 # The hues are those of figure 1 in Richard, Latu and Bigot (2018), where it has the activity.
 COLOURS = {
@@ -59,62 +61,115 @@ MOST_STEP_LABELS = 10
 MOST_STEP_LINES = 40
 
 
-def plot_trace(folder: str | os.PathLike[str]) -> Path:
-    """Write trace.png, a Gantt chart of trace.json, into the output folder of a run.
+@dataclass(frozen=True)
+class View:
+    """The part of a trace that a chart shows. Times are in microseconds."""
 
-    Returns its path. Raises ResultsError if the folder holds no trace that can be read, and
-    OSError if the picture cannot be written.
+    trace: Trace
+    title: str
+    start: float
+    end: float
+
+
+def plot_trace(
+    folder: str | os.PathLike[str],
+    *others: str | os.PathLike[str],
+    rank: int | None = None,
+    step: int | None = None,
+    window: tuple[float, float] | None = None,
+    path: str | os.PathLike[str] | None = None,
+) -> Path:
+    """Write a Gantt chart of the trace.json of one run, or of several on one axis of time.
+
+    It may show one `rank`, one `step`, and a `window` in milliseconds from the start of that step
+    or of the trace. Returns its `path`, by default trace.png in the first folder. Raises
+    ResultsError if a folder holds no such trace, and OSError if the picture cannot be written.
     """
-    trace = read_trace(Path(folder))
-    if trace is None:
-        raise NothingToPlotError(f"{folder} holds no trace.json; run with output.trace_steps set")
-    return save_picture(gantt_figure(trace), Path(folder) / "trace.png", DOTS_PER_INCH)
+    views = [view_of(require_trace(Path(of)), rank, step, window) for of in (folder, *others)]
+    return save_gantt(views, Path(path or Path(folder, "trace.png")))
 
 
-def gantt_figure(trace: Trace) -> Figure:
-    """Return the chart, with time in milliseconds."""
-    start = trace.events["begin"].min()
-    end = (trace.events["begin"] + trace.events["duration"]).max()
+def save_gantt(views: Sequence[View], path: Path) -> Path:
+    return save_picture(gantt_figure(*views), path, DOTS_PER_INCH)
+
+
+def view_of(
+    trace: Trace,
+    rank: int | None = None,
+    step: int | None = None,
+    window: tuple[float, float] | None = None,
+) -> View:
+    title = trace.title
+    if rank is not None:
+        if rank not in trace.ranks:
+            raise ResultsError(f"{title}, has no rank {rank}; the last is {trace.ranks[-1]}")
+        trace, title = trace.of_rank(rank), f"{title}; rank {rank}"
+    events = trace.events.copy()
+    start, end = events["begin"].min(), (events["begin"] + events["duration"]).max()
+    if step is not None:
+        starts = {of: step_starts(trace, of) for of in trace.ranks}
+        if not (firsts := [of[step] for of in starts.values() if step in of]):
+            traced = f"{trace.steps[0]} to {trace.steps[-1]}"
+            raise ResultsError(f"{title}, has no step {step}; its steps are {traced}")
+        events["begin"] -= min(firsts)
+        start, end = (
+            0,
+            max(of.get(step + 1, trace.end_of(at)) for at, of in starts.items()) - min(firsts),
+        )
+    if window:
+        if not (
+            window[0] < window[1] < math.inf and 1e3 * window[0] < end and start < 1e3 * window[1]
+        ):
+            span = f"{start / 1e3:.4g} to {end / 1e3:.4g} ms"
+            raise ResultsError(f"{title}, lasts from {span}; give an ascending window within that")
+        start, end = max(start, 1e3 * window[0]), min(end, 1e3 * window[1])
+    return View(replace(trace, events=events), title, start, end)
+
+
+def gantt_figure(*views: View) -> Figure:
+    """Return the charts one below the other, with time in milliseconds."""
+    start, end = min(view.start for view in views), max(view.end for view in views)
     times = start + (np.arange(SAMPLES) + 0.5) * (end - start) / SAMPLES
-    rows = len(trace.threads)
-    figure, axes = _lay_out(rows, times, pending_tasks(trace, times))
-    colours = [COLOURS.get(name, UNKNOWN_COLOUR) for name in trace.activities]
-    colours += [IDLE_COLOUR, UNTRACED_COLOUR]
-    palette = np.round(255 * to_rgba_array(colours)).astype(np.uint8)
-    axes.imshow(
-        palette[activities_at(trace, times)],
-        extent=(start / 1e3, end / 1e3, rows, 0),
-        aspect="auto",
-        interpolation="nearest",
-    )
-    axes.autoscale(False)
-
-    _mark_rows(axes, trace)
-    _mark_steps(axes, trace)
-    _add_legend(figure, trace)
-    ranks = len(_rows_of_ranks(trace))
-    title = f"{trace.variant}: {_counted(ranks, 'rank')}, {_counted(rows, 'thread')} in all"
-    set_heading(figure, title)
+    pending = pending_tasks(views[0].trace, times) if len(views) == 1 else None
+    figure, panels = _lay_out([len(view.trace.threads) for view in views], times, pending)
+    for axes, view in zip(panels, views, strict=True):
+        trace = view.trace
+        colours = [COLOURS.get(name, UNKNOWN_COLOUR) for name in trace.activities]
+        colours += [IDLE_COLOUR, UNTRACED_COLOUR]
+        palette = np.round(255 * to_rgba_array(colours)).astype(np.uint8)
+        samples = activities_at(trace, times)
+        samples[:, times > view.end] = UNTRACED
+        extent = (start / 1e3, end / 1e3, len(trace.threads), 0)
+        axes.imshow(palette[samples], extent=extent, aspect="auto", interpolation="nearest")
+        axes.autoscale(False)
+        _mark_rows(axes, trace, "medium" if len(views) == 1 else "x-small")
+        _mark_steps(axes, view)
+        if len(views) > 1:
+            axes.set_title(view.title, loc="left", fontweight="bold", parse_math=False)
+    _add_legend(figure, {name for view in views for name in view.trace.activities})
+    if len(views) == 1:
+        set_heading(figure, views[0].title)
     return figure
 
 
 def _lay_out(
-    rows: int, times: NDArray[np.float64], pending: NDArray[np.int64] | None
-) -> tuple[Figure, Axes]:
-    """Return the figure and the axes for the chart, with any pending tasks drawn below them."""
-    inches = [float(np.clip(rows * np.clip(8 / rows, 0.025, 0.45), 0.6, 30))]
+    rows: list[int], times: NDArray[np.float64], pending: NDArray[np.int64] | None
+) -> tuple[Figure, list[Axes]]:
+    """Return the figure and the axes for each chart, with any pending tasks drawn below them."""
+    room = 8 if len(rows) == 1 else 2.4
+    inches = [float(np.clip(n * np.clip(room / n, 0.025, 0.45), 0.6, 30)) for n in rows]
     if pending is not None:
         inches.append(PENDING_INCHES)
-    height = 1.1 + sum(inches) + LEGEND_INCHES
+    height = 0.5 + 0.6 * len(rows) + sum(inches) + LEGEND_INCHES
     above_legend = (0, LEGEND_INCHES / height, 1, 1 - LEGEND_INCHES / height)
     layout = ConstrainedLayoutEngine(rect=above_legend)
     figure = Figure(figsize=(WIDTH_INCHES, height), layout=layout)
     panels = figure.subplots(len(inches), sharex=True, squeeze=False, height_ratios=inches)[:, 0]
     if pending is not None:
-        panels[1].fill_between(times / 1e3, pending, step="mid", color=COLOURS["submit"], lw=0)
-        panels[1].set(ylabel="pending\ntiles", ylim=(0, None))
+        panels[-1].fill_between(times / 1e3, pending, step="mid", color=COLOURS["submit"], lw=0)
+        panels[-1].set(ylabel="pending\ntiles", ylim=(0, None))
     panels[-1].set_xlabel("time (ms)")
-    return figure, panels[0]
+    return figure, list(panels[: len(rows)])
 
 
 def activities_at(trace: Trace, times: NDArray[np.float64]) -> NDArray[np.int16]:
@@ -150,7 +205,7 @@ def _rows_of_ranks(trace: Trace) -> dict[int, range]:
     return rows
 
 
-def _mark_rows(axes: Axes, trace: Trace) -> None:
+def _mark_rows(axes: Axes, trace: Trace, font_size: str) -> None:
     """Label and part the threads if there is room, and otherwise the ranks."""
     ranks = _rows_of_ranks(trace)
     count = len(trace.threads)
@@ -163,7 +218,7 @@ def _mark_rows(axes: Axes, trace: Trace) -> None:
     else:
         labels = [((rows.start + rows.stop) / 2, f"rank {rank}") for rank, rows in ranks.items()]
     places, texts = zip(*labels[:: math.ceil(len(labels) / MOST_ROW_LABELS)], strict=True)
-    axes.set_yticks(places, texts)
+    axes.set_yticks(places, texts, fontsize=font_size)
     axes.tick_params(axis="y", length=0)
 
     roomy = count <= 4 * MOST_ROW_LABELS
@@ -175,11 +230,18 @@ def _mark_rows(axes: Axes, trace: Trace) -> None:
         axes.hlines(borders, *axes.get_xlim(), colors="white", linewidth=width)
 
 
-def _mark_steps(axes: Axes, trace: Trace) -> None:
+def _mark_steps(axes: Axes, view: View) -> None:
     """Draw a line where each rank begins a step, and number those of the top rank."""
+    trace = view.trace
     ranks = _rows_of_ranks(trace)
-    starts = {rank: step_starts(trace, rank) for rank in ranks}
-    marked = trace.steps[:: math.ceil(len(trace.steps) / MOST_STEP_LINES)]
+    starts = {
+        rank: {
+            step: t for step, t in step_starts(trace, rank).items() if view.start <= t < view.end
+        }
+        for rank in ranks
+    }
+    steps = sorted({step for of_rank in starts.values() for step in of_rank})
+    marked = steps[:: math.ceil(len(steps) / MOST_STEP_LINES) or 1]
     lines = [
         (time / 1e3, rows.start, rows.stop)
         for rank, rows in ranks.items()
@@ -199,14 +261,11 @@ def _mark_steps(axes: Axes, trace: Trace) -> None:
     axes.secondary_xaxis("top").set_xticks(list(labels), list(labels.values()), ha="left")
 
 
-def _add_legend(figure: Figure, trace: Trace) -> None:
-    colours = {name: colour for name, colour in COLOURS.items() if name in trace.activities}
-    colours |= {name: UNKNOWN_COLOUR for name in trace.activities if name not in COLOURS}
+def _add_legend(figure: Figure, activities: set[str]) -> None:
+    colours = {name: colour for name, colour in COLOURS.items() if name in activities}
+    colours |= dict.fromkeys(sorted(activities - COLOURS.keys()), UNKNOWN_COLOUR)
     colours["idle"] = IDLE_COLOUR
     patches = [Patch(facecolor=colour, label=name) for name, colour in colours.items()]
     columns = math.ceil(len(patches) / 2)
-    figure.legend(handles=patches, loc="lower center", ncols=columns, frameon=False)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+    size = "medium" if columns <= 7 else "x-small"
+    figure.legend(handles=patches, loc="lower center", ncols=columns, frameon=False, fontsize=size)

@@ -1,19 +1,25 @@
 """Reads trace.json."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vlasotile._errors import ResultsError
+from vlasotile._errors import NothingToPlotError, ResultsError
+from vlasotile._read.summary import is_emulated
 
 # Times are in microseconds, and `activity` is an index into Trace.activities. No tile is -1.
 EVENT = np.dtype(
     [(name, np.int64) for name in ("rank", "thread", "activity", "step", "stage", "tile")]
     + [(name, np.float64) for name in ("begin", "duration")]
+)
+# `thread` is the sender's.
+MESSAGE = np.dtype(
+    [(name, np.int64) for name in ("sender", "thread", "receiver")]
+    + [("is_halo", np.bool_), ("sent", np.float64), ("arrived", np.float64)]
 )
 
 
@@ -26,8 +32,34 @@ class Trace:
     threads: list[tuple[int, int]]
     """Every (rank, thread id) in order, even one that did nothing."""
     activities: list[str]
+    phases: list[str]
+    """That of each activity."""
     events: NDArray[np.void]
     """Records of the type EVENT, each before those nested in it."""
+    messages: NDArray[np.void]
+    """Records of the type MESSAGE."""
+    ends: dict[int, float]
+    """When each rank began the step after the traced ones, if that is known."""
+    is_emulated: bool = False
+
+    @property
+    def ranks(self) -> list[int]:
+        return list(dict.fromkeys(rank for rank, _ in self.threads))
+
+    @property
+    def title(self) -> str:
+        ranks, threads = _counted(len(self.ranks), "rank"), _counted(len(self.threads), "thread")
+        return f"{self.variant}: {ranks}, {threads} in all" + ", emulated" * self.is_emulated
+
+    def end_of(self, rank: int) -> float:
+        """Return when the rank's traced steps end."""
+        own = self.events[self.events["rank"] == rank]
+        return self.ends.get(rank) or float((own["begin"] + own["duration"]).max(initial=0))
+
+    def of_rank(self, rank: int) -> "Trace":
+        """Return the threads and events of one rank."""
+        threads = [thread for thread in self.threads if thread[0] == rank]
+        return replace(self, threads=threads, events=self.events[self.events["rank"] == rank])
 
     def events_named(self, *names: str) -> NDArray[np.void]:
         """Return the events of these activities, in their order."""
@@ -54,6 +86,13 @@ def read_trace(folder: Path) -> Trace | None:
         raise ResultsError(f"{path} holds an event whose time is not finite, or runs backwards")
     if not np.any(duration > 0):
         raise ResultsError(f"{path} holds no work; the run may have ended before the traced steps")
+    return replace(trace, is_emulated=is_emulated(folder))
+
+
+def require_trace(folder: Path) -> Trace:
+    trace = read_trace(folder)
+    if trace is None:
+        raise NothingToPlotError(f"{folder} holds no trace.json; run with output.trace_steps set")
     return trace
 
 
@@ -95,7 +134,10 @@ def pending_tasks(trace: Trace, times: NDArray[np.float64]) -> NDArray[np.int64]
 def _parse(text: str) -> Trace:
     threads: set[tuple[int, int]] = set()
     activities: dict[str, int] = {}
+    phases: dict[str, str] = {}
     records: list[tuple[float, ...]] = []
+    sends: dict[object, tuple[int, int, float]] = {}
+    arrivals: dict[object, tuple[int, bool, float]] = {}
 
     # Each event is dropped once noted, since millions of dictionaries would take gigabytes.
     def note(item: dict[str, Any]) -> dict[str, Any] | None:
@@ -109,14 +151,30 @@ def _parse(text: str) -> Trace:
             step, stage = item["args"]["step"], item["args"]["stage"]
             tile = item["args"].get("tile", -1)
             records.append((*thread, activity, step, stage, tile, item["ts"], item["dur"]))
+            phases[str(item["name"])] = str(item.get("cat"))
+        elif item["ph"] == "s":
+            sends[item["id"]] = (*thread, item["ts"])
+        elif item["ph"] == "f":
+            arrivals[item["id"]] = (thread[0], item["name"] == "halo", item["ts"])
         return None
 
     about = json.loads(text, object_hook=note)["otherData"]
     events = np.array(records, dtype=EVENT)
+    pairs = ((sends[key], arrival) for key, arrival in arrivals.items())
+    messages = [(*send[:2], *arrival[:2], send[2], arrival[2]) for send, arrival in pairs]
     return Trace(
         variant=str(about["variant"]),
         steps=range(about["first_step"], about["last_step"] + 1),
         threads=sorted(threads),
         activities=list(activities),
         events=events[np.lexsort((-events["duration"], events["begin"]))],
+        phases=list(phases.values()),
+        ends={
+            rank: float(end) for rank, end in enumerate(about.get("ends", [])) if end is not None
+        },
+        messages=np.array(messages, dtype=MESSAGE),
     )
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

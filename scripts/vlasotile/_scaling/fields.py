@@ -4,7 +4,7 @@ import difflib
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -29,24 +29,28 @@ def refusal(where: str, expected: str, value: Any) -> InputError:
     return InputError(f"{where}: expected {expected}, not {as_toml(value)}")
 
 
-def _suggestion(word: str, known: Iterable[str]) -> str:
+def suggestion(word: str, known: Iterable[str]) -> str:
     names = list(known)
     nearest = difflib.get_close_matches(word.lower(), names, n=1)
     return f'did you mean "{nearest[0]}"?' if nearest else f"there are {', '.join(names)}"
 
 
-def read_file(path: Path, checks: Mapping[str, Check], required: Iterable[str]) -> dict[str, Any]:
-    """Return the checked keys of a file, but for `format`."""
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"{path} has over {MAX_FILE_BYTES} bytes; name a study or profile")
-        content = tomllib.loads(data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n"))
+        return tomllib.loads(data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n"))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from None
+
+
+def read_file(path: Path, checks: Mapping[str, Check], required: Iterable[str]) -> dict[str, Any]:
+    """Return the checked keys of a file, but for `format`."""
+    content = read_toml(path)
     if (version := content.pop("format", 1)) != 1:
         raise refusal(f"{path}: format", "1, the only format that this version reads", version)
     return checked_keys(content, f"{path}: ", checks, required)
@@ -57,7 +61,7 @@ def checked_keys(
 ) -> dict[str, Any]:
     for key in table:
         if key not in checks:
-            raise InputError(f"{prefix}{key}: unknown key; {_suggestion(key, checks)}")
+            raise InputError(f"{prefix}{key}: unknown key; {suggestion(key, checks)}")
     for key in required:
         if key not in table:
             raise InputError(f"{prefix}{key}: this key is required")
@@ -68,6 +72,15 @@ def section(value: Any, where: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise refusal(where, "a section", value)
     return value
+
+
+def flattened(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield the values of nested tables, with their dotted keys."""
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from ((f"{key}.{inner}", item) for inner, item in flattened(value))
+        else:
+            yield key, value
 
 
 def _is_number(value: Any) -> bool:
@@ -105,7 +118,7 @@ def choice(*names: str) -> Check:
     def check(value: Any, where: str) -> str:
         word = text(value, where).lower()
         if word not in names:
-            raise InputError(f"{where}: unknown value {as_toml(value)}; {_suggestion(word, names)}")
+            raise InputError(f"{where}: unknown value {as_toml(value)}; {suggestion(word, names)}")
         return word
 
     return check

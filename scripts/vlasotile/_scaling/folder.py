@@ -1,30 +1,33 @@
-"""The output folder of a study, which holds all that is needed to resume it."""
+"""The files in the output folder of a study."""
 
 import fcntl
-import filecmp
 import hashlib
-import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from vlasotile._errors import InputError
-from vlasotile._scaling.point import SLOW_NETWORK, Run
+from vlasotile._programs import SLOW_NETWORK
+from vlasotile._scaling.fields import as_toml
+from vlasotile._scaling.point import Point, Run
 from vlasotile._scaling.study import Study
+from vlasotile._scaling.study_keys import EMULATION_VARIABLES
 
 RECORD = "study.json"
 RUNS = "runs"
 JOBS = "jobs"
 PROGRAMS = "programs"
+AS_RUN = "as-run"
+CASE = f"{AS_RUN}/case.toml"
 RESULTS = "results.csv"
 TABLE = "table.md"
-SCALING_PLOT = "scaling.png"
-HEAT_MAP = "heatmap.png"
-TIMES_PLOT = "times.png"
-REPORTS = (TABLE, SCALING_PLOT, HEAT_MAP, TIMES_PLOT)
-_CONTENTS = (RUNS, JOBS, PROGRAMS, RESULTS, *REPORTS)
+FINDINGS = "findings.md"
+#: Each is written with each of the suffixes.
+SCALING_PLOT, HEAT_MAP, TIMES_PLOT, SHARES_PLOT = PLOTS = ("scaling", "heatmap", "times", "shares")
+PLOT_SUFFIXES = (".png", ".pdf")
+REPORTS = (TABLE, *(plot + suffix for plot in PLOTS for suffix in PLOT_SUFFIXES))
+_CONTENTS = (RUNS, JOBS, PROGRAMS, AS_RUN, RESULTS, FINDINGS, *REPORTS)
 
 #: In the folder of a run. The exit status is written last, so a run without one is still to do.
 LOG = "log.txt"
@@ -32,7 +35,20 @@ EXIT_STATUS = "exit_status"
 #: As timeout(1) reports it.
 TIMED_OUT = 124
 
-_REMEDY = "give another folder with -o, or start again with --overwrite"
+
+def initial_files(study: Study, point: Point) -> dict[str, tuple[str, Path]]:
+    """Return the path of the folder's copy and the source, for each key that names such a file."""
+    files: dict[str, tuple[str, Path]] = {}
+    for origin, values in (("case", study.case_values), ("override", point.overrides)):
+        start = study.case.parent if origin == "case" else Path()
+        for key, text in values.items():
+            if key.startswith("species.") and key.endswith(".initial"):
+                files.pop(f"{key}_file", None)
+            if key.startswith("species.") and key.endswith(".initial_file") and text:
+                digest = hashlib.sha256(f"{origin} {text}".encode()).hexdigest()[:10]
+                source = start / str(text)
+                files[key] = (f"{AS_RUN}/initial-{digest}{source.suffix}", source)
+    return files
 
 
 def rank_command(study: Study, run: Run) -> list[str]:
@@ -47,10 +63,15 @@ def rank_command(study: Study, run: Run) -> list[str]:
     if point.network:
         preloaded = [f"{PROGRAMS}/{SLOW_NETWORK}", variables.get("LD_PRELOAD")]
         variables["LD_PRELOAD"] = ":".join(filter(None, preloaded))
-        unset = ["-u", "VLASOTILE_NETWORK_BANDWIDTH", "-u", "VLASOTILE_NETWORK_DELAYS"]
+    if point.is_emulated:
+        # Any other that the user's shell has set would change the emulation unseen.
+        unset = [
+            word for name in EMULATION_VARIABLES if name not in variables for word in ("-u", name)
+        ]
+    copies = (f"{key}={as_toml(copy)}" for key, (copy, _) in initial_files(study, point).items())
     return [
         *("env", *unset, *(f"{name}={value}" for name, value in variables.items())),
-        *(f"{PROGRAMS}/{point.program}", str(study.case), *point.case_arguments),
+        *(f"{PROGRAMS}/{point.program}", CASE, *point.case_arguments, *copies),
         *("--quiet", "--overwrite", "--output", f"{RUNS}/{run.name}"),
     ]
 
@@ -69,40 +90,6 @@ def refuse_foreign(folder: Path) -> None:
         for name in _CONTENTS:
             if (folder / name).exists():
                 raise InputError(f"{folder} holds {name} but no study; give another folder with -o")
-
-
-def refuse_other_conditions(folder: Path, study: Study, build: Path | None) -> None:
-    """Refuse to mix runs of different cases, machines or, if one is given, builds."""
-    if not (folder / RECORD).exists():
-        return
-    try:
-        recorded = dict(json.loads((folder / RECORD).read_text()))
-    except (ValueError, TypeError):
-        raise InputError(f"{folder / RECORD} is damaged; {_REMEDY}") from None
-    for key, value in _conditions(study).items():
-        if recorded.get(key) != value:
-            raise InputError(f"the runs in {folder} are of another {key}; {_REMEDY}")
-    for name in study.programs:
-        kept = folder / PROGRAMS / name
-        if build and kept.exists() and not filecmp.cmp(build / name, kept, shallow=False):
-            raise InputError(
-                f"{build / name} has changed since the runs in {folder}; --collect reports them, "
-                f"and --build {folder / PROGRAMS} goes on with the old one; or {_REMEDY}"
-            )
-
-
-def _conditions(study: Study) -> dict[str, Any]:
-    machine = study.machine
-    return {
-        "format": 1,
-        "case": hashlib.sha256(study.case.read_bytes()).hexdigest(),
-        "machine": {
-            "name": machine.name,
-            "cores_per_node": machine.cores_per_node,
-            "srun": list(machine.srun),
-            "environment": machine.environment,
-        },
-    }
 
 
 @contextmanager
@@ -124,13 +111,3 @@ def remove(folder: Path, names: tuple[str, ...] = _CONTENTS) -> None:
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
-
-
-def prepare(folder: Path, study: Study, build: Path) -> None:
-    """Record the conditions, and copy the programs, so that no rebuild reaches a waiting job."""
-    write_whole(folder / RECORD, json.dumps(_conditions(study), indent=2) + "\n")
-    for name in study.programs:
-        kept = folder / PROGRAMS / name
-        if not kept.exists():
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            Path(shutil.copy(build / name, f"{kept}.partial")).replace(kept)

@@ -1,24 +1,15 @@
 """A point of a study, which is one choice along every axis, and its runs."""
 
 import hashlib
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from vlasotile._programs import EMULATOR, SOLVER
 from vlasotile._scaling.fields import as_toml
 
 #: Overrides of every run. They come first, so that a study can undo them.
 STANDING_OVERRIDES = ("output.snapshot_every=0", "checkpoint.enabled=false")
-
-#: Paths within a build folder.
-SOLVER = "vlasotile"
-EMULATOR = "bench/emulate"
-SLOW_NETWORK = "bench/libslow_network.so"
-CMAKE_TARGETS = {
-    SOLVER: "vlasotile_program",
-    EMULATOR: "bench_emulate",
-    SLOW_NETWORK: "bench_slow_network",
-}
 
 #: Sections of a case that change no bit of f, but through the tile height and the SIMD level.
 _SECTIONS_WITHOUT_PHYSICS = ("parallel.", "output.", "checkpoint.")
@@ -77,9 +68,19 @@ class Point:
         return f"{self.layout.nodes}x{self.layout.ranks_per_node}x{self.layout.threads}-{digest}"
 
     @property
+    def started(self) -> Layout:
+        """The layout that is launched: with `emulate.ranks`, a few that stand for them all."""
+        if (ranks := self.emulate.get("ranks", self.layout.ranks)) >= self.layout.ranks:
+            return self.layout
+        return replace(self.layout, nodes=1, ranks_per_node=ranks)
+
+    @property
+    def is_emulated(self) -> bool:
+        return bool(self.network or self.emulate)
+
+    @property
     def kind(self) -> str:
-        labels = {"emulated": self.network or self.emulate, "oversubscribed": self.oversubscribed}
-        return "+".join(label for label, applies in labels.items() if applies) or "measured"
+        return kind_of(self.is_emulated, self.oversubscribed)
 
     @property
     def case_arguments(self) -> tuple[str, ...]:
@@ -99,12 +100,15 @@ class Point:
     @property
     def variables(self) -> dict[str, str]:
         """The environment of each rank, but for the preloaded library."""
+        emulate = dict(self.emulate)
+        if emulate.pop("ranks", None):
+            emulate["machine_ranks"] = self.layout.ranks
         return {
             # Idle threads of libomp that went to sleep would miss most tasks.
             **({"KMP_BLOCKTIME": "infinite"} if self.emulate else {}),
             **self.environment,
             **{f"VLASOTILE_NETWORK_{key.upper()}": str(v) for key, v in self.network.items()},
-            **{f"VLASOTILE_EMULATED_{key.upper()}": str(v) for key, v in self.emulate.items()},
+            **{f"VLASOTILE_EMULATED_{key.upper()}": str(v) for key, v in emulate.items()},
             "OMP_NUM_THREADS": str(self.layout.threads),
         }
 
@@ -118,6 +122,11 @@ class Run:
     @property
     def name(self) -> str:
         return f"{self.point.name}-{self.repeat}"
+
+
+def kind_of(is_emulated: bool, is_oversubscribed: bool) -> str:
+    labels = {"emulated": is_emulated, "oversubscribed": is_oversubscribed}
+    return "+".join(label for label, applies in labels.items() if applies) or "measured"
 
 
 def shown(value: Any) -> str:

@@ -2,37 +2,55 @@
 
 import itertools
 import math
-import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from vlasotile._errors import InputError
+from vlasotile._programs import SLOW_NETWORK
 from vlasotile._scaling import fields
-from vlasotile._scaling.fields import Check
 from vlasotile._scaling.machine import Machine
-from vlasotile._scaling.point import SLOW_NETWORK, Layout, Point, Run
+from vlasotile._scaling.point import Layout, Point, Run
+from vlasotile._scaling.study_keys import (
+    A_RANK_FOR_EACH_CORE,
+    CHECKS,
+    ON_NODES,
+    PLACEHOLDER,
+    SECTIONS_WITH_AXES,
+    Axes,
+    Table,
+)
 
 MAX_RUNS = 100_000
 MAX_TIMEOUT_MINUTES = 10_000
-
-Table = dict[str, Any]
-Axes = dict[str, list[Any]]
-
-_A_RANK_FOR_EACH_CORE = "cores"
-_PLACEHOLDER = re.compile(r"\{(nodes|ranks|cores)\}")
 
 
 @dataclass(frozen=True)
 class Study:
     name: str
+    source: Path
     case: Path
+    #: Of the user's file, of which `case` may be a copy.
+    case_name: str
     machine: Machine
-    repeats: int
-    timeout_seconds: float
     points: tuple[Point, ...]
+    max_nodes: int | None = None
+    # The rest are keys of the file.
+    repeats: int = 3
+    timeout_minutes: float = 10
+    timeout_node_minutes: float = 0
+    baseline: dict[str, str] = field(default_factory=dict)
+    report: str | None = None
+    timed_steps: str = "all"
+
+    def timeout_seconds(self, nodes: int) -> float:
+        return 60 * (self.timeout_minutes + self.timeout_node_minutes / nodes)
+
+    @cached_property
+    def case_values(self) -> dict[str, Any]:
+        return case_values(self.case)
 
     @property
     def is_weak(self) -> bool:
@@ -71,42 +89,85 @@ class Study:
         return ", ".join(filter(None, [str(point.layout), self.series_of(point)]))
 
 
-def load_study(path: Path, machine: Machine) -> Study:
-    keys = fields.read_file(path, _CHECKS, ["case"])
-    case = (path.parent / keys["case"]).resolve()
-    if not case.is_file():
-        raise InputError(f"{path}: case: there is no file {case}; the path starts at the study")
-    minutes = keys.get("timeout_minutes", 10)
-    if minutes > MAX_TIMEOUT_MINUTES:
-        raise fields.refusal(f"{path}: timeout_minutes", f"at most {MAX_TIMEOUT_MINUTES}", minutes)
+def case_values(case: Path) -> dict[str, Any]:
+    """Return the file's own values by dotted key. It is for the program to report a fault in it."""
     try:
-        repeats = keys.get("repeats", 3)
-        points = tuple(_points(keys, machine, repeats))
-        study = Study(path.stem, case, machine, repeats, 60 * minutes, points)
+        return dict(fields.flattened(fields.read_toml(case)))
+    except InputError:
+        return {}
+
+
+def load_study(
+    path: Path, machine: Machine, max_nodes: int | None = None, case: Path | None = None
+) -> Study:
+    """`case` takes the place of the file that the study names."""
+    keys = fields.read_file(path, CHECKS, ["case"])
+    named_case = (path.parent / keys["case"]).resolve()
+    if not (case := case or named_case).is_file():
+        raise InputError(f"{path}: case: there is no file {case}; the path starts at the study")
+    for key in ("timeout_minutes", "timeout_node_minutes"):
+        if keys.get(key, 0) > MAX_TIMEOUT_MINUTES:
+            raise fields.refusal(f"{path}: {key}", f"at most {MAX_TIMEOUT_MINUTES}", keys[key])
+    given = {key: keys[key] for key in keys.keys() - {"case", "set", "weak", *SECTIONS_WITH_AXES}}
+    try:
+        points = tuple(_points(keys, machine, max_nodes))
+        study = Study(path.stem, path, case, named_case.name, machine, points, max_nodes, **given)
         _refuse_duplicate_points(study)
+        is_traced = ("output.trace_steps" in study.case_values | of.overrides for of in points)
+        if study.timed_steps == "traced" and not all(is_traced):
+            raise InputError("timed_steps: no step is traced; put output.trace_steps under [set]")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return study
 
 
-def _points(keys: Table, machine: Machine, repeats: int) -> Iterator[Point]:
-    sections = [keys.get(name, [{}]) for name in _SECTIONS_WITH_AXES]
-    runs = repeats * math.prod(
+def _points(keys: Table, machine: Machine, max_nodes: int | None) -> Iterator[Point]:
+    fixed, weak = keys.get("set", {}), keys.get("weak", {})
+    for emulate, network, environment, varied, shape in _within(_combinations(keys), max_nodes):
+        for key in [*(varied.keys() & fixed), *(weak.keys() & (fixed | varied))]:
+            raise InputError(f"{key}: give this key in only one of [set], [vary] and [weak]")
+        layout = _layout(shape, machine, is_emulated=bool(emulate))
+        if network and machine.is_cluster and layout.nodes > 1:
+            raise InputError("network: the slow network joins the ranks of one node; set nodes = 1")
+        if "ranks" in emulate and machine.is_cluster:
+            raise InputError("emulate.ranks: this stands in for a cluster; leave out --machine")
+        oversubscribed = layout.cores_per_node > machine.cores_per_node and not emulate
+        growth = {key: _filled_in(value, layout) for key, value in weak.items()}
+        yield Point(layout, fixed | varied, growth, environment, network, emulate, oversubscribed)
+
+
+def _combinations(keys: Table) -> list[list[Table]]:
+    """Return each point as a choice from each of the sections with axes."""
+    sections = [keys.get(name, [{}]) for name in SECTIONS_WITH_AXES]
+    runs = keys.get("repeats", Study.repeats) * math.prod(
         sum(math.prod(map(len, axes.values())) for axes in tables) for tables in sections
     )
     if runs > MAX_RUNS:
         raise InputError(f"the study has {runs} runs; split it into some of at most {MAX_RUNS}")
-    fixed, weak = keys.get("set", {}), keys.get("weak", {})
-    for choice in itertools.product(*map(_choices, sections)):
-        emulate, network, environment, varied, shape = choice
-        for key in [*(varied.keys() & fixed), *(weak.keys() & (fixed | varied))]:
-            raise InputError(f"{key}: give this key in only one of [set], [vary] and [weak]")
-        layout = _layout(shape, machine, is_emulated=bool(emulate))
-        if network and machine.uses_slurm and layout.nodes > 1:
-            raise InputError("network: the slow network joins the ranks of one node; set nodes = 1")
-        oversubscribed = layout.cores_per_node > machine.cores_per_node and not emulate
-        growth = {key: _filled_in(value, layout) for key, value in weak.items()}
-        yield Point(layout, fixed | varied, growth, environment, network, emulate, oversubscribed)
+    counts = {shape.get("nodes", 1) for shape in _choices(sections[-1])}
+    combinations = []
+    for *others, varied, shape in itertools.product(*map(_choices, sections)):
+        overrides = dict(varied)
+        wanted = overrides.pop(ON_NODES, counts)
+        if unknown := set(wanted) - counts:
+            raise InputError(
+                f"vary.{ON_NODES}: {min(unknown)} is not in layout.nodes; add it there"
+            )
+        if shape.get("nodes", 1) in wanted:
+            combinations.append([*others, overrides, shape])
+    return combinations
+
+
+def _within(combinations: list[list[Table]], max_nodes: int | None) -> list[list[Table]]:
+    """Leave out those on more nodes. If that is all of them, move the smallest to `max_nodes`."""
+    if max_nodes is None:
+        return combinations
+    limit = max(max_nodes, min(shape.get("nodes", 1) for *_, shape in combinations))
+    return [
+        [*others, shape | {"nodes": min(shape.get("nodes", 1), max_nodes)}]
+        for *others, shape in combinations
+        if shape.get("nodes", 1) <= limit
+    ]
 
 
 def _choices(tables: list[Axes]) -> list[Table]:
@@ -128,12 +189,12 @@ def _refuse_duplicate_points(study: Study) -> None:
 
 def _layout(given: Table, machine: Machine, is_emulated: bool) -> Layout:
     ranks = given.get("ranks_per_node", machine.ranks_per_node)
-    if ranks == _A_RANK_FOR_EACH_CORE:
+    if ranks == A_RANK_FOR_EACH_CORE:
         ranks = machine.cores_per_node
     sharing = given.get("threads_per_core", 1)
     threads = given.get("threads", max(1, machine.cores_per_node // ranks) * sharing)
     layout = Layout(given.get("nodes", 1), ranks, threads, sharing)
-    if not machine.uses_slurm and (sharing > 1 or (layout.nodes > 1 and not is_emulated)):
+    if not machine.is_cluster and (sharing > 1 or (layout.nodes > 1 and not is_emulated)):
         key = "threads_per_core" if sharing > 1 else "nodes"
         raise InputError(f"layout.{key}: more than 1 needs a cluster; give --machine PROFILE.toml")
     if sharing > machine.max_threads_per_core:
@@ -143,7 +204,7 @@ def _layout(given: Table, machine: Machine, is_emulated: bool) -> Layout:
         )
     if threads % sharing:
         raise InputError(f"layout.threads: {threads} is no multiple of threads_per_core, {sharing}")
-    if machine.uses_slurm and layout.cores_per_node > machine.cores_per_node:
+    if machine.is_cluster and layout.cores_per_node > machine.cores_per_node:
         raise InputError(
             f"layout: {ranks} ranks of {threads} threads need {layout.cores_per_node} cores, "
             f"and a node of {machine.name} has {machine.cores_per_node}"
@@ -155,103 +216,5 @@ def _filled_in(value: Any, layout: Layout) -> Any:
     if isinstance(value, list):
         return [_filled_in(item, layout) for item in value]
     if isinstance(value, str):
-        return _PLACEHOLDER.sub(lambda match: str(getattr(layout, match[1])), value)
+        return PLACEHOLDER.sub(lambda match: str(getattr(layout, match[1])), value)
     return value
-
-
-def _axis(check: Check) -> Check:
-    """Accept one value or a list of them."""
-
-    def checked(value: Any, where: str) -> list[Any]:
-        if value == []:
-            raise fields.refusal(where, "at least one value", value)
-        return [check(item, where) for item in (value if isinstance(value, list) else [value])]
-
-    return checked
-
-
-def _repeatable(read: Callable[[Any, str], Axes]) -> Check:
-    """Accept [section], or [[section]] several times."""
-    return _axis(lambda value, where: read(fields.section(value, where), where))
-
-
-def _section_of(checks: Mapping[str, Check], *required: str) -> Check:
-    """An empty table requires nothing: it stands for runs without the section."""
-    axes = {key: _axis(check) for key, check in checks.items()}
-    return _repeatable(
-        lambda table, where: fields.checked_keys(table, f"{where}.", axes, table and required)
-    )
-
-
-def _ranks_per_node(value: Any, where: str) -> Any:
-    check = fields.choice(_A_RANK_FOR_EACH_CORE) if isinstance(value, str) else fields.count
-    return check(value, where)
-
-
-def _flattened(table: Table) -> Iterator[tuple[str, Any]]:
-    for key, value in table.items():
-        if isinstance(value, dict):
-            yield from ((f"{key}.{inner}", item) for inner, item in _flattened(value))
-        else:
-            yield key, value
-
-
-def _overrides(value: Any, where: str) -> Table:
-    """Return the keys of a case with their values, which the program's dry run will check."""
-    overrides: Table = {}
-    for key, item in _flattened(fields.section(value, where)):
-        if not re.fullmatch(r"[A-Za-z]\w*(\.[\w-]+)+", key):
-            raise fields.refusal(where, "a key of the case, such as parallel.variant", key)
-        if key in overrides:
-            raise InputError(f"{where}.{key}: this key is given twice")
-        if (start := key.partition(".")[0]) in _SECTIONS_WITH_AXES:
-            raise InputError(f"{where}.{key}: this is no key of a case; put it under [{start}]")
-        overrides[key] = item
-    return overrides
-
-
-def _varied_overrides(value: Any, where: str) -> Axes:
-    as_axis = _axis(lambda item, _: item)
-    return {key: as_axis(item, f"{where}.{key}") for key, item in _overrides(value, where).items()}
-
-
-def _growing_overrides(value: Any, where: str) -> Table:
-    overrides = _overrides(value, where)
-    for key, item in overrides.items():
-        if not _PLACEHOLDER.search(fields.as_toml(item)):
-            expected = 'a formula with {nodes}, {ranks} or {cores}, such as "1024*{nodes}"'
-            raise fields.refusal(f"{where}.{key}", expected, item)
-    return overrides
-
-
-#: The last varies fastest.
-_SECTIONS_WITH_AXES = ("emulate", "network", "environment", "vary", "layout")
-
-_CHECKS: dict[str, Check] = {
-    "case": fields.text,
-    "repeats": fields.count,
-    "timeout_minutes": fields.positive,
-    "layout": _section_of(
-        {
-            "nodes": fields.count,
-            "ranks_per_node": _ranks_per_node,
-            "threads": fields.count,
-            "threads_per_core": fields.count,
-        }
-    ),
-    "set": _overrides,
-    "vary": _repeatable(_varied_overrides),
-    "weak": _growing_overrides,
-    "environment": _repeatable(
-        lambda table, where: fields.variables(table, where, _axis(fields.variable_value))
-    ),
-    "network": _section_of(
-        {
-            "latency": fields.at_least(0),
-            "bandwidth": fields.at_least(1),
-            "delays": fields.choice("halo", "all"),
-        },
-        "latency",
-    ),
-    "emulate": _section_of({"seconds_per_point": fields.positive}, "seconds_per_point"),
-}

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from vlasotile import _programs
 from vlasotile._command import print_problems, run_command
 from vlasotile._errors import InputError, ResultsError
 from vlasotile._launch import TimeLimitError, cause_of_failure, launcher, run_to_end, usable_cores
@@ -36,7 +37,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("-o", "--output", metavar="DIR", type=Path, help="default: output/<stem of CASE>-scan")
     add("--overwrite", action="store_true", help="replace the results in DIR")
     add("-n", "--ranks", metavar="N", type=int, default=1, help="MPI ranks of a run; default: 1")
-    add("--build", metavar="DIR", type=Path, default="build", help="use the program there")
+    add("--build", metavar="DIR", type=Path, help=_programs.HELP)
     options = parser.parse_intermixed_args(arguments)
     check_fit_options(parser, options)
     if options.ranks < 1:
@@ -57,8 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _check(options: argparse.Namespace) -> None:
     """Refuse a used folder, and a case that the program takes with none of the values."""
     folder: Path = options.output
-    if not (options.build / "vlasotile").is_file():
-        raise InputError(f"{options.build} holds no vlasotile; give its folder with --build")
+    _programs.find_programs(options.build).require(_programs.SOLVER)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is not a folder; give another with -o")
     patterns = (_TABLE, _PICTURE, "config.toml", "*=*/config.toml")
@@ -119,12 +119,12 @@ def _start(
 ) -> subprocess.CompletedProcess[str]:
     asked = os.environ.get("OMP_NUM_THREADS", "")
     threads = int(asked) if asked.isdecimal() else usable_cores() // options.ranks
-    words, variables = launcher("mpiexec", options.ranks, max(1, threads))
+    programs = _programs.find_programs(options.build)
+    words, variables = launcher(programs.mpiexec, options.ranks, max(1, threads))
     # As a limit, it leaves the program free to take fewer threads for a small grid.
     variables["OMP_THREAD_LIMIT"] = variables.pop("OMP_NUM_THREADS")
     overrides = [*options.sweep.fixed, f"{options.sweep.key}={value}"]
-    program = (options.build / "vlasotile").resolve()
-    command = [*words, program, options.case, *overrides, *flags]
+    command = [*words, programs.solver.resolve(), options.case, *overrides, *flags]
     return run_to_end(command, variables, timeout_seconds)
 
 

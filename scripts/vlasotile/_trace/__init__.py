@@ -1,0 +1,1 @@
+"""What a trace tells of a schedule: overlap, idle time, imbalance and the critical path."""

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from vlasotile._errors import ResultsError
 from vlasotile._figures.layout import save_picture, set_heading
-from vlasotile._read.trace import Trace, pending_tasks, require_trace, step_starts
+from vlasotile._read.trace import Trace, ends_of, pending_tasks, require_trace, step_starts
 
 # The hues are those of figure 1 in Richard, Latu and Bigot (2018), where it has the activity.
 COLOURS = {
@@ -105,7 +105,7 @@ def view_of(
             raise ResultsError(f"{title}, has no rank {rank}; the last is {trace.ranks[-1]}")
         trace, title = trace.of_rank(rank), f"{title}; rank {rank}"
     events = trace.events.copy()
-    start, end = events["begin"].min(), (events["begin"] + events["duration"]).max()
+    start, end = events["begin"].min(), ends_of(events).max()
     if step is not None:
         starts = {of: step_starts(trace, of) for of in trace.ranks}
         if not (firsts := [of[step] for of in starts.values() if step in of]):
@@ -180,7 +180,7 @@ def activities_at(trace: Trace, times: NDArray[np.float64]) -> NDArray[np.int16]
     """
     events = trace.events
     first = np.searchsorted(times, events["begin"])
-    end = np.searchsorted(times, events["begin"] + events["duration"])
+    end = np.searchsorted(times, ends_of(events))
     seen = first < end
     row_of = {thread: row for row, thread in enumerate(trace.threads)}
     samples = np.full((len(row_of), len(times)), UNTRACED, dtype=np.int16)

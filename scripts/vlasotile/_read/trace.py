@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from vlasotile._errors import NothingToPlotError, ResultsError
 from vlasotile._read.summary import is_emulated
+from vlasotile._wording import counted
 
 # Times are in microseconds, and `activity` is an index into Trace.activities. No tile is -1.
 EVENT = np.dtype(
@@ -48,13 +49,12 @@ class Trace:
 
     @property
     def title(self) -> str:
-        ranks, threads = _counted(len(self.ranks), "rank"), _counted(len(self.threads), "thread")
+        ranks, threads = counted(len(self.ranks), "rank"), counted(len(self.threads), "thread")
         return f"{self.variant}: {ranks}, {threads} in all" + ", emulated" * self.is_emulated
 
     def end_of(self, rank: int) -> float:
         """Return when the rank's traced steps end."""
-        own = self.events[self.events["rank"] == rank]
-        return self.ends.get(rank) or float((own["begin"] + own["duration"]).max(initial=0))
+        return self.ends.get(rank) or float(ends_of(self.of_rank(rank).events).max(initial=0))
 
     def of_rank(self, rank: int) -> "Trace":
         """Return the threads and events of one rank."""
@@ -66,6 +66,11 @@ class Trace:
         wanted = [index for index, name in enumerate(self.activities) if name in names]
         is_wanted: NDArray[np.bool_] = np.isin(self.events["activity"], wanted)
         return self.events[is_wanted]
+
+
+def ends_of(events: NDArray[np.void]) -> NDArray[np.float64]:
+    ends: NDArray[np.float64] = events["begin"] + events["duration"]
+    return ends
 
 
 def read_trace(folder: Path) -> Trace | None:
@@ -174,7 +179,3 @@ def _parse(text: str) -> Trace:
         },
         messages=np.array(messages, dtype=MESSAGE),
     )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -15,6 +15,7 @@ from vlasotile._scaling.plan import SUITE, Member, Plan, plan_of
 from vlasotile._scaling.point import Run
 from vlasotile._scaling.report import report_plan
 from vlasotile._scaling.results import read_result
+from vlasotile._wording import counted
 
 
 def _setting(text: str) -> tuple[str, str]:
@@ -149,7 +150,7 @@ def _print_plan(plan: Plan) -> None:
             jobs = jobs_of(study, study.runs)
             print(*(job.script(folder) for job in jobs), sep="\n")
             node_hours += (own := sum(job.node_hours for job in jobs))
-            total += f": {len(jobs)} job{'s' * (len(jobs) > 1)}, at most {own:.1f} node-hours"
+            total += f": {counted(len(jobs), 'job')}, at most {own:.1f} node-hours"
         else:
             print(*(f"{study.describe(point)} ({point.kind})" for point in study.points), sep="\n")
         totals.append(total)

@@ -15,6 +15,7 @@ from vlasotile._read.summary import SHARES
 from vlasotile._scaling.analysis import Row, curves_of, weak_fit
 from vlasotile._scaling.folder import HEAT_MAP, SCALING_PLOT, SHARES_PLOT, TIMES_PLOT
 from vlasotile._scaling.study import Study
+from vlasotile._wording import counted
 
 Curves = dict[str, list[Row]]
 
@@ -48,20 +49,15 @@ VARIANT_COLOURS = {
     }.items()
 }
 #: As the activities have in a Gantt chart.
-_SHARE_COLOURS = dict(
-    zip(
-        SHARES,
-        (
-            *(
-                COLOURS[name]
-                for name in ("advect", "wait_receives", "reduce", "solve_field", "submit")
-            ),
-            COLOURS["second_traversal"],
-            IDLE_COLOUR,
-        ),
-        strict=True,
-    )
-)
+_SHARE_COLOURS = {
+    "compute": COLOURS["advect"],
+    "halo_wait": COLOURS["wait_receives"],
+    "reduction": COLOURS["reduce"],
+    "field_solve": COLOURS["solve_field"],
+    "submission": COLOURS["submit"],
+    "imbalance": COLOURS["second_traversal"],
+    "other": IDLE_COLOUR,
+}
 #: More bars than this would not be read.
 _MOST_BARS = 200
 _TIME_LABEL = "seconds: median and range"
@@ -125,7 +121,7 @@ def _times(curves: Curves, cores: int) -> Figure:
     seconds = [row.seconds for row in rows]
     axes.barh(list(curves), seconds, xerr=_ranges(rows), capsize=3, color=colours)
     axes.invert_yaxis()
-    axes.set_xlabel(f"{_TIME_LABEL}, on {cores} {'core' if cores == 1 else 'cores'}")
+    axes.set_xlabel(f"{_TIME_LABEL}, on {counted(cores, 'core')}")
     return figure
 
 
@@ -139,9 +135,10 @@ def _shares(curves: Curves, cores: list[int]) -> Figure:
     figure = _figure_for_rows(rows, 8)
     axes = figure.subplots()
     left = np.zeros(len(rows))
-    for name, colour in _SHARE_COLOURS.items():
+    for name in SHARES:
         widths = [100 * (row.mean(f"{name}_share") or 0) for row in rows.values()]
-        axes.barh(list(rows), widths, left=left, color=colour, label=name.replace("_", " "))
+        label = name.replace("_", " ")
+        axes.barh(list(rows), widths, left=left, color=_SHARE_COLOURS[name], label=label)
         left += widths
     axes.set(xlabel="share of the loop, %", xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5))
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)

@@ -48,9 +48,10 @@ def refuse_other_conditions(folder: Path, study: Study, programs: Programs | Non
     """Refuse to mix runs of different cases, machines or, if they are given, programs."""
     if not (recorded := read_record(folder)):
         return
+    conditions = _conditions(study)
     # Release 0.1.0 did not record the jobs' settings.
-    recorded.setdefault("job setting", _conditions(study)["job setting"])
-    for key, value in _conditions(study).items():
+    recorded.setdefault("job setting", conditions["job setting"])
+    for key, value in conditions.items():
         if (earlier := recorded.get(key)) != value:
             which = ""
             if isinstance(earlier, dict) and isinstance(value, dict):

@@ -22,6 +22,7 @@ from vlasotile._scaling.intervals import median_of
 from vlasotile._scaling.point import shown
 from vlasotile._scaling.results import SUMMARY_KEYS, Result
 from vlasotile._scaling.study import Study
+from vlasotile._wording import counted
 
 _LAYOUT = "nodes x ranks x threads"
 _VERDICTS = {-1: "faster", 0: "within noise", 1: "slower"}
@@ -146,10 +147,8 @@ def _winners(study: Study, rows: list[Row]) -> str:
             verdict = f"no winner: {fastest} is within the noise of {' and '.join(level)}"
         else:
             verdict = f"{fastest} is the fastest"
-        cores = rivals[0].point.layout.cores
-        lines.append(
-            "- " + markdown_text(f"{cores} {'core' if cores == 1 else 'cores'}, {verdict}.")
-        )
+        cores = counted(rivals[0].point.layout.cores, "core")
+        lines.append("- " + markdown_text(f"{cores}, {verdict}."))
     return "\n".join(lines)
 
 
@@ -199,7 +198,7 @@ def provenance_note(rows: list[Row]) -> str:
     if not (dates := distinct("date")):
         return ""
     hosts = {host for listed in distinct("hosts") for host in listed.split()}
-    lines = [f"Run from {dates[0]} to {dates[-1]}, on {len(hosts)} host{'s' * (len(hosts) > 1)}."]
+    lines = [f"Run from {dates[0]} to {dates[-1]}, on {counted(len(hosts), 'host')}."]
     for key, name in _CIRCUMSTANCES.items():
         values = distinct(key)
         warning = " (warning: the runs differ in this)" if len(values) > 1 else ""

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vlasotile._read.summary import SHARES
-from vlasotile._read.trace import Trace
-from vlasotile._trace.segments import Cycle, Events, ends_of
+from vlasotile._read.trace import Trace, ends_of
+from vlasotile._trace.segments import REDUCTIONS, Cycle, Events
 
 Reals = NDArray[np.float64]
 
@@ -23,8 +23,7 @@ _SHARE_OF_PHASE = {
 #: An idle thread waits for the first of these that some thread of its rank is at.
 _CAUSES = ("reduction", "field_solve", "submission", "halo_wait", "other")
 #: In these a thread is as good as idle.
-_WAITS = ("poll", "wait_receives", "wait_sends", "reduce", "share_charge")
-_REDUCTIONS = ("reduce", "share_charge")
+_WAITS = ("poll", "wait_receives", "wait_sends", *REDUCTIONS)
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class _Rank:
         self.share_of = np.array(shares)[segments["activity"]]
         self.is_wait = np.isin(trace.activities, _WAITS)[segments["activity"]]
         messages = trace.messages[(trace.messages["receiver"] == rank) & trace.messages["is_halo"]]
-        reductions = trace.events_named(*_REDUCTIONS)
+        reductions = trace.events_named(*REDUCTIONS)
         reductions = reductions[reductions["rank"] == rank]
         self.flights = messages["sent"], messages["arrived"]
         self.reductions = reductions["begin"], ends_of(reductions)

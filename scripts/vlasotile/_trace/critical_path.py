@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vlasotile._read.trace import Trace
-from vlasotile._trace.segments import Cycle, Events, ends_of
+from vlasotile._read.trace import Trace, ends_of
+from vlasotile._trace.segments import REDUCTIONS, Cycle, Events
 
 #: Links that are no activity: the time between two pieces of work, and a message that was awaited.
 RUNTIME, MESSAGE = "runtime", "message"
@@ -75,7 +75,7 @@ def _predecessor(trace: Trace, segments: Events, place: _Place) -> np.void | Non
 def _follow(trace: Trace, segment: np.void, end: float) -> tuple[str, _Place]:
     """Return the link's name and its start, which is on another rank if this one waited for it."""
     name, begin = trace.activities[segment["activity"]], float(segment["begin"])
-    if name in ("reduce", "share_charge"):
+    if name in REDUCTIONS:
         entries = trace.events_named(name)
         is_same = (entries["step"] == segment["step"]) & (entries["stage"] == segment["stage"])
         entries = entries[is_same & (begin < entries["begin"]) & (entries["begin"] < end)]

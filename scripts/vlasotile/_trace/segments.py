@@ -7,21 +7,19 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from vlasotile._read.trace import Trace
+from vlasotile._read.trace import Trace, ends_of
 
 Events = NDArray[np.void]
 
-
-def ends_of(events: Events) -> NDArray[np.float64]:
-    ends: NDArray[np.float64] = events["begin"] + events["duration"]
-    return ends
+#: The activities in which a rank waits for all others.
+REDUCTIONS = ("reduce", "share_charge")
 
 
 def innermost_segments(trace: Trace) -> dict[int, Events]:
     """Return each rank's events less those nested in them, without the traversals' idle time."""
     of_ranks = {}
     for rank in trace.ranks:
-        events = trace.events[trace.events["rank"] == rank]
+        events = trace.of_rank(rank).events
         parts = [events[:0]]
         for thread in np.unique(events["thread"]):
             own = events[events["thread"] == thread]

@@ -33,6 +33,8 @@ struct Species {
   /// f at the start; unused if `initial_file` is set.
   Formula initial;
   std::optional<InitialFile> initial_file = {};
+  /// If set, the initial f is scaled to this mean density.
+  std::optional<double> density = {};
 
   [[nodiscard]] double charge_over_mass() const { return charge / mass; }
 };

@@ -3,12 +3,10 @@
 #include <set>
 #include <string_view>
 
-#include "case/formula/expression.hpp"
+#include "case/definitions.hpp"
 
 namespace vlasotile {
 namespace {
-
-constexpr std::string_view constant_prefix = "constants.";
 
 bool may_change(std::string_view key) {
   return key == "time.end" || key == "time.steps" || key.starts_with("parallel.") ||
@@ -18,10 +16,11 @@ bool may_change(std::string_view key) {
 /// The names in the formulas for f and the drive. Elsewhere `Case::values` holds only numbers.
 std::set<std::string> names_in_formulas(const Case& setup) {
   std::set<std::string> names;
-  for (const auto& [key, text] : setup.values) {
-    if (key != "field.external" && !key.ends_with(".initial")) continue;
-    for (const std::string& name : case_file::names_in(text)) names.insert(name);
-  }
+  const auto note = [&names](const Formula& formula) {
+    names.merge(case_file::names_used_by(formula.text, formula.definitions));
+  };
+  for (const Species& species : setup.species) note(species.initial);
+  if (setup.field.external) note(*setup.field.external);
   return names;
 }
 
@@ -37,11 +36,13 @@ std::optional<Difference> difference_in_physics(const Case& before, const Case& 
   for (const Case* setup : {&before, &after}) {
     for (const auto& entry : setup->values) keys.insert(entry.first);
   }
-  const std::set<std::string> used = names_in_formulas(before);
+  std::set<std::string> used = names_in_formulas(before);
+  // A drive that was the constant 0 is kept as no formula, and may have become one.
+  used.merge(names_in_formulas(after));
   for (const std::string& key : keys) {
-    const bool matters = key.starts_with(constant_prefix)
-                             ? used.contains(key.substr(constant_prefix.size()))
-                             : !may_change(key);
+    const auto [section, name] = case_file::split_key(key);
+    const bool matters =
+        case_file::holds_definitions(section) ? used.contains(name) : !may_change(key);
     Difference values{key, value_of(key, before), value_of(key, after)};
     if (matters && values.before != values.after) return values;
   }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "case/definitions.hpp"
+#include "case/formula/tokens.hpp"
 #include "case/limits.hpp"
 
 namespace vlasotile::case_file {
@@ -17,7 +19,7 @@ std::string declared_as(std::string_view section) {
 }
 
 bool is_section(const std::string& section) {
-  return section == "constants" || section == "species" ||
+  return holds_definitions(section) || section == "species" ||
          std::ranges::count(declared_sections(), declared_as(section)) > 0;
 }
 
@@ -47,6 +49,7 @@ void check_section(const std::string& section, std::string_view origin) {
   if (is_section(section)) return;
   Names valid = declared_sections();
   valid.front() = "constants";  // In place of the nameless top section.
+  valid.insert(valid.begin() + 1, "functions");
   const std::string all = "the sections are " + listed(valid, " and ");
   if (!parent.empty()) valid.push_back(join_key("species", name));
   std::erase(valid, species_section);
@@ -88,8 +91,13 @@ bool mentions(const Value& value, const std::string& name) {
   return in_text(value) || std::ranges::any_of(value.items, in_text);
 }
 
-void check_constant(const Document& document, const std::string& name, const Entry& entry,
-                    std::string_view origin) {
+void check_definition(const Document& document, const std::string& section, const std::string& name,
+                      const Entry& entry, std::string_view origin) {
+  if (const std::size_t open = name.find('('); open != std::string::npos) {
+    refuse(origin, fmt::format("a function names no arguments; write {} = \"a formula in x, v or "
+                               "t\" under [functions]",
+                               trimmed(name.substr(0, open), "\" ")));
+  }
   check_spelling(name, origin);
   if (name == "x" || name == "v" || name == "t" || name == "pi") {
     refuse(origin, fmt::format("x, v, t and pi are taken; choose another name, such as {}0", name));
@@ -100,8 +108,9 @@ void check_constant(const Document& document, const std::string& name, const Ent
     return;
   }
   const Names known =
-      children(document.entries, "constants", [](const Entry& other) { return !other.added; });
-  refuse(origin, fmt::format("{} has no such constant, and no formula uses it; {}", document.file,
+      children(document.entries, section, [](const Entry& other) { return !other.added; });
+  refuse(origin, fmt::format("{} has no such {}, and no formula uses it; {}", document.file,
+                             section == "constants" ? "constant" : "function",
                              suggestion_or(name, known,
                                            known.empty() ? "remove the override"
                                                          : "it has " + listed(known, " and "))));
@@ -165,8 +174,8 @@ void check_names(const Document& document) {
     const std::string origin = fmt::format("{}: {}", entry.place, dotted_name);
     const auto [section, name] = split_key(dotted_name);
     check_section(section, origin);
-    if (section == "constants") {
-      check_constant(document, name, entry, origin);
+    if (holds_definitions(section)) {
+      check_definition(document, section, name, entry, origin);
     } else if (find_key(dotted_name) == nullptr) {
       refuse_key(dotted_name, origin);
     }

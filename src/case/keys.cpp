@@ -109,9 +109,7 @@ void set_points(const Draft& draft, Axis& axis, int points) {
 }
 
 void set_external(Draft& draft, const Formula& formula) {
-  const Node result =
-      parse_expression(formula.text, formula.other_variable, formula.constants, formula.origin)
-          .result();
+  const Node result = parse_expression(formula).result();
   if (!result.is_constant() || result.value != 0) draft.field.external = formula;
 }
 
@@ -194,7 +192,7 @@ std::vector<Key> declare_keys() {
           "what f is outside v_range",
           [](Draft& c, const auto& boundary) { c.this_species().v_boundary = boundary; }),
       key(
-          "species.NAME.initial", formula_in_x_and("v"), required("required, or `initial_file`"),
+          "species.NAME.initial", formula_in("xv"), required("required, or `initial_file`"),
           "f at the start",
           [](Draft& c, const auto& formula) { c.this_species().initial = formula; },
           "initial_file"),
@@ -205,11 +203,14 @@ std::vector<Key> declare_keys() {
           "initial"),
       key("species.NAME.initial_dataset", text(), unset(),
           "which array, if that file holds several", set_initial_dataset),
+      key("species.NAME.density", positive_number(), unset(),
+          "the initial f is scaled to this mean density",
+          [](Draft& c, const auto& density) { c.this_species().density = density; }),
 
       key("field.coupling", number(), preset("1"),
           "dE/dx = coupling * (rho - mean rho); -1 is gravity, 0 no self-field",
           [](Draft& c, const auto& coupling) { c.field.coupling = coupling; }),
-      key("field.external", formula_in_x_and("t"), preset(R"("0")"), "added to E in the force",
+      key("field.external", formula_in("xt"), preset(R"("0")"), "added to E in the force",
           set_external),
       key("field.solver", choice<FieldSolver>(), preset(R"("spectral")"),
           "an FFT on every rank, or a prefix sum that the ranks along x share",

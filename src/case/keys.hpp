@@ -38,7 +38,8 @@ struct Key {
   std::string alternative;
 };
 
-/// Every key but the constants, in the order in which they are read, written and documented.
+/// Every key but the constants and functions, in the order in which they are read, written and
+/// documented.
 [[nodiscard]] const std::vector<Key>& keys();
 
 /// The manual's table of keys.

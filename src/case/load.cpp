@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
 #include <stdexcept>
 #include <utility>
 
+#include "case/definitions.hpp"
 #include "case/key_names.hpp"
 #include "case/limits.hpp"
 #include "case/source_text.hpp"
@@ -41,51 +41,6 @@ void apply_override(std::string_view argument, Document& document) {
   document.entries[key] = {parse_value(text), std::string(command_line), added};
 }
 
-/// The [constants] of `document` by name. They may use one another in any order, but not in a
-/// cycle.
-std::map<std::string, Parsed<double>> evaluate_constants(const Document& document) {
-  std::map<std::string, const Entry*> given;
-  // A constant holds 0 until it is evaluated, so that a misspelling finds all the names.
-  Constants values;
-  for (const auto& [key, entry] : document.entries) {
-    const auto [section, name] = split_key(key);
-    if (section != "constants") continue;
-    given[name] = &entry;
-    values[name] = 0;
-  }
-  if (given.size() > case_limits::constants) {
-    refuse(document.file, fmt::format("there are {} constants, and the limit is {}; remove some",
-                                      given.size(), case_limits::constants));
-  }
-
-  std::map<std::string, Parsed<double>> evaluated;
-  const auto is_pending = [&](const std::string& name) {
-    return given.contains(name) && !evaluated.contains(name);
-  };
-  for (const auto& constant : given) {
-    // Each constant of the chain waits for the next.
-    for (Names chain{constant.first}; is_pending(constant.first);) {
-      const std::string name = chain.back();
-      const Entry& entry = *given.at(name);
-      const std::string origin = fmt::format("{}: constants.{}", entry.place, name);
-      const Names used = names_in(entry.value.text);
-      const auto needed = std::ranges::find_if(used, is_pending);
-      if (needed == used.end()) {
-        evaluated[name] = parse_number(entry.value, values, origin);
-        values[name] = evaluated[name].value;
-        chain.pop_back();
-      } else if (auto link = std::ranges::find(chain, *needed); link != chain.end()) {
-        std::string cycle = name;
-        for (; link != chain.end(); ++link) cycle += " -> " + *link;
-        refuse(origin, fmt::format("defined in a cycle, {}; give one of these a number", cycle));
-      } else {
-        chain.push_back(*needed);
-      }
-    }
-  }
-  return evaluated;
-}
-
 /// Reads a document key by key, and writes the resolved TOML as it goes.
 class CaseReader {
  public:
@@ -99,7 +54,7 @@ class CaseReader {
     // The format key comes first: a file in a later format may well hold unknown keys.
     read_section("", "");
     check_names(document_);
-    read_constants();
+    read_definitions();
     for (const std::string& section : declared_sections()) {
       if (section == species_section) {
         read_species();
@@ -117,12 +72,16 @@ class CaseReader {
   }
 
  private:
-  void read_constants() {
-    const auto constants = evaluate_constants(document_);
-    if (!constants.empty()) draft_.resolved_toml += "\n[constants]\n";
-    for (const auto& [name, constant] : constants) {
-      draft_.constants[name] = constant.value;
-      record("constants", name, constant.spelling, false);
+  void read_definitions() {
+    ParsedDefinitions parsed = parse_definitions(document_);
+    draft_.definitions = std::move(parsed.definitions);
+    std::string open_section;
+    for (const auto& [key, spelling] : parsed.spellings) {
+      const auto [section, name] = split_key(key);
+      if (std::exchange(open_section, section) != section) {
+        draft_.resolved_toml += fmt::format("\n[{}]\n", section);
+      }
+      record(section, name, spelling, false);
     }
   }
 

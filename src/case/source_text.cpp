@@ -49,11 +49,19 @@ std::string remedy_for(std::string_view line, std::string_view parser_message) {
     return "retype the line in ASCII: it holds a special character, perhaps an invisible space";
   }
   if (line.starts_with("```")) return "remove the ``` lines, which were copied with the case";
+  if (line.starts_with('%') || line.starts_with('!') || line.starts_with("//")) {
+    return "start a comment with #";
+  }
   if (equals == npos) return "write key = value or [section], and check the line before";
+  if (contains_any(line.substr(0, equals), {"("})) {
+    return "a function names no arguments; write name = \"a formula in x, v or t\" under "
+           "[functions]";
+  }
   if (value.empty()) return "write a value after the =";
   if (has_decimal_comma(value)) return "for a decimal comma write a point, as in 1.5";
   if (contains_any(value, {"\\"})) return "write the folders of a path with /, not with \\";
   if (contains_any(value, {"\"", "'"})) return "check that its quotes and brackets pair up";
+  if (value.ends_with(';')) return "remove the ; at the end of the line";
   return "write numbers as in 0.5 or 1e-3, and put a formula or a word in \"quotes\"";
 }
 

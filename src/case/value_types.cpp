@@ -49,7 +49,7 @@ bool is_pair(const Value& value) { return value.kind == Kind::list && value.item
 Parsed<std::int64_t> parse_whole(const Value& value, std::int64_t least, std::int64_t most,
                                  const Draft& draft, std::string_view expected) {
   if (!is_number_or_formula(value)) refuse_value(draft.origin, expected, value);
-  const auto [result, spelling] = parse_number(value, draft.constants, draft.origin);
+  const auto [result, spelling] = parse_number(value, draft.definitions, draft.origin);
   const double whole = std::round(result) + 0.0;
   // A formula such as "0.3/0.1" misses its whole number by a rounding error.
   const double tolerance = spelling.evaluated ? 1e-14 * std::abs(whole) : 0;
@@ -66,8 +66,8 @@ Parsed<Axis> parse_interval(const Value& value, const Draft& draft) {
            fmt::format("must be [min, max], not {}{}", to_toml(value),
                        value.items.size() > 2 ? "; for a decimal comma write a point" : ""));
   }
-  const auto min = parse_number(value.items[0], draft.constants, draft.origin);
-  const auto max = parse_number(value.items[1], draft.constants, draft.origin);
+  const auto min = parse_number(value.items[0], draft.definitions, draft.origin);
+  const auto max = parse_number(value.items[1], draft.definitions, draft.origin);
   const Axis axis{min.value, max.value};
   const Spelling spelling = spelled_pair(min.spelling, max.spelling);
   if (axis.max <= axis.min) refuse_value(draft.origin, "[min, max] with max > min", spelling);
@@ -75,20 +75,21 @@ Parsed<Axis> parse_interval(const Value& value, const Draft& draft) {
   return {axis, spelling};
 }
 
-Parsed<Formula> parse_formula(const Value& value, const std::string& other_variable,
-                              const Draft& draft) {
-  if (!is_number_or_formula(value)) refuse_value(draft.origin, "a formula in quotes", value);
-  const std::string text = value.kind == Kind::string
-                               ? std::string(trimmed(value.text))
-                               : parse_number(value, {}, draft.origin).spelling.canonical;
-  const Expression expression =
-      parse_expression(text, other_variable, draft.constants, draft.origin);
+Parsed<Formula> parse_formula_on_grid(const Value& value, const std::string& variables,
+                                      const Draft& draft) {
+  Parsed<Formula> parsed = parse_formula(value, variables, draft.definitions, draft.origin);
+  const Expression expression = parse_expression(parsed.value);
   if (const Node& result = expression.result();
       result.is_constant() && !std::isfinite(result.value)) {
     refuse_value(draft.origin, "finite", spelled_number(value, result.value));
   }
-  return {{text, other_variable, draft.constants, draft.origin},
-          {in_quotes(expression.canonical_text), in_quotes(text)}};
+  if (const int highest = expression.highest_harmonic; 2 * highest >= draft.x.points) {
+    refuse(draft.origin,
+           fmt::format("random_modes reaches harmonic {}, which {} points cannot hold; raise "
+                       "space.points above {}, or sum fewer harmonics",
+                       highest, draft.x.points, 2 * highest));
+  }
+  return parsed;
 }
 
 Parsed<Cadence> parse_cadence(const Value& value, const Draft& draft) {
@@ -100,13 +101,12 @@ Parsed<Cadence> parse_cadence(const Value& value, const Draft& draft) {
     const auto [steps, spelling] = parse_whole(value, 0, case_limits::steps, draft, expected);
     return {{steps}, spelling};
   }
-  Constants constants = draft.constants;
-  constants.try_emplace("dt", draft.time.dt);
-  if (std::ranges::all_of(value.text, is_letter) && !constants.contains(value.text) &&
-      value.text != "pi") {
+  Definitions known = draft.definitions;
+  if (!known.has("dt")) known.constants["dt"] = draft.time.dt;
+  if (std::ranges::all_of(value.text, is_letter) && !known.has(value.text) && value.text != "pi") {
     refuse_value(draft.origin, expected, value);
   }
-  const auto [steps, spelling] = parse_number(value, constants, draft.origin);
+  const auto [steps, spelling] = parse_number(value, known, draft.origin);
   if (steps < 0 || steps > static_cast<double>(case_limits::steps)) {
     refuse_value(draft.origin, expected, spelling);
   }
@@ -170,17 +170,27 @@ Parsed<StepRange> parse_step_range(const Value& value, const Draft& draft) {
 
 }  // namespace
 
-Parsed<double> parse_number(const Value& value, const Constants& constants,
+Parsed<double> parse_number(const Value& value, const Definitions& definitions,
                             std::string_view origin) {
   if (!is_number_or_formula(value)) refuse_value(origin, "a number or a formula in quotes", value);
   double result = value.number;
   if (value.kind == Kind::string) {
-    result = parse_expression(value.text, "", constants, origin).result().value;
+    result = parse_expression(value.text, "", definitions, origin).result().value;
   }
   result += 0.0;  // TOML reads -0 back as 0, so no number here is -0.
   const Spelling spelling = spelled_number(value, result);
   if (!std::isfinite(result)) refuse_value(origin, "a finite number", spelling);
   return {result, spelling};
+}
+
+Parsed<Formula> parse_formula(const Value& value, const std::string& variables,
+                              const Definitions& definitions, const std::string& origin) {
+  if (!is_number_or_formula(value)) refuse_value(origin, "a formula in quotes", value);
+  const std::string text = value.kind == Kind::string
+                               ? std::string(trimmed(value.text))
+                               : parse_number(value, {}, origin).spelling.canonical;
+  const Formula formula{text, variables, definitions, origin};
+  return {formula, {in_quotes(parse_expression(formula).canonical_text), in_quotes(text)}};
 }
 
 Parsed<std::size_t> parse_choice(const Value& value, const Names& names, const Draft& draft) {
@@ -199,13 +209,13 @@ std::string describe_choice(Names names) {
 
 Type<double> number() {
   return {"number", [](const Value& value, const Draft& draft) {
-            return parse_number(value, draft.constants, draft.origin);
+            return parse_number(value, draft.definitions, draft.origin);
           }};
 }
 
 Type<double> positive_number() {
   return {"number > 0", [](const Value& value, const Draft& draft) {
-            const Parsed<double> parsed = parse_number(value, draft.constants, draft.origin);
+            const Parsed<double> parsed = parse_number(value, draft.definitions, draft.origin);
             if (parsed.value <= 0) refuse_value(draft.origin, "greater than 0", parsed.spelling);
             return parsed;
           }};
@@ -213,7 +223,7 @@ Type<double> positive_number() {
 
 Type<double> number_or_never() {
   return {"number > 0, or 0 for never", [](const Value& value, const Draft& draft) {
-            const Parsed<double> parsed = parse_number(value, draft.constants, draft.origin);
+            const Parsed<double> parsed = parse_number(value, draft.definitions, draft.origin);
             if (parsed.value < 0) refuse_value(draft.origin, "0 or more", parsed.spelling);
             return parsed;
           }};
@@ -263,9 +273,9 @@ Type<int> one_of(const std::vector<int>& allowed) {
 
 Type<Axis> interval() { return {"[min, max]", parse_interval}; }
 
-Type<Formula> formula_in_x_and(const std::string& other_variable) {
-  return {"formula in x and " + other_variable, [=](const Value& value, const Draft& draft) {
-            return parse_formula(value, other_variable, draft);
+Type<Formula> formula_in(const std::string& variables) {
+  return {describe_formula_in(variables), [=](const Value& value, const Draft& draft) {
+            return parse_formula_on_grid(value, variables, draft);
           }};
 }
 

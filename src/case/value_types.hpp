@@ -21,7 +21,7 @@ namespace vlasotile::case_file {
 /// The case as far as it has been read.
 struct Draft : Case {
   std::span<const VariantPreset> variants;
-  Constants constants;
+  Definitions definitions;
   /// The case file's folder, against which relative paths are resolved.
   std::filesystem::path folder;
   std::size_t species_count = 0;
@@ -68,7 +68,8 @@ struct Type {
 [[nodiscard]] Type<int> one_of(const std::vector<int>& allowed);
 /// Parses [min, max] into an Axis whose `points` is set later.
 [[nodiscard]] Type<Axis> interval();
-[[nodiscard]] Type<Formula> formula_in_x_and(const std::string& other_variable);
+/// `variables` are their letters, as in "xv".
+[[nodiscard]] Type<Formula> formula_in(const std::string& variables);
 [[nodiscard]] Type<Cadence> cadence();
 [[nodiscard]] Type<std::optional<std::array<int, 2>>> tile_size();
 [[nodiscard]] Type<StepRange> step_range();
@@ -89,8 +90,11 @@ template <SpelledEnum Enum>
           }};
 }
 
-/// A finite number, or a formula for one in `constants`.
-[[nodiscard]] Parsed<double> parse_number(const Value& value, const Constants& constants,
+/// A finite number, or a formula for one.
+[[nodiscard]] Parsed<double> parse_number(const Value& value, const Definitions& definitions,
                                           std::string_view origin);
+[[nodiscard]] Parsed<Formula> parse_formula(const Value& value, const std::string& variables,
+                                            const Definitions& definitions,
+                                            const std::string& origin);
 
 }  // namespace vlasotile::case_file

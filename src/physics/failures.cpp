@@ -13,8 +13,9 @@ std::string_view describe_non_finite(double value) {
   return std::isnan(value) ? "not a number" : "infinite";
 }
 
-constexpr std::string_view formula_remedy =
-    "look for a division by zero, an overflow, or the root or logarithm of a negative number";
+const std::string& origin_of_start(const Species& species) {
+  return species.initial_file ? species.initial_file->origin : species.initial.origin;
+}
 
 }  // namespace
 
@@ -39,8 +40,25 @@ void require_squarable(const Case& setup, int species, double largest_initial_va
   throw InputError(fmt::format(
       "{}: f is at most {:.3g}, and below {:g} its square and the field's are too small for double "
       "precision; choose units in which f is nearer 1",
-      culprit.initial_file ? culprit.initial_file->origin : culprit.initial.origin,
-      largest_initial_value, smallest_squarable));
+      origin_of_start(culprit), largest_initial_value, smallest_squarable));
+}
+
+double factor_to_density(const Case& setup, int species, const InitialMeasures& unscaled) {
+  const Species& scaled = setup.species[species];
+  const double factor = scaled.density.value() / unscaled.mean_density;
+  // An f that is nowhere negative has at least this density.
+  const double of_one_cell = unscaled.largest_value * scaled.v.spacing() / setup.x.points;
+  if (unscaled.mean_density > of_one_cell / 2 && std::isnormal(factor * unscaled.largest_value)) {
+    return factor;
+  }
+  const bool cancels = unscaled.mean_density < of_one_cell / 2;
+  throw InputError(fmt::format(
+      "{}: on the grid f has a mean density of {:.3g}, which cannot be scaled to "
+      "species.{}.density = {:g}; {}",
+      origin_of_start(scaled), unscaled.mean_density, scaled.name, *scaled.density,
+      cancels ? "make f positive"
+              : "if its peak lies between the points or beyond them, raise v_points or change "
+                "v_range"));
 }
 
 void refuse_initial_value(const Case& setup, int species, int column, int row, double value) {
@@ -49,7 +67,8 @@ void refuse_initial_value(const Case& setup, int species, int column, int row, d
   throw InputError(fmt::format(
       "{}: f is {} at x = {:g}, v = {:g}; {}", file ? file->origin : culprit.initial.origin,
       describe_non_finite(value), setup.x.centre(column), culprit.v.centre(row),
-      file ? fmt::format("mend element [{}][{}] of the array", row, column) : formula_remedy));
+      file ? fmt::format("mend element [{}][{}] of the array", row, column)
+           : explain_non_finite(culprit.initial, setup.x, column, culprit.v.centre(row))));
 }
 
 RunError non_finite_solution(const Case& setup, Step step) {
@@ -68,10 +87,10 @@ RunError kick_too_long(const Case& setup, int species, Step step, double cells) 
 }
 
 RunError non_finite_external_field(const Case& setup, double time, int column, double value) {
-  const std::string origin = setup.field.external ? setup.field.external->origin : "field.external";
-  return RunError{fmt::format("{}: the field is {} at x = {:g}, t = {:g}; {}", origin,
+  const Formula& drive = setup.field.external.value();
+  return RunError{fmt::format("{}: the field is {} at x = {:g}, t = {:g}; {}", drive.origin,
                               describe_non_finite(value), setup.x.centre(column), time,
-                              formula_remedy)};
+                              explain_non_finite(drive, setup.x, column, time))};
 }
 
 }  // namespace vlasotile

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "case/case.hpp"
+#include "moments/species_moments.hpp"
 
 // The failures that any solver can meet, worded once.
 
@@ -18,6 +19,11 @@ void require_distinct_times(const Case& setup, bool is_restart);
 
 /// Throws InputError if the largest initial |f| is so small that the norms and energies underflow.
 void require_squarable(const Case& setup, int species, double largest_initial_value);
+
+/// The factor that takes an initial f of these measures to the species' `density`. Throws
+/// InputError if there is none.
+[[nodiscard]] double factor_to_density(const Case& setup, int species,
+                                       const InitialMeasures& unscaled);
 
 /// Throws the InputError for an initial f whose `value` at a grid point is not finite.
 [[noreturn]] void refuse_initial_value(const Case& setup, int species, int column, int row,

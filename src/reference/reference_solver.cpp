@@ -33,6 +33,10 @@ Distribution initial_distribution(const Case& setup, int index, const InitialCon
       if (!std::isfinite(value)) refuse_initial_value(setup, index, column, row, value);
     }
   }
+  if (species.density && !initial.saved) {
+    const double factor = factor_to_density(setup, index, measures_of(f));
+    for (double& value : f.values) value *= factor;
+  }
   return f;
 }
 

@@ -122,6 +122,17 @@ std::vector<SpeciesMoments> InitialMoments::view(const Axis& x) const {
   return moments;
 }
 
+void InitialMoments::scale(int species, double factor) {
+  for (auto* moment : {&density, &flux, &second}) {
+    for (double& value : (*moment)[species]) value *= factor;
+  }
+  SpeciesHealth& of = health[species];
+  for (double* value : {&of.initial.largest_value, &of.initial.mean_density, &of.mean_density,
+                        &of.largest_at_edge}) {
+    *value *= factor;
+  }
+}
+
 InitialMoments stream_initial_moments(const Case& setup, const InitialCondition& start,
                                       int threads) {
   constexpr int block_width = 256;
@@ -150,6 +161,9 @@ InitialMoments stream_initial_moments(const Case& setup, const InitialCondition&
     const double density = mean_of(moments.density[species]);
     moments.health.push_back(
         {{largest[species], density}, density, largest_at_edge(setup, species, sources.front())});
+    if (setup.species[species].density && !start.saved) {
+      moments.scale(species, factor_to_density(setup, species, moments.health.back().initial));
+    }
   }
   return moments;
 }

@@ -20,6 +20,8 @@ struct InitialMoments {
   std::vector<std::vector<double>> second;
   std::vector<SpeciesHealth> health = {};
 
+  /// As if a species' f had been multiplied by a positive `factor`.
+  void scale(int species, double factor);
   /// The same as `SpeciesMoments`, without the norms. Valid while this object lives.
   [[nodiscard]] std::vector<SpeciesMoments> view(const Axis& x) const;
 };

@@ -1,9 +1,10 @@
 #include "case/formula/formula.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <numbers>
 #include <numeric>
 #include <utility>
@@ -15,7 +16,7 @@ namespace {
 using std::numbers::pi;
 
 Formula in_x_and_v(const std::string& text) {
-  return {text, "v", {{"k", 0.5}, {"alpha", 0.25}}, "test"};
+  return {text, "xv", {.constants = {{"k", 0.5}, {"alpha", 0.25}}}, "test"};
 }
 
 std::vector<double> row(const std::string& text, const Axis& x, double v) {
@@ -77,6 +78,80 @@ TEST(Formula, FunctionsHaveTheirUsualMeaning) {
       {"round(2.5)", 3},       {"min(v, 7, x)", 2},
       {"max(x, v)", 3},        {"maxwellian(v, 1, x)", std::exp(-0.5) / (2 * std::sqrt(2 * pi))}};
   for (const auto& [text, value] : expected) EXPECT_DOUBLE_EQ(at_x2_v3(text), value) << text;
+}
+
+TEST(Formula, SpecialAndPiecewiseFunctionsHaveTheirUsualMeaning) {
+  const std::vector<std::pair<std::string, double>> expected{
+      {"gamma(v + x)", 24},        {"gamma(k)", std::sqrt(pi)}, {"lgamma(v)", std::numbers::ln2},
+      {"sech(ln(x))", 0.8},        {"sech(1000)", 0},           {"mod(7, v)", 1},
+      {"mod(-7, v)", 2},           {"mod(7, -v)", -2},          {"mod(-6, v)", 0},
+      {"heaviside(v)", 1},         {"heaviside(-v)", 0},        {"heaviside(x - 2)", 0.5},
+      {"where(x < v, 5, 1/0)", 5}, {"where(x > v, 5, v)", 3}};
+  for (const auto& [text, value] : expected) EXPECT_DOUBLE_EQ(at_x2_v3(text), value) << text;
+  for (const char* text : {"heaviside(sqrt(-v))", "mod(v, 0)", "maxwellian(v, 0, -x)"}) {
+    EXPECT_TRUE(std::isnan(at_x2_v3(text))) << text;
+  }
+}
+
+TEST(Formula, ANamedFormulaGivesTheBitsOfItsTextInParentheses) {
+  const Axis x{-3, 5, 100};
+  Formula named = in_x_and_v("2*energy^2 - phi + (inside > 0)");
+  named.definitions.functions = {
+      {"phi", "alpha - sech(x)"}, {"unused", "t"}, {"energy", "v^2/2 - phi"}, {"inside", "x < 1"}};
+  std::vector<double> values(x.points);
+  FormulaEvaluator(named, x).evaluate(0.7, 0, values);
+  EXPECT_EQ(values, row("2*(v^2/2 - (alpha - sech(x)))^2 - (alpha - sech(x)) + (x < 1)", x, 0.7));
+}
+
+TEST(Formula, ANamedFormulaIsEvaluatedOnceHoweverOftenItIsUsed) {
+  Formula doubled = in_x_and_v("f150");
+  doubled.definitions.functions = {{"f0", "v"}};
+  for (int n = 1; n <= 150; ++n) {
+    const std::string last = doubled.definitions.functions.back().name;
+    doubled.definitions.functions.push_back({"f" + std::to_string(n), last + " + " + last});
+  }
+  double value = 0;
+  FormulaEvaluator(doubled, {}).evaluate(1, 0, {&value, 1});
+  EXPECT_EQ(value, 0x1p150);
+}
+
+/// The complex amplitude of harmonic m of a formula on a box of length 7.
+std::complex<double> harmonic_of(const std::string& text, int points, int m) {
+  const Axis x{-2, 5, points};
+  const std::vector<double> values = row(text, x, 0);
+  std::complex<double> sum;
+  for (int i = 0; i < points; ++i)
+    sum += values[i] * std::polar(1.0, -2 * pi * m * x.centre(i) / 7);
+  return sum * 2.0 / static_cast<double>(points);
+}
+
+TEST(Formula, RandomModesHaveUnitAmplitudeAndTheSamePhasesOnEveryGrid) {
+  for (int m = 0; m <= 12; ++m) {
+    const std::complex<double> coarse = harmonic_of("random_modes(5, 3, 9)", 32, m);
+    EXPECT_NEAR(std::abs(coarse), m >= 3 && m <= 9 ? 1 : 0, 1e-13) << m;
+    EXPECT_LT(std::abs(harmonic_of("random_modes(5, 3, 9)", 211, m) - coarse), 1e-13) << m;
+  }
+  const std::complex<double> fourth = harmonic_of("random_modes(5, 3, 9)", 32, 4);
+  EXPECT_LT(std::abs(harmonic_of("random_modes(5, 4, 4)", 32, 4) - fourth), 1e-13);
+  EXPECT_GT(std::abs(harmonic_of("random_modes(6, 3, 9)", 32, 4) - fourth), 0.01);
+}
+
+TEST(Formula, RandomModesHavePhasesAllRoundTheCircle) {
+  std::complex<double> sum;
+  for (int m = 1; m <= 200; ++m) sum += harmonic_of("random_modes(1, 1, 200)", 401, m);
+  EXPECT_LT(std::abs(sum), 3 * std::sqrt(200));
+}
+
+TEST(Formula, AValueThatIsNotFiniteIsTracedToItsOperation) {
+  const std::vector<std::pair<std::string, std::string>> expected{
+      {"2*maxwellian(v, 0, 1 - x)", "maxwellian(3, 0, -1) has a negative width"},
+      {"1 + sqrt(x - v)", "from sqrt(-1),"},
+      {"v/(x - 2)", "from 3 / 0,"},
+      {"x > v ? log(0) : asin(v)", "from asin(3),"},
+      {"gamma(201)/gamma(199.5)*v", "gamma(201) overflows"}};
+  for (const auto& [text, cause] : expected) {
+    EXPECT_THAT(explain_non_finite(in_x_and_v(text), {1, 3, 1}, 0, 3), testing::HasSubstr(cause));
+  }
 }
 
 TEST(Formula, NumbersAreRoundedOnceAndTinyOnesToZero) {

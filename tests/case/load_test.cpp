@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "base/choices.hpp"
+#include "case/difference.hpp"
 #include "case/keys.hpp"
 #include "tests/case/sample_case.hpp"
 
@@ -59,7 +60,7 @@ TEST(Load, OverridesNeedNoQuotesAndMayBeFormulas) {
   EXPECT_EQ(c.field.coupling, 0);
   EXPECT_EQ(c.species[0].v.max, 2 * pi);
   EXPECT_EQ(c.species[0].v_boundary, Boundary::periodic);
-  EXPECT_EQ(c.species[0].initial.constants.at("k"), 0.4);
+  EXPECT_EQ(c.species[0].initial.definitions.constants.at("k"), 0.4);
   EXPECT_EQ(c.output.modes, 0);
 }
 
@@ -163,7 +164,38 @@ TEST(ResolvedToml, ReadsBackAsTheSameCase) {
   EXPECT_EQ(second.time.start, -1e-300);
   EXPECT_EQ(second.field.coupling, 5e-324);
   EXPECT_EQ(second.species[1].charge, -0.30000000000000004);
-  EXPECT_EQ(second.species[1].initial.constants.at("alpha"), 1.2345678901234567e19);
+  EXPECT_EQ(second.species[1].initial.definitions.constants.at("alpha"), 1.2345678901234567e19);
+}
+
+TEST(Functions, MayUseConstantsAndEachOtherInAnyOrderAndAreWrittenBack) {
+  const std::string text = landau + "[functions]\na = 'z * t'\nz = 'k * x'\nhalf = 'k / 2'\n";
+  const Case first = parse(text, {"field.external=a", "constants.alpha=half", "time.dt=half"});
+  EXPECT_EQ(first.time.dt, 0.25);
+  const Case second = parse(first.resolved_toml);
+  EXPECT_EQ(second.values, first.values);
+  double value = 0;
+  FormulaEvaluator(second.field.external.value(), {0, 6, 1}).evaluate(5, 0, {&value, 1});
+  EXPECT_EQ(value, 7.5);
+}
+
+TEST(Functions, ChangeThePhysicsOnlyIfAFormulaUsesThem) {
+  const std::string text =
+      replaced(landau, "[space]", "c = 1\n[space]") +
+      "[functions]\na = 'z*t'\nz = 'c*x'\nspare = 'x'\n[field]\nexternal = 'a'\n";
+  const auto changed_key = [&](const std::string& argument) {
+    return difference_in_physics(parse(text), parse(text, {argument})).value_or(Difference{}).key;
+  };
+  EXPECT_EQ(changed_key("functions.z=c*x^2"), "functions.z");
+  EXPECT_EQ(changed_key("constants.c=2"), "constants.c");
+  EXPECT_EQ(changed_key("species.electrons.density=2"), "species.electrons.density");
+  EXPECT_EQ(changed_key("functions.z=c * x"), "");
+  EXPECT_EQ(changed_key("functions.spare=t"), "");
+}
+
+TEST(Constants, MayHaveTheNamesOfBuiltInsAndOfOtherLanguagesWords) {
+  const std::string text =
+      replaced(landau, "[space]", "gamma = 2\nmod = 3\nvx = 5\nd0 = 7\n[space]");
+  EXPECT_EQ(parse(text, {"time.dt=gamma*mod*vx*d0"}).time.dt, 210);
 }
 
 TEST(ResolvedToml, StillFollowsItsConstants) {

@@ -154,7 +154,74 @@ TEST(Refusal, AMalformedFormulaIsExplained) {
   refuses_initial("maxwellian(v)", "takes 3 arguments");
   refuses_initial("2*\u03c0", "not ASCII");
   refuses_initial("''", "empty");
-  refuses_initial("v" + std::string(4096, '+'), "4096");
+  refuses_initial("v" + std::string(4096, '+'), "4096; move parts of it to [functions]");
+}
+
+TEST(Refusal, AnotherLanguagesSpellingIsTranslated) {
+  const std::vector<std::pair<std::string, std::string>> advice{
+      {"exp(-vx^2)", "for vx write v"},
+      {"exp(-V^2)*cos(X)", "for V write v; for X write x"},
+      {"v > 0 and x > 1 or v < 3", R"(for "and" write &&; for "or" write ||)"},
+      {"not v", "write (c) == 0"},
+      {"v.gt.0 .and. x .le. 1", "for .gt. write >; for .and. write &&; for .le. write <="},
+      {"v/2.d0", "for 2.d0 write 2.e0"},
+      {"1D-3*v", "for 1D-3 write 1e-3"},
+      {"0.5_dp*v", "for 0.5_dp write 0.5"},
+      {"v/1_000", "for 1_000 write 1000"},
+      {"dexp(v)", "for dexp write exp"},
+      {"merge(1, 0, v > 0)", "where(c, a, b)"},
+      {"v /= 0", R"(for "/=" write !=)"},
+      {"exp(-v.^2/2).*cos(x)./2", R"(for ".^" write ^; for ".*" write *; for "./" write /)"},
+      {"v ~= 0", R"(for "~=" write !=)"},
+      {"@(x, v) v", "the expression alone"},
+      {"v;", R"(for ";" write nothing)"},
+      {"1 if v > 0 else 2", "write c ? a : b"},
+      {"np.exp(-v**2)/np.sqrt(np.pi)",
+       "for np.exp write exp; for np.sqrt write sqrt; for np.pi write pi"},
+      {"scipy.special.gammaln(v)", "for scipy.special.gammaln write lgamma"},
+      {"np.random.rand()", "noise(seed)"},
+      {"std::exp(M_PI*v)", "for std::exp write exp; for M_PI write pi"},
+      {"arctan(v)", "for arctan write atan"},
+      {"(v > 0) & (x > 0)", R"(for "&" write &&)"},
+      {"x % 2", "mod(a, b)"},
+      {"x // 2", "floor(a/b)"},
+      {"lambda x, v: v", "the expression alone"},
+      {"heaviside(v, 0.5)", "write heaviside(a)"},
+      {"v/T", "unknown name \"T\"; define it under [constants]"}};
+  for (const auto& [formula, words] : advice) refuses_initial(formula, words);
+  refuses_override("field.external=sin(time)", "for time write t");
+  refuses_override("time.dt=1.d-1", "for 1.d-1 write 1.e-1");
+  refuses_edit("0.1", "0.1;", ":12: time.dt", "remove the ;");
+  refuses_text("% Landau damping\n" + landau, ":1", "start a comment with #");
+}
+
+TEST(Refusal, RandomModesMustBeHarmonicsThatTheGridHolds) {
+  for (const char* arguments :
+       {"1, 0, 4", "1, 5, 4", "1, 1, 2.5", "v, 1, 4", "1, 1, x", "1, 1, 1e9"}) {
+    refuses_initial(std::string("random_modes(") + arguments + ")", "1 <= first <= last");
+  }
+  refuses_initial("random_modes(1, 1, 32)", "raise space.points above 64");
+  refuses_override("time.dt=random_modes(1, 1, 2)", "varies with x");
+}
+
+TEST(Refusal, AFunctionMustFitWhereItIsUsed) {
+  const std::string text = landau + "[functions]\nphi = 'cos(x - t)'\nw = 'v^2/2 - phi'\n";
+  const auto refuses = [&](const std::string& argument, const std::string& part) {
+    expect_refusal([&] { sample::parse(text, {argument}); },
+                   "command line: " + argument.substr(0, argument.find('=')), part);
+  };
+  refuses("species.electrons.initial=exp(-w)", "functions.phi: the variable t cannot be used");
+  refuses("field.external=w", "functions.w: the variable v cannot be used");
+  refuses("time.dt=phi", "the variable x cannot be used");
+  refuses("field.external=phi(x)", "write phi alone");
+  refuses("field.external=phj", "mean \"phi\"");
+  refuses("functions.phj=x", "no such function");
+  refuses("functions.w=v +", "ends too soon");
+  refuses("functions.w=2*w", "w -> w");
+  refuses_text(text + "k = 'x'\n", ":17: functions.k", "constants.k is given too");
+  refuses_text(text + "g(x) = 'x'\n", ":17", "names no arguments");
+  refuses_text(text + "'g(x)' = 'x'\n", ":17: functions.\"g(x)\"", "write g = ");
+  refuses_edit("k = 0.5", "k = 'x/2'", ":2: constants.k", "belongs under [functions]");
 }
 
 TEST(Refusal, ConstantsHaveFreeNamesAndNoCycles) {

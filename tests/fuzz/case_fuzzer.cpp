@@ -3,6 +3,7 @@
 // An input that begins with "=" is a formula instead: if it is taken, so is its canonical text,
 // with the same value.
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -32,14 +33,17 @@ std::optional<Case> parse_unless_refused(std::string input) {
 std::uint64_t evaluate(const Formula& formula, const Axis& x) {
   double value = 0;
   FormulaEvaluator(formula, x).evaluate(0.5, x.points - 1, {&value, 1});
+  if (!std::isfinite(value) && explain_non_finite(formula, x, x.points - 1, 0.5).empty()) {
+    throw std::logic_error(formula.text);
+  }
   return std::bit_cast<std::uint64_t>(value);
 }
 
 void check_formula(const std::string& text) {
-  const Formula given{text, "v", {{"k", 0.5}}, "fuzzer"};
+  const Formula given{text, "xv", {{{"k", 0.5}}, {{"phi", "k*sech(x)"}}}, "fuzzer"};
   Formula canonical = given;
   try {
-    canonical.text = case_file::parse_expression(text, "v", given.constants, "").canonical_text;
+    canonical.text = case_file::parse_expression(given).canonical_text;
   } catch (const InputError&) {
     return;
   }

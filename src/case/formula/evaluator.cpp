@@ -28,12 +28,13 @@ using NodeList = std::vector<std::size_t>;
 
 struct FormulaEvaluator::Program {
   Program(const Formula& formula, const Axis& x)
-      : expression(case_file::parse_expression(formula.text, formula.other_variable,
-                                               formula.constants, formula.origin)),
-        axis(x),
-        rows(expression.nodes.size()) {
+      : expression(case_file::parse_expression(formula)), axis(x), rows(expression.nodes.size()) {
     for (std::size_t index = 0; index < rows.size(); ++index) schedule(index);
     mark_read_per_point(expression.root);
+    for (NodeList* list : {&cached, &broadcast}) {
+      std::ranges::sort(*list);
+      list->erase(std::unique(list->begin(), list->end()), list->end());
+    }
     const auto blocks = static_cast<std::size_t>(axis.points / block_columns) + 1;
     const std::size_t affordable = most_cached_rows / std::max<std::size_t>(cached.size(), 1);
     block_in_slot.resize(std::clamp<std::size_t>(affordable, 1, blocks));
@@ -60,16 +61,16 @@ struct FormulaEvaluator::Program {
   void mark_read_per_point(std::size_t index) {
     const Node& node = expression.nodes[index];
     if (node.varies_with_x == node.varies_with_other) return;
-    NodeList& list = node.varies_with_x ? cached : broadcast;
-    if (std::ranges::find(list, index) == list.end()) list.push_back(index);
+    (node.varies_with_x ? cached : broadcast).push_back(index);
   }
 
   void compute(const NodeList& list, int offset, int count) {
     for (const std::size_t index : list) {
       const Node& node = expression.nodes[index];
-      const auto [a, b, c] = node.operands;
-      node.operation->apply({&rows[a][offset], &rows[b][offset], &rows[c][offset]},
-                            &rows[index][offset], count);
+      const auto [a, b, c, d] = node.operands;
+      node.operation->apply(
+          {&rows[a][offset], &rows[b][offset], &rows[c][offset], &rows[d][offset]},
+          &rows[index][offset], count);
     }
   }
 
@@ -93,6 +94,7 @@ struct FormulaEvaluator::Program {
     for (int n = 0; n < block_columns; ++n) {
       rows[Expression::column][n] = start + n;
       rows[Expression::x][n] = axis.centre(start + n);
+      rows[Expression::turns][n] = rows[Expression::x][n] / axis.length();
     }
     compute(per_block, 0, block_columns);
     for (std::size_t n = 0; n < cached.size(); ++n) saved[n] = rows[cached[n]];

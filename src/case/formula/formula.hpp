@@ -1,19 +1,37 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "grid/axis.hpp"
 
 namespace vlasotile {
 
+struct NamedFormula {
+  std::string name;
+  std::string text;
+};
+
+/// The [constants] and [functions] of a case.
+struct Definitions {
+  std::map<std::string, double> constants;
+  /// Each uses only those before it.
+  std::vector<NamedFormula> functions = {};
+
+  [[nodiscard]] bool has(const std::string& name) const {
+    return constants.contains(name) || std::ranges::count(functions, name, &NamedFormula::name) > 0;
+  }
+};
+
 /// A checked formula in x and one other variable: v for an initial state, t for a drive.
 struct Formula {
   std::string text = "0";
-  std::string other_variable = "t";
-  std::map<std::string, double> constants;
+  std::string variables = "xt";
+  Definitions definitions;
   /// Prefix for error messages, such as "landau.toml:14: species.electrons.initial".
   std::string origin;
 };
@@ -34,5 +52,9 @@ class FormulaEvaluator {
   struct Program;
   std::unique_ptr<Program> program_;
 };
+
+/// Names the operation that makes a formula infinite or not a number at a point, and the remedy.
+[[nodiscard]] std::string explain_non_finite(const Formula& formula, const Axis& x, int column,
+                                             double other);
 
 }  // namespace vlasotile

@@ -3,11 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 #include <sstream>
 #include <utility>
 
+#include "base/errors.hpp"
 #include "case/formula/expression.hpp"
+#include "case/formula/habits.hpp"
+#include "case/formula/tokens.hpp"
 #include "case/limits.hpp"
 
 namespace vlasotile::case_file {
@@ -30,42 +34,6 @@ constexpr std::string_view unpaired_conditional = "? and : do not pair up; write
 constexpr std::string_view unpaired_parentheses =
     "the parentheses do not pair up; add or remove one";
 
-constexpr bool starts_name(char c) { return is_letter(c) || c == '_'; }
-constexpr bool starts_number(char c) { return is_digit(c) || c == '.'; }
-
-/// The length of the name, number, operator or run of non-ASCII bytes that `text` begins with.
-std::size_t token_length(std::string_view text) {
-  const auto end_of = [text](std::size_t at, auto belongs) {
-    while (at < text.size() && belongs(text[at])) ++at;
-    return at;
-  };
-  if (starts_name(text[0])) return end_of(0, is_name_character);
-  if (!is_ascii(text[0])) return end_of(0, [](char c) { return !is_ascii(c); });
-  if (starts_number(text[0])) {
-    const std::size_t mantissa = end_of(0, starts_number);
-    if (text.find_first_of("eE", mantissa) != mantissa) return mantissa;
-    const bool has_sign = text.find_first_of("+-", mantissa) == mantissa + 1;
-    const std::size_t digits = mantissa + (has_sign ? 2 : 1);
-    const std::size_t end = end_of(digits, is_digit);
-    return end > digits ? end : mantissa;
-  }
-  for (const std::string_view pair : {"**", "<=", ">=", "==", "!=", "&&", "||"}) {
-    if (text.starts_with(pair)) return 2;
-  }
-  return 1;
-}
-
-/// Splits any text into names, numbers, symbols and runs of non-ASCII bytes. ** becomes ^.
-Names tokens_of(std::string_view text) {
-  Names tokens;
-  for (text = trimmed(text); !text.empty();) {
-    const std::string_view token = text.substr(0, token_length(text));
-    tokens.emplace_back(token == "**" ? "^" : token);
-    text = trimmed(text.substr(token.size()));
-  }
-  return tokens;
-}
-
 bool is_name_or_number(std::string_view token) {
   return !token.empty() && (starts_name(token[0]) || starts_number(token[0]));
 }
@@ -74,27 +42,32 @@ bool is_ordering(const Operation* operation) {
   return operation != nullptr && (operation->name[0] == '<' || operation->name[0] == '>');
 }
 
+/// Adds the nodes of one text to an expression, which holds those of the functions that it uses.
 class Parser {
  public:
-  Parser(std::string_view text, std::string_view other_variable, const Constants& constants,
-         std::string_view origin)
-      : tokens_(tokens_of(text)),
-        other_variable_(other_variable),
-        constants_(constants),
-        origin_(origin) {
-    expression_.nodes = {
-        {.varies_with_x = true}, {.varies_with_x = true}, {.varies_with_other = true}};
+  Parser(std::string_view text, std::string_view variables, const Definitions& definitions,
+         std::string_view origin, Expression& expression)
+      : text_(text),
+        tokens_(tokens_of(text)),
+        variables_(variables),
+        definitions_(definitions),
+        origin_(origin),
+        expression_(expression),
+        first_own_node_(expression.nodes.size()) {
+    expression_.canonical_text.clear();
     for (const std::string& token : tokens_) expression_.canonical_text += token;
   }
 
-  Expression parse() && {
-    if (tokens_.empty()) refuse(origin_, "the formula is empty; write a number or a formula");
-    std::ranges::for_each(tokens_, [&](const std::string& token) { check_symbol(token); });
-    for (read_operand(); !peek().empty(); read_operand()) read_operator();
-    apply_waiting(Precedence::conditional);
-    if (!waiting_.empty()) refuse_unpaired('(');
-    expression_.root = operands_.back();
-    return std::move(expression_);
+  /// Returns the node of the result.
+  std::size_t parse() && {
+    try {
+      read_text();
+    } catch (const InputError&) {
+      const std::string advice = advice_on_habits(text_, variables_, definitions_);
+      if (advice.empty()) throw;
+      refuse(origin_, "the formula has another language's spelling; " + advice);
+    }
+    return operands_.back();
   }
 
  private:
@@ -106,6 +79,14 @@ class Parser {
     char bracket = 0;
     int arguments = 1;
   };
+
+  void read_text() {
+    if (tokens_.empty()) refuse(origin_, "the formula is empty; write a number or a formula");
+    std::ranges::for_each(tokens_, [&](const std::string& token) { check_symbol(token); });
+    for (read_operand(); !peek().empty(); read_operand()) read_operator();
+    apply_waiting(Precedence::conditional);
+    if (!waiting_.empty()) refuse_unpaired('(');
+  }
 
   /// The next token; empty at the end.
   [[nodiscard]] std::string_view peek() const {
@@ -175,23 +156,36 @@ class Parser {
     return true;
   }
 
-  /// True for a constant or a variable, and false for a function, whose arguments come next.
+  /// False for a built-in function, whose arguments come next.
   bool read_name(const std::string& name) {
     const bool called = accept("(");
-    const auto function = std::ranges::find(functions(), name, &Operation::name);
-    if (const auto constant = constants_.find(name); constant != constants_.end()) {
-      if (called && function != functions().end()) {
+    const Operation* const function = find_function(name);
+    const auto named = expression_.function_roots.find(name);
+    const bool is_named_formula = named != expression_.function_roots.end();
+    if (called && function != nullptr && definitions_.has(name)) {
+      refuse(origin_, fmt::format("{0}.{1} hides the function of that name; rename {0}.{1}",
+                                  is_named_formula ? "functions" : "constants", name));
+    }
+    if (is_named_formula) {
+      if (called) {
         refuse(origin_,
-               fmt::format("the constant {} hides the function of that name; rename the constant",
-                           in_quotes(name)));
+               fmt::format("functions.{0} takes no arguments, as it uses the formula's own "
+                           "variables; write {0} alone, or {0}*(...) to multiply",
+                           name));
       }
-      push({.value = constant->second});
+      operands_.push_back(named->second);
+    } else if (definitions_.constants.contains(name)) {
+      push({.value = definitions_.constants.at(name)});
     } else if (name == "pi") {
       push({.value = std::numbers::pi});
-    } else if (!other_variable_.empty() && (name == "x" || name == other_variable_)) {
+    } else if (name.size() == 1 && has_variable(name[0])) {
       operands_.push_back(name == "x" ? Expression::x : Expression::other);
-    } else if (function != functions().end()) {
-      if (!called) refuse(origin_, fmt::format("{0} is a function; write {0}(...)", name));
+    } else if (function != nullptr) {
+      if (!called) {
+        refuse(origin_, fmt::format("{0} is a function; write {0}(...), or define a constant of "
+                                    "that name",
+                                    name));
+      }
       open_call(*function);
       return false;
     } else {
@@ -203,8 +197,12 @@ class Parser {
     return true;
   }
 
+  [[nodiscard]] bool has_variable(char name) const {
+    return variables_.find(name) != std::string_view::npos;
+  }
+
   void open_call(const Operation& function) {
-    if (function.takes_column && other_variable_.empty()) {
+    if (function.hidden != HiddenOperand::none && !has_variable('x')) {
       refuse(origin_, fmt::format("{} varies with x, but one number is expected here; use it in an "
                                   "initial state or an external field",
                                   function.name));
@@ -227,16 +225,37 @@ class Parser {
     if (call.operation == nullptr) return;
     const Operation& function = *call.operation;
     const int given = call.arguments;
-    const int expected = function.arity - (function.takes_column ? 1 : 0);
-    if (given < expected || (given > expected && !function.variadic)) {
-      refuse(origin_,
-             fmt::format("{} takes {}{} argument{}, not {}{}", function.name,
-                         function.variadic ? "at least " : "", expected, expected == 1 ? "" : "s",
-                         given, given > expected ? "; for a decimal comma write a point" : ""));
+    const int expected = function.arguments();
+    if (given < expected || (given > expected && !function.variadic)) refuse_count(function, given);
+    if (function.hidden == HiddenOperand::column) operands_.push_back(Expression::column);
+    if (function.hidden == HiddenOperand::turns) {
+      check_harmonics();
+      operands_.push_back(Expression::turns);
     }
-    if (function.takes_column) operands_.push_back(Expression::column);
     // min(a, b, c) is min(a, min(b, c)).
     for (int n = expected; n <= given; ++n) apply(function);
+  }
+
+  /// The last three operands are those of random_modes.
+  void check_harmonics() {
+    const auto argument = [&](int from_end) {
+      const Node& node = expression_.nodes[operands_.end()[-from_end]];
+      return node.is_constant() ? node.value : NAN;
+    };
+    const double first = argument(2);
+    const double last = argument(1);
+    // A formula such as 0.3/0.1 misses its whole number by a rounding error.
+    const auto is_whole = [](double m) { return std::abs(m - std::round(m)) < 1e-9; };
+    if (!std::isfinite(argument(3)) || !is_whole(first) || !is_whole(last) ||
+        std::round(first) < 1 || std::round(last) < std::round(first) ||
+        std::round(last) > case_limits::harmonics) {
+      refuse(origin_,
+             fmt::format("random_modes(seed, first, last) needs a constant seed, and whole "
+                         "numbers with 1 <= first <= last <= {}",
+                         case_limits::harmonics));
+    }
+    expression_.highest_harmonic =
+        std::max(expression_.highest_harmonic, static_cast<int>(std::lround(last)));
   }
 
   /// Applies the waiting operators that bind at least as tightly as `loosest`.
@@ -259,7 +278,8 @@ class Parser {
       node.varies_with_other |= operand.varies_with_other;
       values[n] = &operand.value;
     }
-    if (is_ordering(&operation) && is_ordering(expression_.nodes[node.operands[0]].operation)) {
+    if (is_ordering(&operation) && node.operands[0] >= first_own_node_ &&
+        is_ordering(expression_.nodes[node.operands[0]].operation)) {
       refuse(origin_, "comparisons do not chain; for a < b < c write a < b && b < c");
     }
     if (node.is_constant()) operation.apply(values, &node.value, 1);
@@ -285,13 +305,23 @@ class Parser {
     }
   }
 
+  [[noreturn]] void refuse_count(const Operation& function, int given) const {
+    const int expected = function.arguments();
+    std::string_view remedy = given > expected ? "; for a decimal comma write a point" : "";
+    if (function.name == "heaviside") remedy = "; write heaviside(a), which is 1/2 at 0";
+    if (function.name == "sign") remedy = "; for Fortran's sign(a, b) write abs(a)*sign(b)";
+    refuse(origin_, fmt::format("{} takes {}{} argument{}, not {}{}", function.name,
+                                function.variadic ? "at least " : "", expected,
+                                expected == 1 ? "" : "s", given, remedy));
+  }
+
   [[noreturn]] void refuse_name(const std::string& name, bool called) const {
     if (name == "x" || name == "v" || name == "t") {
       refuse(origin_,
              fmt::format("the variable {} cannot be used here; {}", name,
-                         other_variable_.empty()
-                             ? "a number may use only constants and pi"
-                             : fmt::format("this is a formula in x and {}", other_variable_)));
+                         variables_.empty() ? "a number may use only constants and pi, and a named "
+                                              "formula in x, v or t belongs under [functions]"
+                                            : "this is a " + describe_formula_in(variables_)));
     }
     Names valid;
     if (called) {
@@ -299,13 +329,15 @@ class Parser {
       refuse(origin_, fmt::format("unknown function {}; {}", in_quotes(name),
                                   suggestion_or(name, valid, "use " + listed(valid, " or "))));
     }
-    for (const auto& constant : constants_) valid.push_back(constant.first);
+    for (const auto& constant : definitions_.constants) valid.push_back(constant.first);
+    for (const NamedFormula& function : definitions_.functions) valid.push_back(function.name);
     valid.emplace_back("pi");
-    if (!other_variable_.empty()) valid.insert(valid.end(), {"x", std::string(other_variable_)});
+    for (const char variable : variables_) valid.emplace_back(1, variable);
+    std::string remedy = "define it under [constants]";
+    if (!variables_.empty())
+      remedy += " or [functions]; this is a " + describe_formula_in(variables_);
     refuse(origin_, fmt::format("unknown name {}; {}", in_quotes(name),
-                                suggestion_or(
-                                    name, valid,
-                                    name == "e" ? "write exp(1)" : "define it under [constants]")));
+                                suggestion_or(name, valid, name == "e" ? "write exp(1)" : remedy)));
   }
 
   [[noreturn]] void refuse_comma() const {
@@ -331,12 +363,14 @@ class Parser {
                                 in_quotes(expression_.canonical_text), cause));
   }
 
+  std::string_view text_;
   Names tokens_;
   std::size_t next_ = 0;
-  std::string_view other_variable_;
-  const Constants& constants_;
+  std::string_view variables_;
+  const Definitions& definitions_;
   std::string_view origin_;
-  Expression expression_;
+  Expression& expression_;
+  std::size_t first_own_node_;
   /// The nodes that no operation has taken as an operand yet.
   std::vector<std::size_t> operands_;
   std::vector<Waiting> waiting_;
@@ -344,20 +378,44 @@ class Parser {
 
 }  // namespace
 
-Names names_in(std::string_view text) {
-  Names names = tokens_of(text);
-  std::erase_if(names, [](const std::string& token) { return !starts_name(token[0]); });
-  return names;
+std::set<std::string> names_used_by(std::string_view text, const Definitions& definitions) {
+  std::set<std::string> used;
+  const auto note_names = [&used](std::string_view formula) {
+    for (std::string& name : names_in(formula)) used.insert(std::move(name));
+  };
+  note_names(text);
+  const std::vector<NamedFormula>& functions = definitions.functions;
+  for (auto function = functions.rbegin(); function != functions.rend(); ++function) {
+    if (used.contains(function->name)) note_names(function->text);
+  }
+  return used;
 }
 
-Expression parse_expression(std::string_view text, std::string_view other_variable,
-                            const Constants& constants, std::string_view origin) {
+std::string describe_formula_in(std::string_view variables) {
+  Names names;
+  for (const char variable : variables) names.emplace_back(1, variable);
+  return "formula in " + listed(names, " and ");
+}
+
+Expression parse_expression(std::string_view text, std::string_view variables,
+                            const Definitions& definitions, std::string_view origin) {
   if (text.size() > case_limits::formula_characters) {
     refuse(origin, fmt::format("the formula has {} characters, and the limit is {}; move parts of "
-                               "it to [constants]",
-                               text.size(), case_limits::formula_characters));
+                               "it to {}",
+                               text.size(), case_limits::formula_characters,
+                               variables.empty() ? "[constants]" : "[functions]"));
   }
-  return Parser(text, other_variable, constants, origin).parse();
+  Expression expression;
+  // Each function is parsed once, however often it is used, and so is evaluated once.
+  const std::set<std::string> used = names_used_by(text, definitions);
+  for (const auto& [name, body] : definitions.functions) {
+    if (!used.contains(name)) continue;
+    const std::string within = fmt::format("{}: functions.{}", origin, name);
+    const std::size_t root = Parser(body, variables, definitions, within, expression).parse();
+    expression.function_roots[name] = root;
+  }
+  expression.root = Parser(text, variables, definitions, origin, expression).parse();
+  return expression;
 }
 
 }  // namespace vlasotile::case_file

@@ -1,0 +1,76 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <vector>
+
+#include "case/formula/expression.hpp"
+
+namespace vlasotile {
+namespace {
+
+using case_file::Expression;
+using case_file::Node;
+
+std::vector<double> node_values(const Expression& expression, const Axis& x, int column,
+                                double other) {
+  std::vector<double> values;
+  values.reserve(expression.nodes.size());
+  for (const Node& node : expression.nodes) values.push_back(node.value);
+  values[Expression::x] = x.centre(column);
+  values[Expression::column] = column;
+  values[Expression::turns] = x.centre(column) / x.length();
+  values[Expression::other] = other;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    const Node& node = expression.nodes[index];
+    if (node.operation == nullptr) continue;
+    const auto [a, b, c, d] = node.operands;
+    node.operation->apply({&values[a], &values[b], &values[c], &values[d]}, &values[index], 1);
+  }
+  return values;
+}
+
+/// The node nearest the root that makes a value which is not finite from operands that are.
+const Node& culprit_in(const Expression& expression, const std::vector<double>& values) {
+  const Node* node = &expression.result();
+  for (int operand = 0; node->operation != nullptr && operand < node->operation->arity;) {
+    const std::string_view name = node->operation->name;
+    const bool is_unused =
+        (name == "?:" || name == "where") && operand != (values[node->operands[0]] != 0 ? 1 : 2);
+    if (is_unused || std::isfinite(values[node->operands[operand]])) {
+      ++operand;
+    } else {
+      node = &expression.nodes[node->operands[operand]];
+      operand = 0;
+    }
+  }
+  return *node;
+}
+
+}  // namespace
+
+std::string explain_non_finite(const Formula& formula, const Axis& x, int column, double other) {
+  const Expression expression = case_file::parse_expression(formula);
+  const std::vector<double> values = node_values(expression, x, column, other);
+  const Node& culprit = culprit_in(expression, values);
+  if (culprit.operation == nullptr) return "look for an overflow";
+  const std::string_view name = culprit.operation->name;
+  std::vector<double> operands(culprit.operation->arguments());
+  for (std::size_t n = 0; n < operands.size(); ++n) operands[n] = values[culprit.operands[n]];
+  const std::string call = case_file::is_letter(name[0])
+                               ? fmt::format("{}({:g})", name, fmt::join(operands, ", "))
+                               : fmt::format("{:g} {} {:g}", operands[0], name, operands.back());
+  if (name == "maxwellian") {
+    return fmt::format("{} has a {} width; make its third argument, the thermal speed, positive",
+                       call, operands[2] < 0 ? "negative" : "vanishing");
+  }
+  if (name == "gamma" && operands[0] > 1) {
+    return call + " overflows; use lgamma, or leave the factor out and set the species' density";
+  }
+  return fmt::format(
+      "it comes from {}, so avoid a division by zero, an overflow, or the root or logarithm of a "
+      "negative number",
+      call);
+}
+
+}  // namespace vlasotile

@@ -1,6 +1,6 @@
 vlasotile_library(case -O0
-  SOURCES definitions.cpp difference.cpp document.cpp formula/evaluator.cpp formula/explanation.cpp
-    formula/habits.cpp formula/operations.cpp formula/parser.cpp formula/tokens.cpp
+  SOURCES definitions.cpp difference.cpp document.cpp formula/evaluator.cpp formula/habits.cpp
+    formula/inspection.cpp formula/operations.cpp formula/parser.cpp formula/tokens.cpp
     key_names.cpp keys.cpp load.cpp refusal.cpp source_text.cpp value_types.cpp
   PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 # Formulas are evaluated at every grid point.

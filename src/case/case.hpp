@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -52,6 +53,7 @@ struct TimeSettings {
   Step steps = 0;
 
   [[nodiscard]] double at(Step step) const { return start + static_cast<double>(step) * dt; }
+  [[nodiscard]] double duration() const { return static_cast<double>(steps) * dt; }
 };
 
 struct Scheme {
@@ -142,6 +144,12 @@ struct Case {
   PhaseSpace axes{setup.x, {}};
   for (const Species& species : setup.species) axes.v.push_back(species.v);
   return axes;
+}
+
+/// What a unit density of the species adds to omega_p^2.
+[[nodiscard]] inline double frequency_squared_per_density(const Case& setup,
+                                                          const Species& species) {
+  return std::abs(setup.field.coupling) * species.charge * species.charge_over_mass();
 }
 
 /// The points in v of the species that has most.

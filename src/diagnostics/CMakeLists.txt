@@ -1,4 +1,3 @@
 vlasotile_library(diagnostics
-  SOURCES builder.cpp physics_warnings.cpp plasma_scales.cpp row.cpp
-  PUBLIC vlasotile_physics
-  PRIVATE fmt::fmt)
+  SOURCES builder.cpp row.cpp
+  PUBLIC vlasotile_physics)

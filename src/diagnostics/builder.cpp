@@ -1,6 +1,7 @@
 #include "diagnostics/builder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cassert>
 #include <cmath>
 #include <cstddef>
@@ -23,6 +24,13 @@ struct SpeciesSums {
   static constexpr int size = 4;
 };
 
+/// The places of the maxima: of |E| and of omega_p^2.
+struct Maxima {
+  static constexpr int field = 0;
+  static constexpr int frequency_squared = 1;
+  static constexpr int size = 2;
+};
+
 /// exp(-2 pi i m position / period). Whole turns come off before the factor 2 pi can round them.
 std::complex<double> phase_factor(int m, double position, double period) {
   return std::polar(1.0, -2 * std::numbers::pi * std::remainder(m * position, period) / period);
@@ -41,9 +49,12 @@ DiagnosticsBuilder::DiagnosticsBuilder(const Case& setup, const std::optional<Co
       masses_(setup.species.size()),
       columns_(spread ? spread->own_columns() : Interval{0, x_.points}),
       harmonics_(resolved_modes(setup)),
-      sums_(field_sum() + 1 + 2 * resolved_modes(setup), spread),
+      sums_(field_sum() + 1 + 2 * resolved_modes(setup), spread, Maxima::size),
       stored_seconds_(masses_.size()) {
   std::ranges::transform(setup.species, masses_.begin(), &Species::mass);
+  for (const Species& species : setup.species) {
+    frequency_weights_.push_back(frequency_squared_per_density(setup, species));
+  }
   row_.species.resize(setup.species.size());
   row_.modes.resize(setup.output.modes);
 
@@ -67,7 +78,7 @@ int DiagnosticsBuilder::field_sum() const {
 }
 
 int DiagnosticsBuilder::task_count() const {
-  return field_sum() + 1 + static_cast<int>(harmonics_.size());
+  return field_sum() + 2 + static_cast<int>(harmonics_.size());
 }
 
 void DiagnosticsBuilder::measure(const StepValues& values, Part part) {
@@ -78,7 +89,9 @@ void DiagnosticsBuilder::measure(const StepValues& values, Part part) {
       measure_species(values, task);
     } else if (task == field_sum()) {
       sums_.add(task, field.size(), in_lanes, [&](std::size_t i) { return field[i] * field[i]; });
-      sums_.note_largest(field);
+      sums_.note_largest(Maxima::field, largest_magnitude(field));
+    } else if (task == task_count() - 1) {
+      sums_.note_largest(Maxima::frequency_squared, peak_frequency_squared(values.moments));
     } else {
       measure_mode(field, task - field_sum() - 1);
     }
@@ -105,6 +118,21 @@ void DiagnosticsBuilder::measure_species(const StepValues& values, int sum) {
         return u * (2 * flux[i] + u * n[i]);
       });
   }
+}
+
+double DiagnosticsBuilder::peak_frequency_squared(std::span<const SpeciesMoments> moments) const {
+  if (moments.size() == 1) return frequency_weights_[0] * largest_magnitude(moments[0].density);
+  double peak = 0;
+  for (int first = 0; first < columns_.size(); first += block_columns) {
+    const int count = std::min(block_columns, columns_.size() - first);
+    std::array<double, block_columns> squares{};
+    for (std::size_t species = 0; species < moments.size(); ++species) {
+      const double* n = moments[species].density.data() + first;
+      for (int i = 0; i < count; ++i) squares[i] += frequency_weights_[species] * n[i];
+    }
+    peak = std::max(peak, largest_magnitude(std::span(squares).first(count)));
+  }
+  return peak;
 }
 
 void DiagnosticsBuilder::measure_mode(std::span<const double> field, int mode) {
@@ -171,7 +199,8 @@ const Diagnostics& DiagnosticsBuilder::close_row(double external_work) {
 
   row_.field_energy = dx / 2 * sums_[field_sum()];
   row_.total_energy = row_.kinetic_energy + (coupling_ == 0 ? 0 : row_.field_energy / coupling_);
-  row_.max_field = sums_.largest();
+  row_.max_field = sums_.largest(Maxima::field);
+  row_.peak_frequency = std::sqrt(sums_.largest(Maxima::frequency_squared));
   // Over n columns, the sum of A cos(theta + phase) exp(-i theta) is n/2 A exp(i phase).
   for (int mode = 0; mode < std::ssize(harmonics_); ++mode) {
     const int real_sum = field_sum() + 1 + 2 * mode;

@@ -57,15 +57,18 @@ class DiagnosticsBuilder {
 
   /// The places of the sums: some for each species, then E^2, then two for each harmonic.
   [[nodiscard]] int field_sum() const;
-  /// Each of those sums is a task for one part, as is each harmonic.
+  /// Each of those sums is a task for one part, as is each harmonic, and last the peak density.
   [[nodiscard]] int task_count() const;
   void measure_species(const StepValues& values, int sum);
+  [[nodiscard]] double peak_frequency_squared(std::span<const SpeciesMoments> moments) const;
   void measure_mode(std::span<const double> field, int mode);
 
   TimeSettings time_;
   Axis x_;
   double coupling_;
   std::vector<double> masses_;
+  /// Per species, `frequency_squared_per_density`.
+  std::vector<double> frequency_weights_;
   Interval columns_;
   /// m = 1, 2, ..., as far as the grid resolves them.
   std::vector<Harmonic> harmonics_;

@@ -40,6 +40,8 @@ struct Diagnostics {
   /// m = 1 .. output.modes. Modes that the grid cannot hold (2 m >= points) are zero.
   std::vector<Mode> modes;
   std::vector<SpeciesDiagnostics> species;
+  /// omega_p where the plasma is densest. It is watched, and is no column.
+  double peak_frequency = 0;
 };
 
 /// The header of diagnostics.csv. The first is "step".

@@ -39,6 +39,7 @@ void lay_out(const Handle& file, const Case& setup, const Checkpoint& checkpoint
   set_attribute(file, "time", setup.time.at(state.step));
   set_attribute(file, "kick_owed", state.kick_owed);
   set_attribute(file, "external_work", state.external_work);
+  if (state.initial_energy) set_attribute(file, "initial_energy", *state.initial_energy);
   set_attribute(file, "tile_height", static_cast<std::uint32_t>(state.tile_height));
   set_attribute(file, "checksum", checkpoint.checksum);
 
@@ -82,6 +83,9 @@ StoredRun read_contents(const fs::path& path) {
   state.step = static_cast<Step>(hdf5::count_attribute(file, "step"));
   state.kick_owed = hdf5::number_attribute(file, "kick_owed");
   state.external_work = hdf5::number_attribute(file, "external_work");
+  if (hdf5::has_attribute(file, "initial_energy")) {
+    state.initial_energy = hdf5::number_attribute(file, "initial_energy");
+  }
   state.tile_height = static_cast<int>(hdf5::count_attribute(file, "tile_height"));
   const std::size_t count = hdf5::count_attribute(hdf5::open_object(file, "species"), "count");
   for (std::size_t species = 0; species < count; ++species) {

@@ -68,6 +68,21 @@ std::vector<double> checked_times(const Handle& file, const Case& setup) {
   return times;
 }
 
+/// Near a vacuum the moments are the interpolation's ringing, whose size the negative densities
+/// show. There, and wherever it makes the variance negative, the temperature is not a number.
+std::vector<double> temperatures_of(const SpeciesProfiles& moments, double mass) {
+  const auto [lowest, peak] = std::ranges::minmax(moments.density);
+  const double least_density = std::max(1e-6 * peak, -3 * lowest);
+  std::vector<double> temperatures(moments.density.size(), NAN);
+  for (std::size_t i = 0; i < temperatures.size(); ++i) {
+    if (moments.density[i] <= least_density) continue;
+    const double drift = moments.flux[i] / moments.density[i];
+    const double variance = moments.second[i] / moments.density[i] - drift * drift;
+    if (variance >= 0) temperatures[i] = mass * variance;
+  }
+  return temperatures;
+}
+
 /// One row for each series, in the order of `series_of`.
 std::vector<std::vector<double>> rows_of(const Profiles& profiles, const Case& setup) {
   std::vector<std::vector<double>> rows{profiles.field};
@@ -75,13 +90,9 @@ std::vector<std::vector<double>> rows_of(const Profiles& profiles, const Case& s
     const Species& species = setup.species[index];
     const SpeciesProfiles& moments = profiles.species[index];
     std::vector<double> current(setup.x.points);
-    std::vector<double> temperature(setup.x.points);
-    for (int i = 0; i < setup.x.points; ++i) {
-      const double drift = moments.flux[i] / moments.density[i];
-      current[i] = species.charge * moments.flux[i];
-      temperature[i] = species.mass * (moments.second[i] / moments.density[i] - drift * drift);
-    }
-    rows.insert(rows.end(), {moments.density, current, temperature, moments.mean_f});
+    for (int i = 0; i < setup.x.points; ++i) current[i] = species.charge * moments.flux[i];
+    rows.insert(rows.end(),
+                {moments.density, current, temperatures_of(moments, species.mass), moments.mean_f});
   }
   return rows;
 }

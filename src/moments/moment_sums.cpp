@@ -1,7 +1,6 @@
 #include "moments/moment_sums.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "base/array_reductions.hpp"
@@ -87,15 +86,6 @@ std::vector<double> MomentSums::on_whole_axis(std::span<const double> held) {
   std::ranges::copy(held, values.begin() + groups.own_columns().lo);
   reduction_.reducer().share(values, starts);
   return values;
-}
-
-double MomentSums::mean_density(int species) const {
-  const std::span<const double> density = moments()[species].density;
-  const PacketLayout& packets = reduction_.packets();
-  if (packets.every_rank_holds_all_columns()) return mean_of(density);
-  const double of_all_layers =
-      resources_.ranks.sum(std::accumulate(density.begin(), density.end(), 0.0));
-  return of_all_layers / packets.group_size() / axes_.x.points;
 }
 
 double MomentSums::largest_at_edge(int species) const {

@@ -47,8 +47,6 @@ class MomentSums {
   [[nodiscard]] double largest_initial_value(int species) const {
     return election_.largest_initial_value(species);
   }
-  /// Collective. Its last bits may depend on the layout.
-  [[nodiscard]] double mean_density(int species) const;
   /// The largest |f| that this rank has summed in a species' first and last rows.
   [[nodiscard]] double largest_at_edge(int species) const;
 

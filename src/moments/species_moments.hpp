@@ -52,9 +52,11 @@ struct InitialMeasures {
 /// The figures of a species that the physics warnings watch. They cost a solver next to nothing.
 struct SpeciesHealth {
   InitialMeasures initial;
-  double mean_density = 0;
   /// The largest |f| so far in the first and the last row.
   double largest_at_edge = 0;
+  /// The least f, as of the start or the last row of diagnostics. Only the root rank is sure to
+  /// have it.
+  double least = 0;
 };
 
 }  // namespace vlasotile

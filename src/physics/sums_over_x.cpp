@@ -20,8 +20,8 @@ void for_each_subtree(Interval columns, Visit visit) {
 
 }  // namespace
 
-SumsOverX::SumsOverX(int count, const std::optional<ColumnGroups>& spread)
-    : groups_(spread), results_(count + 1) {
+SumsOverX::SumsOverX(int count, const std::optional<ColumnGroups>& spread, int maxima)
+    : groups_(spread), count_(count), results_(count + maxima) {
   if (!spread) return;
   for_each_subtree(spread->own_columns(),
                    [&](Interval subtree) { own_.subtrees.push_back(subtree); });
@@ -39,12 +39,12 @@ double SumsOverX::add_pairwise(double* terms, int size) {
   return size == 2 ? terms[0] + terms[1] : terms[0];
 }
 
-void SumsOverX::note_largest(std::span<const double> values) {
+void SumsOverX::note_largest(int maximum, double magnitude) {
   // Any one subtree may carry it.
   if (!is_spread()) {
-    results_.back() = largest_magnitude(values);
+    results_[count_ + maximum] = magnitude;
   } else if (!own_.rows.empty()) {
-    own_.rows.back() = largest_magnitude(values);
+    own_.rows[count_ + maximum] = magnitude;
   }
 }
 
@@ -60,9 +60,9 @@ std::size_t SumsOverX::size_for(Interval groups) const {
 }
 
 void SumsOverX::add_row(const double* row, double* to) const {
-  const std::size_t count = results_.size() - 1;
-  for (std::size_t sum = 0; sum < count; ++sum) to[sum] += row[sum];
-  to[count] = larger_magnitude(to[count], row[count]);
+  for (std::size_t place = 0; place < results_.size(); ++place) {
+    to[place] = place < count_ ? to[place] + row[place] : larger_magnitude(to[place], row[place]);
+  }
 }
 
 void SumsOverX::join(std::span<const double> values, Interval groups, bool /*comes_first*/) {

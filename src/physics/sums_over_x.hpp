@@ -10,7 +10,7 @@
 
 namespace vlasotile {
 
-/// Some sums over the x axis, and one largest magnitude, whose bits do not depend on the layout.
+/// Some sums over the x axis, and some largest magnitudes, whose bits do not depend on the layout.
 /// Different threads may add different sums at once.
 ///
 /// A rank that holds every column adds them in a fixed order. Where the columns are spread over
@@ -20,7 +20,7 @@ namespace vlasotile {
 class SumsOverX final : public GroupSum {
  public:
   /// `spread` is empty if every rank holds every column.
-  SumsOverX(int count, const std::optional<ColumnGroups>& spread);
+  SumsOverX(int count, const std::optional<ColumnGroups>& spread, int maxima = 0);
 
   /// How a rank that holds every column adds them. Each output keeps its order, and so its bits.
   enum class Order : std::uint8_t { in_lanes, column_by_column };
@@ -53,7 +53,8 @@ class SumsOverX final : public GroupSum {
   }
   /// For a sum that the caller has made, over all columns.
   void set(int sum, double value) { results_[sum] = value; }
-  void note_largest(std::span<const double> values);
+  /// `magnitude` is the largest on the columns that this rank holds.
+  void note_largest(int maximum, double magnitude);
 
   [[nodiscard]] bool is_spread() const { return groups_.has_value(); }
   /// If the columns are spread, the sums must be started, added up over the groups and collected
@@ -62,7 +63,7 @@ class SumsOverX final : public GroupSum {
   void collect();
 
   [[nodiscard]] double operator[](int sum) const { return results_[sum]; }
-  [[nodiscard]] double largest() const { return results_.back(); }
+  [[nodiscard]] double largest(int maximum) const { return results_[count_ + maximum]; }
 
   [[nodiscard]] bool is_for_root() const override { return true; }
   [[nodiscard]] std::size_t size_for(Interval groups) const override;
@@ -95,9 +96,10 @@ class SumsOverX final : public GroupSum {
   };
 
   std::optional<ColumnGroups> groups_;
+  std::size_t count_;
   Forest own_;
   Forest joined_;
-  /// The sums, and then the largest magnitude.
+  /// The sums, and then the largest magnitudes.
   std::vector<double> results_;
 };
 

@@ -96,11 +96,16 @@ class ReferenceSolver final : public Stepper {
   [[nodiscard]] Step step() const override { return step_; }
 
   [[nodiscard]] Snapshot snapshot() override {
-    Snapshot result{step_, {}, {}, fields_.field, fields_.potential};
+    Snapshot result{step_, {}, densities(), fields_.field, fields_.potential};
     for (const Population& population : populations_) {
       result.f.push_back(whole_of(at_whole_step(population)));
-      result.density.push_back(population.density);
     }
+    return result;
+  }
+
+  [[nodiscard]] std::vector<Profile> densities() override {
+    std::vector<Profile> result(populations_.size());
+    std::ranges::transform(populations_, result.begin(), &Population::density);
     return result;
   }
 
@@ -122,8 +127,8 @@ class ReferenceSolver final : public Stepper {
     std::vector<SpeciesHealth> result;
     result.reserve(populations_.size());
     for (const Population& population : populations_) {
-      result.push_back({measures_[result.size()], sum(population.density) / setup_.x.points,
-                        population.largest_at_edge});
+      result.push_back({measures_[result.size()], population.largest_at_edge,
+                        std::ranges::min(population.f.values)});
     }
     return result;
   }

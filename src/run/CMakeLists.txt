@@ -3,7 +3,7 @@ vlasotile_library(run -O0
     provenance.cpp recorder.cpp report.cpp restart_decision.cpp run.cpp run_solver.cpp
     solver_advice.cpp summary.cpp
   PUBLIC vlasotile_io vlasotile_variants
-  PRIVATE vlasotile_reference fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE vlasotile_guards vlasotile_reference fmt::fmt nlohmann_json::nlohmann_json)
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" flags)

@@ -39,10 +39,12 @@ Step Checkpoints::next_after(Step step) const {
   return by_step_.next_after(step, setup_.time.steps);
 }
 
-void Checkpoints::save(const Stepper& stepper, const Recorder& recorder) {
+void Checkpoints::save(const Stepper& stepper, const Recorder& recorder,
+                       std::optional<double> initial_energy) {
   if (!setup_.checkpoint.enabled || saved_ == stepper.step()) return;
   const std::filesystem::path& folder = settings_.folder;
-  const Checkpoint checkpoint = stepper.checkpoint();
+  Checkpoint checkpoint = stepper.checkpoint();
+  checkpoint.state.initial_energy = initial_energy;
   recorder.require_own_folder();
   write_checkpoint(checkpoint_files.path(folder, stepper.step()), setup_, checkpoint, ranks_);
   recorder.in_own_folder([&] {

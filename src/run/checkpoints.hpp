@@ -27,8 +27,9 @@ class Checkpoints {
   [[nodiscard]] Step next_after(Step step) const;
 
   /// Collective. Does nothing if checkpoints are disabled or this step is already saved. Throws
-  /// RunError on every rank, also if the output folder has been moved or removed.
-  void save(const Stepper& stepper, const Recorder& recorder);
+  /// RunError on every rank, also if the output folder has been moved or removed. Only the root
+  /// rank needs `initial_energy`.
+  void save(const Stepper& stepper, const Recorder& recorder, std::optional<double> initial_energy);
 
  private:
   using Clock = std::chrono::steady_clock;

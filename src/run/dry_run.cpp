@@ -1,6 +1,7 @@
 #include "run/dry_run.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,15 +10,13 @@
 #include "base/errors.hpp"
 #include "base/resource_limits.hpp"
 #include "comm/resources.hpp"
-#include "diagnostics/physics_warnings.hpp"
-#include "diagnostics/plasma_scales.hpp"
 #include "diagnostics/row.hpp"
+#include "guards/run_watch.hpp"
 #include "halo/halo.hpp"
 #include "io/initial_file.hpp"
 #include "io/result_files.hpp"
 #include "io/snapshot_file.hpp"
 #include "moments/moment_reduction.hpp"
-#include "physics/failures.hpp"
 #include "physics/kicks.hpp"
 #include "planning/choose_layout.hpp"
 #include "planning/field_bound.hpp"
@@ -131,19 +130,53 @@ double output_bytes(const Case& setup) {
                            checkpoints * grid_points(setup));
 }
 
-std::string describe_physics(const Case& setup, const PlasmaScales& scales) {
+/// One figure, or two if they differ as printed.
+std::string describe_range(double least, double most) {
+  const std::string low = fmt::format("{:.3g}", least);
+  const std::string high = fmt::format("{:.3g}", most);
+  return low == high ? low : fmt::format("{} to {}", low, high);
+}
+
+std::string describe_species(const Case& setup, const Species& species, const SpeciesScales& scales,
+                             const Recurrence& recurrence) {
+  std::vector lines{fmt::format("{} x {} points", setup.x.points, species.v.points)};
+  if (std::isfinite(scales.thermal_speed.least)) {
+    // A drift that is rounding error is printed as 0.
+    const bool drifts = std::abs(scales.drift) > 1e-12 * species.v.largest_magnitude();
+    lines.push_back(fmt::format("density {:.4g}, drift {:.4g}, temperature {:.4g}", scales.density,
+                                drifts ? scales.drift : 0, scales.temperature));
+    const auto in_cells = [](Extremes lengths, const Axis& axis) {
+      return describe_range(lengths.least / axis.spacing(), lengths.most / axis.spacing());
+    };
+    lines.push_back(
+        fmt::format("{} cells per thermal speed, {}", in_cells(scales.thermal_speed, species.v),
+                    std::isfinite(scales.debye_length.least)
+                        ? in_cells(scales.debye_length, setup.x) + " cells per Debye length"
+                        : "no Debye length"));
+  } else {
+    lines.emplace_back("no particles");
+  }
+  lines.front() += recurrence.harmonic == 0
+                       ? ", no wave to recur"
+                       : fmt::format(", recurrence at t = {:.4g} for harmonic {}",
+                                     setup.time.start + recurrence.delay(), recurrence.harmonic);
+  return fmt::format("{:<19} {}\n", species.name, fmt::join(lines, "\n" + std::string(20, ' ')));
+}
+
+std::string describe_physics(const Case& setup, const InitialMoments& moments,
+                             const StartSurvey& survey) {
+  const Extremes frequency = plasma_frequency(setup, moments.density).local;
+  const double dt = setup.time.dt;
   std::string text = fmt::format(
-      "{} steps of {:g} to t = {:g}, {} at degree {}\nomega_p dt          {:.3g}\n",
-      setup.time.steps, setup.time.dt, setup.time.at(setup.time.steps),
-      name_of(setup.scheme.method), setup.scheme.degree, scales.plasma_frequency * setup.time.dt);
+      "{} steps of {:g} to t = {:g}, {} at degree {}\nomega_p dt          {}\n", setup.time.steps,
+      dt, setup.time.at(setup.time.steps), name_of(setup.scheme.method), setup.scheme.degree,
+      describe_range(frequency.least * dt, frequency.most * dt));
   for (std::size_t index = 0; index < setup.species.size(); ++index) {
     const Species& species = setup.species[index];
-    const double cells = scales.debye_lengths[index] / setup.x.spacing();
-    text += fmt::format("{:<19} {} x {} points, {}, recurrence at t = {:.4g}\n", species.name,
-                        setup.x.points, species.v.points,
-                        std::isfinite(cells) ? fmt::format("{:.3g} cells per Debye length", cells)
-                                             : "no Debye length",
-                        recurrence_time(setup, species));
+    text += describe_species(setup, species,
+                             species_scales(setup, species, moments.density[index],
+                                            moments.flux[index], moments.second[index]),
+                             survey.recurrences[index]);
   }
   return text + fmt::format("output              about {}\n", format_bytes(output_bytes(setup)));
 }
@@ -222,24 +255,22 @@ std::string describe_run(const Case& given, const RunSettings& settings,
   require_memory(dry_run_bytes(setup), "the dry run", "use fewer space.points", alone, alone);
 
   InitialMoments moments = stream_initial_moments(setup, restart.initial, options.threads);
-  for (int species = 0; species < std::ssize(setup.species); ++species) {
-    InitialMeasures& measures = moments.health[species].initial;
-    if (saved) measures = saved->species[species];
-    if (!saved) require_squarable(setup, species, measures.largest_value);
+  for (int species = 0; saved && species < std::ssize(setup.species); ++species) {
+    moments.health[species].initial = saved->species[species];
   }
-  const PlasmaScales scales = plasma_scales(setup, moments.view(setup.x));
   const RankLoad load =
       heaviest_load(setup, layout, first_reaches(setup, layout, first_step, moments),
                     options.threads, process_bytes);
-  PhysicsWarnings warnings(setup, [&](const std::string& warning) { console.warn(warning); });
-  warnings.check_case(scales.mean_densities);
-  warnings.check_state(first_step, moments.health);
+  const StartSurvey survey = survey_start(setup, restart.initial, moments.density);
+  const RunWatch watch({setup, restart.initial, moments.density, moments.health}, survey,
+                       [&](const std::string& warning) { console.warn(warning); });
   // A restart keeps its solver.
   const auto saving =
       saved ? std::nullopt : saving_by_local_solver(setup, options.ranks, options.threads);
   if (!options.json) {
     return (saved ? fmt::format("from the checkpoint of step {}\n", first_step) : "") +
-           describe_physics(setup, scales) + describe_ranks(setup, layout, load, options.threads) +
+           describe_physics(setup, moments, survey) +
+           describe_ranks(setup, layout, load, options.threads) +
            describe_field_solver(setup, saving);
   }
 
@@ -251,7 +282,7 @@ std::string describe_run(const Case& given, const RunSettings& settings,
       options.threads,
       ParallelSummary{layout.tile, options.simd, modes, load.messages, load.bytes_sent},
       std::nullopt,
-      {{"omega_p_dt", scales.plasma_frequency * setup.time.dt},
+      {{"omega_p_dt", plasma_frequency(setup, moments.density).local.most * setup.time.dt},
        {"balance", load.points * options.ranks / grid_points(setup)},
        {"memory_bytes_per_rank", std::ceil(load.memory_bytes)},
        {"output_bytes", output_bytes(setup)},

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "base/errors.hpp"
-#include "diagnostics/physics_warnings.hpp"
+#include "guards/run_watch.hpp"
 #include "io/result_files.hpp"
 #include "io/trace_file.hpp"
 #include "run/checkpoints.hpp"
@@ -33,6 +33,12 @@ void spell_out_inherited_tile(Case& setup, const Case& given, const Communicator
           .resolved_toml;
 }
 
+/// The case as the solver is to run it: with rows for the watch, where the user wants none.
+Case with_watched_rows(Case setup) {
+  setup.output.diagnostics = RunWatch::cadence_for(setup);
+  return setup;
+}
+
 class Run {
  public:
   Run(RestartDecision& restart, const RunSettings& settings,
@@ -41,13 +47,14 @@ class Run {
         settings_(settings),
         ranks_(ranks),
         console_(console),
-        solver_(make_solver(setup_, restart.initial, settings.use_reference, ranks, console)),
+        solver_(make_solver(with_watched_rows(setup_), restart.initial, settings.use_reference,
+                            ranks, console)),
         stepper_(*solver_.stepper),
         first_step_(stepper_.step()),
+        watch_(start_watch(restart.initial)),
         recorder_(restart, settings.folder, folder, ranks, console),
         checkpoints_(setup_, settings,
                      restart.initial.saved ? std::optional(first_step_) : std::nullopt, ranks),
-        warnings_(setup_, [&](const std::string& warning) { console.warn(warning); }),
         trace_is_due_(setup_.output.trace_steps.has_value()) {
     // The files that f came from are closed, so that they can be removed.
     restart.initial.f.clear();
@@ -88,6 +95,20 @@ class Run {
   }
 
  private:
+  /// Collective. Checks the start before any file is written, as that may refuse it.
+  std::unique_ptr<RunWatch> start_watch(const InitialCondition& start) {
+    const Stopwatch setting_up(solver_.setup_seconds);
+    const std::vector<std::vector<double>> densities = stepper_.densities();
+    const std::vector<SpeciesHealth> health = stepper_.health();
+    std::unique_ptr<RunWatch> watch;
+    ranks_.on_root([&] {
+      watch = std::make_unique<RunWatch>(
+          StartingPlasma{setup_, start, densities, health}, survey_start(setup_, start, densities),
+          [&console = console_](const std::string& warning) { console.warn(warning); });
+    });
+    return watch;
+  }
+
   /// Warns, and returns false, if the threads are bound so that some must share a processor.
   bool check_binding() {
     const int threads = solver_.tiled->timeline().threads();
@@ -121,7 +142,7 @@ class Run {
   void save() {
     const Stopwatch writing(output_seconds_);
     recorder_.flush();
-    checkpoints_.save(stepper_, recorder_);
+    checkpoints_.save(stepper_, recorder_, watch_ ? watch_->initial_energy() : std::nullopt);
   }
 
   /// Throws if the folder has been moved or removed, which is then the failure's real cause.
@@ -135,12 +156,12 @@ class Run {
     using Need = Checkpoints::Need;
     Progress progress(console_, setup_.time, first_step_);
     const StepListener listener = [&](Step step, const Diagnostics* row) {
-      recorder_.note_step(row);
-      if (row != nullptr) warnings_.check_row(*row);
-      if (row != nullptr && settings_.observer) settings_.observer(*row);
+      const bool is_due = setup_.output.diagnostics.due(step, setup_.time.steps);
+      recorder_.note_step(is_due ? row : nullptr);
+      if (row != nullptr) watch_->check_row(*row);
+      if (is_due && settings_.observer) settings_.observer(*row);
       progress.show(step);
     };
-    check_start();
     stepper_.advance_to(first_step_, listener);
     for (;;) {
       const Step step = stepper_.step();
@@ -155,17 +176,9 @@ class Run {
       Step next = std::min(recorder_.next_after(step), checkpoints_.next_after(step));
       if (trace_is_due_) next = std::min(next, trace_step());
       advance_timed(next, listener);
-      warnings_.check_state(stepper_.step(), stepper_.health());
+      const std::vector<SpeciesHealth> health = stepper_.health();
+      if (watch_) watch_->check_state(stepper_.step(), health);
     }
-  }
-
-  void check_start() {
-    const std::vector<SpeciesHealth> health = stepper_.health();
-    std::vector<double> densities;
-    densities.reserve(health.size());
-    for (const SpeciesHealth& species : health) densities.push_back(species.initial.mean_density);
-    warnings_.check_case(densities);
-    warnings_.check_state(first_step_, health);
   }
 
   /// The trace is written a step late, so that writing it does not disturb the last traced step.
@@ -186,8 +199,10 @@ class Run {
 
   void advance_timed(Step target, const StepListener& listener) {
     const Stopwatch stepping(loop_seconds_);
-    stepper_.advance_to(target, listener,
-                        [&] { return checkpoints_.own_need() != Checkpoints::Need::none; });
+    stepper_.advance_to(target, listener, [&] {
+      return checkpoints_.own_need() != Checkpoints::Need::none ||
+             (watch_ && watch_->wants_pause());
+    });
   }
 
   Summary write_summary(const std::string& status) {
@@ -213,9 +228,10 @@ class Run {
   RunSolver solver_;
   Stepper& stepper_;
   Step first_step_;
+  /// Null but on the root rank.
+  std::unique_ptr<RunWatch> watch_;
   Recorder recorder_;
   Checkpoints checkpoints_;
-  PhysicsWarnings warnings_;
   bool trace_is_due_;
   double loop_seconds_ = 0;
   double output_seconds_ = 0;

@@ -13,7 +13,6 @@
 #include "comm/resources.hpp"
 #include "kernels/dispatch.hpp"
 #include "moments/moment_reduction.hpp"
-#include "physics/failures.hpp"
 #include "reference/reference_solver.hpp"
 #include "run/memory_estimate.hpp"
 #include "run/report.hpp"
@@ -102,10 +101,6 @@ RunSolver make_solver(const Case& setup, const InitialCondition& initial, bool u
   } catch (const std::bad_alloc&) {
     if (ranks.size() > 1) throw;
     throw InputError(out_of_memory);
-  }
-  const std::vector<SpeciesHealth> health = solver.stepper->health();
-  for (int species = 0; !initial.saved && species < std::ssize(health); ++species) {
-    require_squarable(setup, species, health[species].initial.largest_value);
   }
   solver.setup_seconds = seconds_of(clock_now() - began);
   return solver;

@@ -1,7 +1,6 @@
 #include "solver/initial_state.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 #include <span>
@@ -127,8 +126,8 @@ void InitialMoments::scale(int species, double factor) {
     for (double& value : (*moment)[species]) value *= factor;
   }
   SpeciesHealth& of = health[species];
-  for (double* value : {&of.initial.largest_value, &of.initial.mean_density, &of.mean_density,
-                        &of.largest_at_edge}) {
+  for (double* value :
+       {&of.initial.largest_value, &of.initial.mean_density, &of.least, &of.largest_at_edge}) {
     *value *= factor;
   }
 }
@@ -140,27 +139,32 @@ InitialMoments stream_initial_moments(const Case& setup, const InitialCondition&
   std::vector<InitialValues> sources = one_per_thread(setup, start, threads);
   const std::vector zeros(setup.species.size(), std::vector<double>(setup.x.points));
   InitialMoments moments{zeros, zeros, zeros};
+  std::vector least(setup.species.size(), std::vector<double>(blocks.tiles(), INFINITY));
   parallel_for(blocks.tiles(), threads, [&](int block, int thread) {
     const Interval columns = blocks.cells(block);
-    std::array<double, block_width> values{};
     for (int species = 0; species < std::ssize(setup.species); ++species) {
       const Axis& v = setup.species[species].v;
-      for (int row = 0; row < v.points; ++row) {
-        sources[thread].fill(species, {{columns, {row, row + 1}}, values.data(), 0});
-        for (int i = 0; i < columns.size(); ++i) {
-          const double amount = values[i] * v.spacing();
-          moments.density[species][columns.lo + i] += amount;
-          moments.flux[species][columns.lo + i] += amount * v.centre(row);
-          moments.second[species][columns.lo + i] += amount * v.centre(row) * v.centre(row);
+      for_each_band({columns, {0, v.points}}, [&](const Box& band, std::span<double> values) {
+        sources[thread].fill(species, {band, values.data(), columns.size()});
+        least[species][block] = std::min(least[species][block], std::ranges::min(values));
+        auto next = values.begin();
+        for (int row = band.v.lo; row < band.v.hi; ++row) {
+          for (int column = columns.lo; column < columns.hi; ++column) {
+            const double amount = *next++ * v.spacing();
+            moments.density[species][column] += amount;
+            moments.flux[species][column] += amount * v.centre(row);
+            moments.second[species][column] += amount * v.centre(row) * v.centre(row);
+          }
         }
-      }
+      });
     }
   });
   const std::vector<double> largest = largest_values(setup, sources);
   for (int species = 0; species < std::ssize(largest); ++species) {
     const double density = mean_of(moments.density[species]);
-    moments.health.push_back(
-        {{largest[species], density}, density, largest_at_edge(setup, species, sources.front())});
+    moments.health.push_back({{largest[species], density},
+                              largest_at_edge(setup, species, sources.front()),
+                              std::ranges::min(least[species])});
     if (setup.species[species].density && !start.saved) {
       moments.scale(species, factor_to_density(setup, species, moments.health.back().initial));
     }

@@ -26,8 +26,8 @@ struct InitialMoments {
   [[nodiscard]] std::vector<SpeciesMoments> view(const Axis& x) const;
 };
 
-/// Sums the starting f row by row, without allocating a grid. Throws InputError if a value is not
-/// finite.
+/// Sums the starting f a band of rows at a time, without allocating a grid. Throws InputError if a
+/// value is not finite.
 [[nodiscard]] InitialMoments stream_initial_moments(const Case& setup,
                                                     const InitialCondition& start, int threads);
 

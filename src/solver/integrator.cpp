@@ -116,12 +116,17 @@ std::vector<double> Integrator::whole_field() {
   return f_.sums().on_whole_axis(forces.window().own_values(forces.field_model().field()));
 }
 
-Snapshot Integrator::snapshot(Step step) {
-  Snapshot result{step, f_.local_parts(apply_owed_operators(step)), {}, whole_field(), {}};
-  result.potential = field_.forces().field_model().potential(result.field);
+std::vector<std::vector<double>> Integrator::densities() {
+  std::vector<std::vector<double>> result;
   for (const SpeciesMoments& of : f_.sums().moments()) {
-    result.density.push_back(f_.sums().on_whole_axis(of.density));
+    result.push_back(f_.sums().on_whole_axis(of.density));
   }
+  return result;
+}
+
+Snapshot Integrator::snapshot(Step step) {
+  Snapshot result{step, f_.local_parts(apply_owed_operators(step)), densities(), whole_field(), {}};
+  result.potential = field_.forces().field_model().potential(result.field);
   return result;
 }
 

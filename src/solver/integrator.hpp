@@ -48,6 +48,7 @@ class Integrator {
 
   // These are collective, and describe a whole step, whose field must be the last one solved.
 
+  [[nodiscard]] std::vector<std::vector<double>> densities();
   [[nodiscard]] Snapshot snapshot(Step step);
   [[nodiscard]] Profiles profiles(Step step);
   [[nodiscard]] Checkpoint checkpoint(Step step) const;

@@ -106,8 +106,8 @@ std::vector<LocalDistribution> TiledDistribution::local_parts(int buffer) const 
 std::vector<SpeciesHealth> TiledDistribution::health() const {
   std::vector<SpeciesHealth> health(measures_.size());
   for (int species = 0; species < std::ssize(health); ++species) {
-    health[species] = {measures_[species], sums_.mean_density(species),
-                       resources_.ranks.max(sums_.largest_at_edge(species))};
+    health[species] = {measures_[species], resources_.ranks.max(sums_.largest_at_edge(species)),
+                       sums_.moments()[species].min};
   }
   return health;
 }

@@ -23,6 +23,9 @@ class TiledSolver final : public Stepper {
   [[nodiscard]] Snapshot snapshot() override { return integrator_.snapshot(step()); }
   [[nodiscard]] Profiles profiles() override { return integrator_.profiles(step()); }
   [[nodiscard]] Checkpoint checkpoint() const override { return integrator_.checkpoint(step()); }
+  [[nodiscard]] std::vector<std::vector<double>> densities() override {
+    return integrator_.densities();
+  }
   [[nodiscard]] std::vector<SpeciesHealth> health() const override {
     return integrator_.f().health();
   }

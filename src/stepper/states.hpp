@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "base/array_reductions.hpp"
@@ -51,6 +52,9 @@ struct SavedState {
   /// 0 from a solver that has no tiles.
   int tile_height = 0;
   std::vector<InitialMeasures> species;
+  /// The energy of step 0, against which a run watches the drift. No solver needs it, and a
+  /// checkpoint may lack it.
+  std::optional<double> initial_energy = {};
 };
 
 /// The state as it is stored. It is valid until its stepper is next used.
@@ -75,14 +79,27 @@ struct Checkpoint {
 /// Copies a box of one species' f into a dense array. Any thread may call it. Throws InputError.
 using ReadDistribution = std::function<void(const Box& box, std::span<double> values)>;
 
+/// What the warnings need to know of the file that a species starts from.
+struct StartSource {
+  /// It is a later snapshot of a run, whose filaments and small negative values are no fault.
+  bool has_evolved = false;
+  /// A warning, if the file leaves in doubt how it is to be read.
+  std::string doubt;
+};
+
 /// Where a solver begins; by default, at step 0 with the formulas of its case.
 struct InitialCondition {
   std::optional<SavedState> saved;
   /// Empty, or a reader for each species. A species with a null reader starts from its formula.
   std::vector<ReadDistribution> f;
+  /// Empty, or one for each species.
+  std::vector<StartSource> sources = {};
 
   [[nodiscard]] Step step() const { return saved ? saved->step : 0; }
   [[nodiscard]] bool reads(int species) const { return !f.empty() && f[species]; }
+  [[nodiscard]] StartSource source_of(int species) const {
+    return sources.empty() ? StartSource{} : sources[species];
+  }
 };
 
 }  // namespace vlasotile

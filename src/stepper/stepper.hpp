@@ -30,6 +30,8 @@ class Stepper {
   [[nodiscard]] virtual Snapshot snapshot() = 0;
   [[nodiscard]] virtual Profiles profiles() = 0;
   [[nodiscard]] virtual Checkpoint checkpoint() const = 0;
+  /// Per species, on the whole x axis.
+  [[nodiscard]] virtual std::vector<std::vector<double>> densities() = 0;
   /// Per species.
   [[nodiscard]] virtual std::vector<SpeciesHealth> health() const = 0;
   /// The checksum of the stored f, in which a kick may still be owed.

@@ -215,16 +215,16 @@ TEST_F(RandomCuts, ChangeNoBitOfASumOverX) {
     std::vector<GroupSum*> of_groups;
     for (int group = 0; group < std::ssize(columns); ++group) {
       const auto own = std::span(terms).subspan(columns[group].lo, columns[group].size());
-      SumsOverX& of_group = sums.emplace_back(1, ColumnGroups{columns, group});
+      SumsOverX& of_group = sums.emplace_back(1, ColumnGroups{columns, group}, 1);
       of_group.add(0, own.size(), SumsOverX::Order::in_lanes,
                    [&](std::size_t i) { return own[i]; });
-      of_group.note_largest(own);
+      of_group.note_largest(0, largest_magnitude(own));
       of_group.start();
       of_groups.push_back(&of_group);
     }
     add_up(of_groups);
     sums.front().collect();
-    EXPECT_EQ(sums.front().largest(), largest_magnitude(terms));
+    EXPECT_EQ(sums.front().largest(0), largest_magnitude(terms));
     return sums.front()[0];
   };
   for (int trial = 0; trial < 300; ++trial) {

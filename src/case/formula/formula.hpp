@@ -53,6 +53,9 @@ class FormulaEvaluator {
   std::unique_ptr<Program> program_;
 };
 
+/// 0, and the values of the formula's constant parts with either sign.
+[[nodiscard]] std::vector<double> constants_in(const Formula& formula);
+
 /// Names the operation that makes a formula infinite or not a number at a point, and the remedy.
 [[nodiscard]] std::string explain_non_finite(const Formula& formula, const Axis& x, int column,
                                              double other);

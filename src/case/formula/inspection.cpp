@@ -49,6 +49,15 @@ const Node& culprit_in(const Expression& expression, const std::vector<double>& 
 
 }  // namespace
 
+std::vector<double> constants_in(const Formula& formula) {
+  std::set<double> constants{0};
+  for (const Node& node : case_file::parse_expression(formula).nodes) {
+    if (node.is_constant() && std::isfinite(node.value))
+      constants.insert({node.value, -node.value});
+  }
+  return {constants.begin(), constants.end()};
+}
+
 std::string explain_non_finite(const Formula& formula, const Axis& x, int column, double other) {
   const Expression expression = case_file::parse_expression(formula);
   const std::vector<double> values = node_values(expression, x, column, other);

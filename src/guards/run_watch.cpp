@@ -1,0 +1,173 @@
+#include "guards/run_watch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "physics/failures.hpp"
+
+namespace vlasotile {
+namespace {
+
+constexpr double most_number_drift = 1e-4;
+constexpr double most_energy_drift = 0.03;
+
+double share_at_edge(const SpeciesHealth& health) {
+  return health.largest_at_edge / health.initial.largest_value;
+}
+
+}  // namespace
+
+Cadence RunWatch::cadence_for(const Case& setup) {
+  // A row costs about a quarter of a step.
+  constexpr Cadence rare{128};
+  const Cadence own = setup.output.diagnostics;
+  return own.interval == Cadence::never || own.interval == Cadence::ends_only ? rare : own;
+}
+
+RunWatch::RunWatch(const StartingPlasma& plasma, const StartSurvey& survey,
+                   std::function<void(const std::string&)> warn)
+    : setup_(plasma.setup), verdicts_{std::move(warn)}, number_drifts_(setup_.species.size()) {
+  warn_of_start(plasma, survey, verdicts_);
+  for (const SpeciesHealth& species : plasma.health) {
+    initial_numbers_.push_back(species.initial.mean_density * setup_.x.length());
+  }
+  const std::optional<SavedState>& saved = plasma.start.saved;
+  if (!saved) return;
+  initial_energy_ = saved->initial_energy;
+  check_state(saved->step, plasma.health);
+}
+
+void RunWatch::note(std::optional<Symptom>& symptom, Step step, double value) {
+  if (symptom) return;
+  symptom = {step, value};
+  wants_pause_.store(true, std::memory_order_relaxed);
+}
+
+void RunWatch::check_row(const Diagnostics& row) {
+  check_range_of_doubles(row);
+  highest_frequency_ = std::max(highest_frequency_, row.peak_frequency);
+  const double phase_per_step = row.peak_frequency * setup_.time.dt;
+  if (phase_per_step > most_local_phase_per_step && !verdicts_.long_step) {
+    note(dense_plasma_, row.step, phase_per_step);
+  }
+  for (std::size_t index = 0; index < row.species.size(); ++index) {
+    const double drift = row.species[index].number / initial_numbers_[index] - 1;
+    // An f whose two signs cancel has no number to keep.
+    const bool has_number = initial_numbers_[index] > row.species[index].l1 * 1e-9;
+    if (has_number && std::abs(drift) > most_number_drift) {
+      note(number_drifts_[index], row.step, drift);
+    }
+  }
+  if (!verdicts_.energy && !overflowed_ && !underflowed_) check_energy(row);
+}
+
+void RunWatch::check_range_of_doubles(const Diagnostics& row) {
+  for_each_value(row, [&](double value) {
+    if (std::isfinite(value) || std::exchange(overflowed_, true) || verdicts_.long_step) return;
+    verdicts_.warn(
+        fmt::format("at t = {:g} a diagnostic is too large for double precision; choose units in "
+                    "which f and the field are nearer 1",
+                    row.time));
+  });
+  // A grid that misses a peak leaves next to nothing of f.
+  if (!verdicts_.coarse_in_v.empty()) return;
+  const auto is_tiny = [](double size) { return size > 0 && size < smallest_squarable; };
+  const bool has_tiny_f = std::ranges::any_of(row.species, is_tiny, &SpeciesDiagnostics::l1);
+  if ((has_tiny_f || is_tiny(row.max_field)) && !std::exchange(underflowed_, true)) {
+    verdicts_.warn(
+        fmt::format("at t = {:g} {} is too small for double precision to hold its square; choose "
+                    "units in which f and the field are nearer 1",
+                    row.time, has_tiny_f ? "f" : "the field"));
+  }
+}
+
+void RunWatch::check_energy(const Diagnostics& row) {
+  double mass = 0;
+  double lost_at_most = 0;
+  for (std::size_t index = 0; index < row.species.size(); ++index) {
+    const Species& species = setup_.species[index];
+    const double lost = std::abs(row.species[index].number - initial_numbers_[index]);
+    mass += species.mass * row.species[index].l1;
+    lost_at_most += lost * species.mass * std::pow(species.v.largest_magnitude(), 2) / 2;
+  }
+  // The motion of the centre of mass would hide the drift of a plasma that flows.
+  const double thermal = row.kinetic_energy - row.momentum / mass * row.momentum / 2;
+  energy_scale_ = std::max(energy_scale_, std::abs(thermal) + std::abs(row.external_work) +
+                                              std::abs(row.total_energy - row.kinetic_energy));
+  const double energy = row.total_energy - row.external_work;
+  if (!initial_energy_) initial_energy_ = energy;
+  const double drift = energy - *initial_energy_;
+  const double allowed = most_energy_drift * energy_scale_ + 1e-9 * std::abs(row.kinetic_energy);
+  if (drift > allowed || -drift > allowed + lost_at_most) {
+    note(energy_drift_, row.step, drift / energy_scale_);
+  }
+}
+
+void RunWatch::check_state(Step step, std::span<const SpeciesHealth> health) {
+  wants_pause_.store(false, std::memory_order_relaxed);
+  judge_density();
+  judge_energy(health);
+  for (std::size_t index = 0; index < health.size(); ++index)
+    judge_edge(step, index, health[index]);
+}
+
+void RunWatch::judge_density() {
+  if (!dense_plasma_ || verdicts_.long_step || !verdicts_.coarse_in_v.empty()) return;
+  verdicts_.warn(fmt::format(
+      "by t = {:g} the plasma has grown so dense that omega_p dt is {:.3g} at its peak, so the "
+      "step "
+      "no longer resolves the plasma frequency and the energy will drift; lower time.dt to well "
+      "under {:.3g}",
+      setup_.time.at(dense_plasma_->step), dense_plasma_->value,
+      setup_.time.dt / dense_plasma_->value));
+  verdicts_.long_step = verdicts_.energy = true;
+}
+
+void RunWatch::judge_energy(std::span<const SpeciesHealth> health) {
+  if (!energy_drift_ || std::exchange(verdicts_.energy, true)) return;
+  const auto [step, drift] = *energy_drift_;
+  for (std::size_t index = 0; index < health.size(); ++index) {
+    const std::optional<Symptom>& loss = number_drifts_[index];
+    const bool wraps = setup_.species[index].v_boundary == Boundary::periodic;
+    const bool edge_came_first = wraps || (loss && (loss->step < step || drift < 0));
+    if (edge_came_first && share_at_edge(health[index]) > most_at_edge) return;
+  }
+  // A split step that resolves every frequency keeps the energy. The interpolation in x then takes
+  // it out of a field whose structure is finer than the grid.
+  const bool blames_grid =
+      drift < 0 && highest_frequency_ > 0 && highest_frequency_ * setup_.time.dt < 0.3;
+  verdicts_.warn(fmt::format(
+      "by t = {:g} the total energy{} has {} by {:.2g}% of the thermal and field energy, though it "
+      "is conserved; {}",
+      setup_.time.at(step), setup_.field.external ? ", less the drive's work," : "",
+      drift > 0 ? "grown" : "fallen", 100 * std::abs(drift),
+      blames_grid ? "raise space.points, or if that changes little, lower time.dt"
+                  : "lower time.dt, or if that changes little, raise space.points"));
+  // Spurious heating goes on to drive particles out of any v_range.
+  verdicts_.long_step |= drift > 0;
+}
+
+void RunWatch::judge_edge(Step step, std::size_t index, const SpeciesHealth& health) {
+  if (verdicts_.long_step) return;
+  const Species& species = setup_.species[index];
+  const std::optional<Symptom>& loss = number_drifts_[index];
+  const bool is_at_edge = share_at_edge(health) > most_at_edge;
+  if (!(loss || is_at_edge) || !verdicts_.edge.insert(index).second) return;
+  const bool blames_method = setup_.scheme.method == Method::unsplit && !is_at_edge;
+  if (!loss || (species.v_boundary == Boundary::periodic && !blames_method)) {
+    return verdicts_.warn(edge_warning(species, setup_.time.at(step), share_at_edge(health)));
+  }
+  verdicts_.warn(fmt::format(
+      "by t = {:g} the number of {} has changed by {:.2g} of itself{}", setup_.time.at(loss->step),
+      species.name, loss->value,
+      blames_method
+          ? R"(; use scheme.method = "strang", which conserves it)"
+          : fmt::format(
+                ", as particles are lost at the edge of its v_range; widen species.{}.v_range",
+                species.name)));
+}
+
+}  // namespace vlasotile

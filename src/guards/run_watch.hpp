@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "diagnostics/row.hpp"
+#include "guards/start_warnings.hpp"
+
+namespace vlasotile {
+
+/// Watches a run on its root rank: first the start, and then what must be conserved. The rows show
+/// symptoms, but their cause can be told only with the solver's health, which is known in a pause.
+class RunWatch {
+ public:
+  /// Warns of the start, or refuses it with an InputError. The case must outlive it.
+  RunWatch(const StartingPlasma& plasma, const StartSurvey& survey,
+           std::function<void(const std::string&)> warn);
+
+  /// The cadence at which the watch needs rows: the user's, unless that has none during the run.
+  [[nodiscard]] static Cadence cadence_for(const Case& setup);
+
+  void check_row(const Diagnostics& row);
+  /// Whether a row has shown a symptom since the last `check_state`. Any thread may ask.
+  [[nodiscard]] bool wants_pause() const { return wants_pause_.load(std::memory_order_relaxed); }
+  /// Names the causes of the symptoms so far.
+  void check_state(Step step, std::span<const SpeciesHealth> health);
+
+  /// For a checkpoint, so that a restart watches the drift of the whole run.
+  [[nodiscard]] std::optional<double> initial_energy() const { return initial_energy_; }
+
+ private:
+  /// A figure that has passed its limit, in the first row in which it did.
+  struct Symptom {
+    Step step = 0;
+    double value = 0;
+  };
+  void note(std::optional<Symptom>& symptom, Step step, double value);
+
+  void check_range_of_doubles(const Diagnostics& row);
+  void check_energy(const Diagnostics& row);
+  void judge_density();
+  void judge_energy(std::span<const SpeciesHealth> health);
+  void judge_edge(Step step, std::size_t index, const SpeciesHealth& health);
+
+  const Case& setup_;
+  Verdicts verdicts_;
+  std::vector<double> initial_numbers_;
+  /// The total energy less the drive's work, which is conserved.
+  std::optional<double> initial_energy_;
+  /// The most energy so far that could pass between the particles, the field and the drive.
+  double energy_scale_ = 0;
+  double highest_frequency_ = 0;
+  bool overflowed_ = false;
+  bool underflowed_ = false;
+
+  /// omega_p dt, and the drifts as shares. Those of the particle number are per species.
+  std::optional<Symptom> dense_plasma_;
+  std::optional<Symptom> energy_drift_;
+  std::vector<std::optional<Symptom>> number_drifts_;
+  std::atomic<bool> wants_pause_ = false;
+};
+
+}  // namespace vlasotile

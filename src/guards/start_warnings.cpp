@@ -1,0 +1,252 @@
+#include "guards/start_warnings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "case/formula/expression.hpp"
+#include "physics/failures.hpp"
+
+namespace vlasotile {
+namespace {
+
+constexpr double most_spurious_growth = 0.01;
+/// As a share of the sum of |charge density|. Cutting off the tails gives less than this.
+constexpr double most_net_charge = 1e-4;
+/// Of the largest |f|. Single precision can leave a little less in an array.
+constexpr double most_negative = 1e-6;
+/// What the warnings recommend.
+constexpr double cells_per_thermal_speed = 2;
+
+double to_two_digits(double count) {
+  const double unit = std::pow(10, std::max(0.0, std::floor(std::log10(count)) - 1));
+  return unit * std::round(count / unit);
+}
+
+class StartChecks {
+ public:
+  StartChecks(const StartingPlasma& plasma, const StartSurvey& survey, Verdicts& verdicts)
+      : setup_(plasma.setup),
+        start_(plasma.start),
+        health_(plasma.health),
+        densities_(plasma.densities),
+        survey_(survey),
+        verdicts_(verdicts) {}
+
+  void run() {
+    const int species_count = static_cast<int>(setup_.species.size());
+    for (int index = 0; !start_.saved && index < species_count; ++index) {
+      if (survey_.species[index].narrowest) continue;
+      require_squarable(setup_, index, health_[index].initial.largest_value);
+    }
+    const bool resolves_x = check_harmonics();
+    bool densities_are_right = resolves_x;
+    for (int index = 0; index < species_count; ++index) {
+      densities_are_right &= check_start_of(index);
+      if (resolves_x && !verdicts_.coarse_in_v.contains(index)) check_recurrence(index);
+    }
+    if (densities_are_right) check_net_charge();
+    check_time_step();
+    check_times();
+  }
+
+ private:
+  void warn(const std::string& message) const { verdicts_.warn(message); }
+
+  /// These checks of the grid return whether it holds f.
+  bool check_harmonics() {
+    int highest = 0;
+    std::string source;
+    const auto note = [&](const Harmonics& harmonics, const std::string& key) {
+      const int harmonic = std::max(harmonics.highest_line, harmonics.half_width);
+      if (harmonic <= highest) return;
+      highest = harmonic;
+      source = key;
+    };
+    for (std::size_t index = 0; index < setup_.species.size(); ++index) {
+      const Species& species = setup_.species[index];
+      if (species.initial_file) continue;
+      note(survey_.species[index].harmonics, fmt::format("species.{}.initial", species.name));
+    }
+    note(survey_.drive, "field.external");
+    if (2 * highest < setup_.x.points) return true;
+    warn(fmt::format(
+        "{} holds harmonic {} of the box, which the grid misses or takes for a longer wave; raise "
+        "space.points to well over {}",
+        source, highest, 2 * highest));
+    verdicts_.energy = true;
+    return false;
+  }
+
+  bool check_start_of(int index) {
+    const StartSource source = start_.source_of(index);
+    if (!source.doubt.empty()) {
+      warn(source.doubt);
+      verdicts_.edge.insert(index);
+      return false;
+    }
+    const bool resolves_v = check_features(index);
+    if (start_.saved) return resolves_v;
+    if (!source.has_evolved) check_sign(index);
+    // With only a few cells, even a range that is wide enough has f in its outer ones.
+    if (!resolves_v && setup_.species[index].v.points < 16) return false;
+    return check_edge(index) && resolves_v && check_particles(index);
+  }
+
+  bool check_features(int index) {
+    const std::optional<Feature>& feature = survey_.species[index].narrowest;
+    if (!feature) return true;
+    const Species& species = setup_.species[index];
+    const double spacing = species.v.spacing();
+    const double width = feature->width.value_or(spacing / 2);
+    const double points =
+        std::max(to_two_digits(cells_per_thermal_speed * species.v.length() / width),
+                 points_against_recurrence(index));
+    // A top that was found to within rounding is put at 0.
+    const double velocity = std::abs(feature->velocity) < width / 100 ? 0 : feature->velocity;
+    warn(fmt::format(
+        "f of {0} has a {1} at v = {2:.4g} {3}, too narrow for cells of {4:.3g}, so the grid has "
+        "its density wrong; raise species.{0}.v_points to {5:.0f} or more, or narrow its v_range",
+        species.name, feature->is_dip ? "dip" : "peak", velocity,
+        feature->width ? fmt::format("with a thermal speed of {:.2g}", width)
+                       : "that fills only a cell or two",
+        spacing, points));
+    verdicts_.coarse_in_v.insert(index);
+    verdicts_.edge.insert(index);
+    verdicts_.energy = true;
+    return false;
+  }
+
+  /// A species that starts from the constant 0 is empty on purpose.
+  bool check_particles(int index) {
+    const Species& species = setup_.species[index];
+    if (health_[index].initial.largest_value > 0) return true;
+    if (species.initial_file) {
+      warn(
+          fmt::format("f of {0} is 0 at every point; unless that is meant, fill the array in "
+                      "species.{0}.initial_file",
+                      species.name));
+      return false;
+    }
+    if (case_file::parse_expression(species.initial).result().is_constant()) return true;
+    warn(
+        fmt::format("f of {0} is 0 at every grid point; unless that is meant, change "
+                    "species.{0}.v_range to cover the particles, or raise its v_points",
+                    species.name));
+    return false;
+  }
+
+  void check_sign(int index) {
+    const Species& species = setup_.species[index];
+    const double share = -health_[index].least / health_[index].initial.largest_value;
+    if (!(share > most_negative)) return;
+    warn(fmt::format(
+        "f of {0} is negative at the start, down to {1:.3g} or {2:.2g} of its largest size, which "
+        "no plasma is; change species.{0}.{3}",
+        species.name, health_[index].least, share,
+        species.initial_file ? "initial_file" : "initial"));
+    verdicts_.edge.insert(index);
+  }
+
+  bool check_edge(int index) {
+    const Species& species = setup_.species[index];
+    const double share = health_[index].largest_at_edge / health_[index].initial.largest_value;
+    if (!(share > most_at_edge)) return true;
+    warn(edge_warning(species, setup_.time.start, share));
+    verdicts_.edge.insert(index);
+    // The tails that are cut off are missing from the density.
+    return share < most_net_charge;
+  }
+
+  [[nodiscard]] double points_against_recurrence(int index) const {
+    const Recurrence& recurrence = survey_.recurrences[index];
+    return std::ceil(setup_.species[index].v.points * (setup_.time.duration() - recurrence.onset) /
+                     recurrence.period);
+  }
+
+  void check_recurrence(int index) {
+    const Recurrence& recurrence = survey_.recurrences[index];
+    if (setup_.time.duration() <= recurrence.delay()) return;
+    warn(fmt::format(
+        "the run passes the recurrence time of {0}, {1:.4g}, at which its velocity grid brings "
+        "back harmonic {2} after it had mixed away; raise species.{0}.v_points above {3:.0f}, or "
+        "end sooner",
+        setup_.species[index].name, setup_.time.start + recurrence.delay(), recurrence.harmonic,
+        points_against_recurrence(index)));
+  }
+
+  void check_net_charge() {
+    if (setup_.species.size() < 2 || setup_.field.coupling <= 0) return;
+    double net = 0;
+    double gross = 0;
+    for (std::size_t index = 0; index < health_.size(); ++index) {
+      const double charge = setup_.species[index].charge * health_[index].initial.mean_density;
+      net += charge;
+      gross += std::abs(charge);
+    }
+    if (std::abs(net) <= most_net_charge * gross) return;
+    warn(fmt::format(
+        "the species carry a net charge density of {:.3g}, which a fixed uniform background "
+        "cancels; unless that is meant, set species.NAME.density so that their charges cancel",
+        net));
+  }
+
+  void check_time_step() {
+    // A narrow peak that falls on a grid point makes its species' density too high.
+    const PlasmaFrequency frequency = plasma_frequency(setup_, densities_, verdicts_.coarse_in_v);
+    const double dt = setup_.time.dt;
+    const double peak = frequency.local.most;
+    // The margin is for a density that is 1 but for rounding.
+    if (frequency.mean * dt > 1 + 1e-6 || peak * dt > most_local_phase_per_step) {
+      warn(fmt::format(
+          "omega_p dt is {:.3g}{}, so the step does not resolve the plasma frequency and the "
+          "energy will drift; lower time.dt to well under {:.3g}",
+          peak * dt,
+          peak > 1.1 * frequency.mean ? fmt::format(" where the plasma is densest, near x = {:.3g}",
+                                                    frequency.peak_position)
+                                      : "",
+          1 / peak));
+      verdicts_.long_step = verdicts_.energy = true;
+      return;
+    }
+    // Gravity has no Langmuir waves.
+    if (setup_.scheme.method != Method::unsplit || setup_.field.coupling <= 0) return;
+    const double growth = std::expm1(peak * std::pow(peak * dt, 3) / 8 * setup_.time.duration());
+    if (growth <= most_spurious_growth) return;
+    warn(fmt::format(R"(over this run "unsplit" lets a Langmuir wave grow spuriously by {:.3g}%; )"
+                     R"(use scheme.method = "strang", or lower time.dt)",
+                     100 * growth));
+    verdicts_.energy = true;
+  }
+
+  void check_times() {
+    if (has_distinct_times(setup_.time)) return;
+    warn(fmt::format(
+        "near t = {:g} double precision cannot tell steps of {:g} apart, so several rows will have "
+        "the same time; use a time.start nearer 0",
+        setup_.time.start, setup_.time.dt));
+  }
+
+  const Case& setup_;
+  const InitialCondition& start_;
+  std::span<const SpeciesHealth> health_;
+  SpeciesColumns densities_;
+  const StartSurvey& survey_;
+  Verdicts& verdicts_;
+};
+
+}  // namespace
+
+std::string edge_warning(const Species& species, double time, double share) {
+  return fmt::format(
+      "by t = {0:g} f of {1} at the edge of its v_range has reached {2:.2g} of its maximum, so "
+      "particles {3}; widen species.{1}.v_range",
+      time, species.name, share, species.v_boundary == Boundary::zero ? "are lost" : "wrap around");
+}
+
+void warn_of_start(const StartingPlasma& plasma, const StartSurvey& survey, Verdicts& verdicts) {
+  StartChecks(plasma, survey, verdicts).run();
+}
+
+}  // namespace vlasotile

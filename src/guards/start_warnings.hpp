@@ -1,0 +1,23 @@
+#pragma once
+
+#include "guards/start_survey.hpp"
+#include "guards/verdicts.hpp"
+
+namespace vlasotile {
+
+/// A case at the step from which a run starts.
+struct StartingPlasma {
+  const Case& setup;
+  const InitialCondition& start;
+  SpeciesColumns densities;
+  std::span<const SpeciesHealth> health;
+};
+
+/// Warns of what is doubtful before the first step, and says what to change. Throws InputError if f
+/// is too small for double precision.
+void warn_of_start(const StartingPlasma& plasma, const StartSurvey& survey, Verdicts& verdicts);
+
+/// For an f that has reached `share` of its initial maximum in the first or the last row.
+[[nodiscard]] std::string edge_warning(const Species& species, double time, double share);
+
+}  // namespace vlasotile

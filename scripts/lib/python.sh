@@ -42,7 +42,7 @@ python_for() {
   local extra='' modules=(h5py matplotlib numpy PIL scipy xarray)
   if [[ $1 == test ]]; then
     extra='test'
-    modules+=(openpmd_validator openpmd_viewer pytest vtkmodules)
+    modules+=(h5netcdf hdf5storage openpmd_api openpmd_validator openpmd_viewer pytest vtkmodules)
   fi
   if path_python_has "${modules[@]}"; then
     command -v python3

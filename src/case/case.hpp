@@ -16,7 +16,7 @@
 
 namespace vlasotile {
 
-/// An array in an HDF5 file.
+/// An array in a file.
 struct InitialFile {
   std::filesystem::path path;
   /// The dataset's path in the file. If empty, the file must hold only one suitable array.

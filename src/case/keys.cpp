@@ -198,7 +198,7 @@ std::vector<Key> declare_keys() {
           "initial_file"),
       key(
           "species.NAME.initial_file", file_path(), unset(),
-          "a snapshot, or any HDF5 file with a [v][x] array, that holds f at the start",
+          "a snapshot, or an HDF5, netCDF, NumPy or MATLAB file, that holds f at the start",
           [](Draft& c, const auto& path) { c.this_species().initial_file = {path, "", c.origin}; },
           "initial"),
       key("species.NAME.initial_dataset", text(), unset(),

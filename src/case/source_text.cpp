@@ -60,8 +60,8 @@ std::string remedy_for(std::string_view line, std::string_view parser_message) {
   if (value.empty()) return "write a value after the =";
   if (has_decimal_comma(value)) return "for a decimal comma write a point, as in 1.5";
   if (contains_any(value, {"\\"})) return "write the folders of a path with /, not with \\";
-  if (contains_any(value, {"\"", "'"})) return "check that its quotes and brackets pair up";
   if (value.ends_with(';')) return "remove the ; at the end of the line";
+  if (contains_any(value, {"\"", "'"})) return "check that its quotes and brackets pair up";
   return "write numbers as in 0.5 or 1e-3, and put a formula or a word in \"quotes\"";
 }
 

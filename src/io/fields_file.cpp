@@ -72,7 +72,7 @@ std::vector<double> checked_times(const Handle& file, const Case& setup) {
 /// show. There, and wherever it makes the variance negative, the temperature is not a number.
 std::vector<double> temperatures_of(const SpeciesProfiles& moments, double mass) {
   const auto [lowest, peak] = std::ranges::minmax(moments.density);
-  const double least_density = std::max(1e-6 * peak, -3 * lowest);
+  const double least_density = std::max({0.0, 1e-6 * peak, std::min(-3 * lowest, 1e-2 * peak)});
   std::vector<double> temperatures(moments.density.size(), NAN);
   for (std::size_t i = 0; i < temperatures.size(); ++i) {
     if (moments.density[i] <= least_density) continue;

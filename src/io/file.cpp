@@ -105,15 +105,31 @@ void File::fill_with_zeros(std::int64_t bytes) {
   sync();
 }
 
+std::size_t File::read_some(std::int64_t offset, std::span<std::byte> bytes) const {
+  for (;;) {
+    const ssize_t count = ::pread(descriptor_, bytes.data(), bytes.size(), offset);
+    if (count >= 0) return count;
+    if (errno == EINTR) continue;
+    throw RunError(fmt::format("cannot read {}: {}; check its disk", path_.string(),
+                               std::generic_category().message(errno)));
+  }
+}
+
+void File::read_at(std::int64_t offset, std::span<std::byte> bytes) const {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const std::size_t count = read_some(offset + done, bytes.subspan(done));
+    if (count == 0) {
+      throw RunError(fmt::format("{} was cut short while it was read; try again", path_.string()));
+    }
+    done += count;
+  }
+}
+
 void File::read_in_chunks(const std::function<void(std::string_view)>& take) const {
   std::string part(transfer_bytes, '\0');
-  for (off_t offset = 0;;) {
-    const ssize_t count = ::pread(descriptor_, part.data(), part.size(), offset);
+  for (std::int64_t offset = 0;;) {
+    const std::size_t count = read_some(offset, std::as_writable_bytes(std::span(part)));
     if (count == 0) return;
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0)
-      throw RunError(fmt::format("cannot read {}: {}; check its disk", path_.string(),
-                                 std::generic_category().message(errno)));
     take(std::string_view(part).substr(0, count));
     offset += count;
   }

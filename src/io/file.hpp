@@ -42,6 +42,8 @@ class File {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::int64_t size() const;
+  /// Fills `bytes` with those from `offset` on. Any thread may call it.
+  void read_at(std::int64_t offset, std::span<std::byte> bytes) const;
   /// Passes the whole file to `take`, chunk by chunk and in order.
   void read_in_chunks(const std::function<void(std::string_view)>& take) const;
   /// False once the file has been removed, moved, or replaced by another file of the same name.
@@ -52,6 +54,9 @@ class File {
   void reopen();
 
  private:
+  /// Returns how many it has read, which is 0 at the end of the file.
+  std::size_t read_some(std::int64_t offset, std::span<std::byte> bytes) const;
+
   std::filesystem::path path_;
   int descriptor_;
 };

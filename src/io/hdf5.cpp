@@ -140,20 +140,25 @@ void write_all(const Handle& dataset, std::span<const double> values) {
                  H5P_DEFAULT, values.data()));
 }
 
-BoxSpaces::BoxSpaces(const Handle& dataset, const Box& box)
-    : in_file(H5Dget_space(dataset.id())),
-      in_memory(
-          array_space({static_cast<hsize_t>(box.v.size()), static_cast<hsize_t>(box.x.size())})) {
-  const std::array start{static_cast<hsize_t>(box.v.lo), static_cast<hsize_t>(box.x.lo)};
-  const std::array count{static_cast<hsize_t>(box.v.size()), static_cast<hsize_t>(box.x.size())};
+Hyperslab::Hyperslab(const Handle& dataset, std::span<const Interval> ranges)
+    : in_file(H5Dget_space(dataset.id())), in_memory(scalar_space()) {
+  if (ranges.empty()) return;
+  std::vector<hsize_t> start;
+  std::vector<hsize_t> count;
+  for (const Interval range : ranges) {
+    start.push_back(range.lo);
+    count.push_back(range.size());
+  }
   check(H5Sselect_hyperslab(in_file.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(),
                             nullptr));
+  check(
+      H5Sset_extent_simple(in_memory.id(), static_cast<int>(count.size()), count.data(), nullptr));
 }
 
 void write_box(const Handle& dataset, const Box& box, std::span<const double> values) {
   assert(std::ssize(values) == box.points());
-  const BoxSpaces spaces(dataset, box);
-  check(H5Dwrite(dataset.id(), H5T_NATIVE_DOUBLE, spaces.in_memory.id(), spaces.in_file.id(),
+  const Hyperslab slab(dataset, std::array{box.v, box.x});
+  check(H5Dwrite(dataset.id(), H5T_NATIVE_DOUBLE, slab.in_memory.id(), slab.in_file.id(),
                  H5P_DEFAULT, values.data()));
 }
 

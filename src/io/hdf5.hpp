@@ -82,9 +82,9 @@ class Handle {
 /// The byte of the file at which the values of a contiguous dataset start.
 [[nodiscard]] std::int64_t offset_of(const Handle& dataset);
 
-/// The dataspaces for moving a box: its hyperslab of a [v][x] dataset, and a dense array.
-struct BoxSpaces {
-  BoxSpaces(const Handle& dataset, const Box& box);
+/// The dataspaces for moving a range of each index: in the dataset, and in a dense array.
+struct Hyperslab {
+  Hyperslab(const Handle& dataset, std::span<const Interval> ranges);
 
   Handle in_file;
   Handle in_memory;

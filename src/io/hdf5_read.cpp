@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
-#include <mutex>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -46,15 +46,7 @@ bool has_link(const Handle& group, const std::string& name) {
   return H5Lexists(group.id(), name.c_str(), H5P_DEFAULT) > 0;
 }
 
-bool is_matrix(const Handle& file, const std::string& path) {
-  const hid_t id = H5Oopen(file.id(), path.c_str(), H5P_DEFAULT);
-  if (id < 0) return false;
-  const Handle object(id);
-  return H5Iget_type(id) == H5I_DATASET && shape_of(object).size() == 2 &&
-         H5Tget_class(Handle(H5Dget_type(id)).id()) == H5T_FLOAT;
-}
-
-std::vector<std::string> find_matrices(const Handle& file) {
+std::vector<std::string> hard_link_paths(const Handle& file) {
   std::vector<std::string> paths;
   const auto note = [](hid_t, const char* name, const H5L_info_t* link, void* found) -> herr_t {
     if (link->type == H5L_TYPE_HARD) {
@@ -63,7 +55,6 @@ std::vector<std::string> find_matrices(const Handle& file) {
     return 0;
   };
   check(H5Lvisit(file.id(), H5_INDEX_NAME, H5_ITER_INC, note, &paths));
-  std::erase_if(paths, [&](const std::string& path) { return !is_matrix(file, path); });
   return paths;
 }
 
@@ -82,10 +73,15 @@ std::vector<double> read_all(const Handle& dataset) {
   return values;
 }
 
-void read_box(const Handle& dataset, const Box& box, std::span<double> values) {
-  const BoxSpaces spaces(dataset, box);
-  check(H5Dread(dataset.id(), H5T_NATIVE_DOUBLE, spaces.in_memory.id(), spaces.in_file.id(),
+void read_ranges(const Handle& dataset, std::span<const Interval> ranges,
+                 std::span<double> values) {
+  const Hyperslab slab(dataset, ranges);
+  check(H5Dread(dataset.id(), H5T_NATIVE_DOUBLE, slab.in_memory.id(), slab.in_file.id(),
                 H5P_DEFAULT, values.data()));
+}
+
+void read_box(const Handle& dataset, const Box& box, std::span<double> values) {
+  read_ranges(dataset, std::array{box.v, box.x}, values);
 }
 
 bool has_attribute(const Handle& object, const char* name) {
@@ -104,28 +100,35 @@ std::uint64_t count_attribute(const Handle& object, const char* name) {
   return read_attribute<std::uint64_t>(object, name, H5T_NATIVE_UINT64).front();
 }
 
-std::string text_attribute(const Handle& object, const char* name) {
+std::vector<std::string> texts_attribute(const Handle& object, const char* name) {
   const Handle attribute(H5Aopen(object.id(), name, H5P_DEFAULT));
   const Handle type(H5Aget_type(attribute.id()));
+  std::vector<std::string> texts;
   if (H5Tis_variable_str(type.id()) > 0) {
-    const std::vector<char*> texts = read_attribute<char*>(object, name, type.id());
-    std::string first = texts.front() == nullptr ? "" : texts.front();
-    for (char* text : texts) H5free_memory(text);
-    return first;
+    for (char* text : read_attribute<char*>(object, name, type.id())) {
+      texts.emplace_back(text == nullptr ? "" : text);
+      H5free_memory(text);
+    }
+    return texts;
   }
-  std::string text(H5Aget_storage_size(attribute.id()) + 1, '\0');
-  check(H5Aread(attribute.id(), type.id(), text.data()));
-  text.resize(std::min(text.find('\0'), H5Tget_size(type.id())));
-  return text;
+  const std::size_t width = H5Tget_size(type.id());
+  std::string padded(width * points_in(Handle(H5Aget_space(attribute.id()))), '\0');
+  if (padded.empty()) throw Error(fmt::format("the attribute {} is empty", name));
+  check(H5Aread(attribute.id(), type.id(), padded.data()));
+  for (std::size_t at = 0; at < padded.size(); at += width) {
+    texts.push_back(padded.substr(at, std::min(width, padded.find('\0', at) - at)));
+  }
+  return texts;
+}
+
+std::string text_attribute(const Handle& object, const char* name) {
+  return texts_attribute(object, name).front();
 }
 
 ReadDistribution reader_of(Handle dataset, std::string origin) {
   return [dataset = std::make_shared<Handle>(std::move(dataset)), origin = std::move(origin)](
              const Box& box, std::span<double> values) {
-    // HDF5 serves one thread at a time, whatever the file.
-    static std::mutex turn;
-    const std::scoped_lock lock(turn);
-    const QuietErrors quiet;
+    const ReadersTurn turn;
     try {
       read_box(*dataset, box, values);
     } catch (const Error& error) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -15,12 +16,12 @@ namespace vlasotile::hdf5 {
 [[nodiscard]] Handle open_object(const Handle& parent, const std::string& name);
 [[nodiscard]] bool has_link(const Handle& group, const std::string& name);
 
-/// Whether a path leads to a dataset of floating-point numbers with two dimensions.
-[[nodiscard]] bool is_matrix(const Handle& file, const std::string& path);
-/// The paths of all datasets for which `is_matrix` holds. Follows only hard links.
-[[nodiscard]] std::vector<std::string> find_matrices(const Handle& file);
+/// Of all objects that hard links lead to, also of those that this HDF5 cannot open.
+[[nodiscard]] std::vector<std::string> hard_link_paths(const Handle& file);
 [[nodiscard]] std::vector<hsize_t> shape_of(const Handle& dataset);
 [[nodiscard]] std::vector<double> read_all(const Handle& dataset);
+/// Reads a range of each index.
+void read_ranges(const Handle& dataset, std::span<const Interval> ranges, std::span<double> values);
 /// Reads part of a [v][x] array.
 void read_box(const Handle& dataset, const Box& box, std::span<double> values);
 
@@ -28,8 +29,16 @@ void read_box(const Handle& dataset, const Box& box, std::span<double> values);
 [[nodiscard]] std::vector<double> numbers_attribute(const Handle& object, const char* name);
 [[nodiscard]] double number_attribute(const Handle& object, const char* name);
 [[nodiscard]] std::uint64_t count_attribute(const Handle& object, const char* name);
+[[nodiscard]] std::vector<std::string> texts_attribute(const Handle& object, const char* name);
 /// The first string, if the attribute holds several.
 [[nodiscard]] std::string text_attribute(const Handle& object, const char* name);
+
+/// HDF5 serves one thread at a time, whatever the file. A thread holds this while it reads.
+class ReadersTurn {
+  static inline std::mutex mutex;
+  std::scoped_lock<std::mutex> lock_{mutex};
+  QuietErrors quiet_;
+};
 
 /// The reader keeps `dataset` open. A failed read throws an InputError that begins with `origin`.
 [[nodiscard]] ReadDistribution reader_of(Handle dataset, std::string origin);

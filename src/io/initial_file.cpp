@@ -3,19 +3,26 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <fstream>
+#include <memory>
 
 #include "case/refusal.hpp"
-#include "io/hdf5_read.hpp"
+#include "io/arrays/placement.hpp"
+#include "io/arrays/raw_arrays.hpp"
+#include "io/file.hpp"
+#include "io/hdf5.hpp"
+#include "io/hdf5_arrays.hpp"
 #include "io/seal.hpp"
 
 namespace vlasotile {
 namespace {
 
+using arrays::Listing;
+using arrays::StoredArray;
 using case_file::refuse;
-using hdf5::Handle;
+
+constexpr std::string_view name_a_known_format =
+    "name a whole HDF5 file, or one of netCDF, NumPy (.npy) or MATLAB 7.3";
 
 void require_plain_file(const InitialFile& given) {
   const std::string name = given.path.string();
@@ -23,8 +30,8 @@ void require_plain_file(const InitialFile& given) {
   // Opening a pipe would wait for a writer.
   if (!std::filesystem::is_regular_file(given.path, error) || !std::ifstream(given.path)) {
     refuse(given.origin,
-           fmt::format("cannot read {}: {}; name an HDF5 file, relative to the case file", name,
-                       error ? error.message() : "it is not a readable file"));
+           fmt::format("cannot read {}: {}; {}, relative to the case file", name,
+                       error ? error.message() : "it is not a readable file", name_a_known_format));
   }
   if (has_seal(given.path)) {
     refuse(given.origin, name +
@@ -33,95 +40,129 @@ void require_plain_file(const InitialFile& given) {
   }
 }
 
-std::string choose_dataset(const Handle& file, const Species& species, const InitialFile& given) {
-  if (!given.dataset.empty() && hdf5::is_matrix(file, given.dataset)) return given.dataset;
-  std::vector<std::string> matrices = hdf5::find_matrices(file);
-  const auto is_wanted = [&](const std::string& path) {
-    if (given.dataset.empty()) return path.ends_with('/' + species.name + "_f");
-    return path.ends_with(given.dataset.starts_with('/') ? given.dataset : '/' + given.dataset);
-  };
-  if (std::ranges::count_if(matrices, is_wanted) == 1) {
-    return *std::ranges::find_if(matrices, is_wanted);
-  }
-  if (matrices.size() == 1 && given.dataset.empty()) return matrices.front();
-  if (matrices.empty()) {
-    refuse(given.origin, given.path.string() +
-                             " holds no two-dimensional array of floating-point "
-                             "numbers; store f as one, indexed [v][x]");
-  }
-  if (constexpr std::size_t shown = 6; matrices.size() > shown) {
-    matrices.resize(shown);
-    matrices.back() = "another";
-  }
-  refuse(given.origin,
-         fmt::format("{} holds {}; set initial_dataset to {}", given.path.string(),
-                     given.dataset.empty() ? "several arrays"
-                                           : "no one array " + case_file::in_quotes(given.dataset),
-                     case_file::listed(matrices, " or ")));
+/// Empty if no dataset is named.
+std::string wanted_path(const InitialFile& given) {
+  return given.dataset.empty() || given.dataset.starts_with('/') ? given.dataset
+                                                                 : '/' + given.dataset;
 }
 
-bool has_text_attribute(const Handle& dataset, const char* attribute, std::string_view text) {
-  return hdf5::has_attribute(dataset, attribute) &&
-         hdf5::text_attribute(dataset, attribute) == text;
-}
-
-/// Only labels can tell that a square array is transposed. In openPMD's Fortran order they are
-/// listed from the fastest index to the slowest.
-bool is_labelled_x_first(const Handle& dataset) {
-  return has_text_attribute(dataset, "axisLabels", "x") &&
-         !has_text_attribute(dataset, "dataOrder", "F");
-}
-
-void require_shape(const Handle& dataset, const std::string& origin, const Axis& x, const Axis& v) {
-  const std::vector<hsize_t> shape = hdf5::shape_of(dataset);
-  const std::vector<hsize_t> wanted{static_cast<hsize_t>(v.points), static_cast<hsize_t>(x.points)};
-  const bool transposed = shape == std::vector{wanted[1], wanted[0]} &&
-                          (shape != wanted || is_labelled_x_first(dataset));
-  if (shape == wanted && !transposed) return;
-  refuse(origin,
-         fmt::format("the array's shape is [{}][{}], and the case needs [v][x] = [{}][{}]; {}",
-                     shape[0], shape[1], wanted[0], wanted[1],
-                     transposed ? "it is transposed, so store it with x as the last index"
-                                : "change space.points and v_points, or the array"));
-}
-
-/// Compares the grid with the dataset's openPMD attributes, if it has them.
-void require_same_grid(const Handle& dataset, const std::string& origin, const Axis& x,
-                       const Axis& v) {
-  for (const char* name : {"gridGlobalOffset", "gridSpacing"}) {
-    if (!hdf5::has_attribute(dataset, name)) return;
+/// For a file that HDF5 does not know, from its first bytes.
+std::string explain_other_format(std::string_view opening) {
+  if (opening.starts_with("PK")) {
+    return "it is a zip archive, such as numpy.savez writes; save f alone with numpy.save";
   }
-  if (has_text_attribute(dataset, "dataOrder", "F")) return;
-  const std::vector<double> offsets = hdf5::numbers_attribute(dataset, "gridGlobalOffset");
-  const std::vector<double> spacings = hdf5::numbers_attribute(dataset, "gridSpacing");
-  const std::array axes{v, x};
-  for (std::size_t index = 0; index < axes.size(); ++index) {
-    const Axis& axis = axes[index];
-    if (index >= std::min(offsets.size(), spacings.size())) return;
-    const double min = offsets[index];
-    const double max = min + spacings[index] * axis.points;
-    if (std::abs(min - axis.min) + std::abs(max - axis.max) > 1e-6 * axis.length()) {
-      refuse(origin, fmt::format("the array lies on another grid; set {} = [{:.14g}, {:.14g}]",
-                                 index == 0 ? "v_range" : "space.range", min, max));
+  if (opening.starts_with("MATLAB 5")) return "it is in MATLAB's older format; save it with -v7.3";
+  return fmt::format("it is {}; {}", opening.empty() ? "empty" : "in no format that is read",
+                     name_a_known_format);
+}
+
+/// The contents tell the format, whatever the file's name.
+Listing list_arrays(const InitialFile& given) {
+  const auto file = std::make_shared<File>(given.path, File::Mode::read_only);
+  const arrays::Bytes bytes{file->size(), [file](std::int64_t offset, std::span<std::byte> part) {
+                              file->read_at(offset, part);
+                            }};
+  const std::string opening = bytes.opening(16);
+  if (opening.starts_with("\x93NUMPY")) return arrays::list_npy(bytes);
+  for (const char* magic : {"CDF\x01", "CDF\x02", "CDF\x05"}) {
+    if (opening.starts_with(magic)) return arrays::list_classic_netcdf(bytes);
+  }
+  try {
+    return list_hdf5(given.path, wanted_path(given));
+  } catch (const hdf5::Error& error) {
+    const std::string cause = error.what();
+    throw arrays::Error(cause.find("signature not found") == std::string::npos
+                            ? explain_hdf5_error(cause)
+                            : explain_other_format(opening));
+  }
+}
+
+using Candidates = std::vector<const StoredArray*>;
+
+/// Keeps those that pass, unless none does.
+bool narrow_down(Candidates& candidates, const std::function<bool(const StoredArray&)>& passes) {
+  const auto fails = [&](const StoredArray* array) { return !passes(*array); };
+  if (std::ranges::all_of(candidates, fails)) return false;
+  std::erase_if(candidates, fails);
+  return true;
+}
+
+std::string list_candidates(const Candidates& candidates, bool with_shapes) {
+  constexpr std::size_t most_shown = 5;
+  case_file::Names names;
+  for (const StoredArray* array : candidates) {
+    if (names.size() == most_shown) {
+      names.emplace_back("another");
+      break;
     }
+    names.push_back(with_shapes ? fmt::format("{} ({} of {})", array->path,
+                                              array->subscripts(array->shape), array->type)
+                                : array->path);
   }
+  return case_file::listed(names, with_shapes ? " and " : " or ");
 }
 
-ReadDistribution open_initial_file(const Axis& x, const Species& species,
-                                   const InitialFile& given) {
+const StoredArray& choose_array(const Listing& file, const Axis& x, const Species& species) {
+  const InitialFile& given = species.initial_file.value();
+  Candidates candidates;
+  for (const StoredArray& array : file) candidates.push_back(&array);
+  if (candidates.empty()) throw arrays::Error("it holds no array; store f in it, indexed [v][x]");
+
+  // An array that cannot be opened may well be f. One of too many dimensions is refused later.
+  const std::size_t long_axes = (x.points > 1 ? 1 : 0) + (species.v.points > 1 ? 1 : 0);
+  const bool has_matrix = narrow_down(candidates, [&](const StoredArray& array) {
+    return array.long_dimensions().size() >= long_axes || !array.defect.empty();
+  });
+  if (!has_matrix && candidates.size() > 1) {
+    throw arrays::Error(
+        fmt::format("it holds {}, and the case needs [v][x] = [{}][{}]; store f as such an array",
+                    list_candidates(candidates, true), species.v.points, x.points));
+  }
+  const std::string wanted = wanted_path(given);
+  const std::string ending = wanted.empty() ? '/' + species.name + "_f" : wanted;
+  const bool is_named =
+      (!wanted.empty() &&
+       narrow_down(candidates, [&](auto& array) { return array.path == wanted; })) ||
+      narrow_down(candidates, [&](auto& array) { return array.path.ends_with(ending); });
+  narrow_down(candidates, [&](auto& array) { return array.long_dimensions().size() == long_axes; });
+  narrow_down(candidates, &StoredArray::is_floating);
+  narrow_down(candidates, [](auto& array) { return array.shape.size() == 2; });
+  if (candidates.size() == 1 && (wanted.empty() || is_named)) return *candidates.front();
+
+  if (file.front().path.empty())
+    throw arrays::Error("a .npy file names no array; remove initial_dataset");
+  throw arrays::Error(fmt::format("it holds {}; set initial_dataset to {}",
+                                  wanted.empty() ? "several arrays"
+                                                 : fmt::format("no one array {} that could be f",
+                                                               case_file::in_quotes(given.dataset)),
+                                  list_candidates(candidates, false)));
+}
+
+arrays::PlacedArray open_initial_file(const Axis& x, const Species& species) {
+  const InitialFile& given = species.initial_file.value();
   require_plain_file(given);
   const hdf5::QuietErrors quiet;
+  std::string origin = fmt::format("{}: {}", given.origin, given.path.string());
   try {
-    const Handle file = hdf5::open_for_reading(given.path);
-    const std::string name = choose_dataset(file, species, given);
-    const std::string origin = fmt::format("{}: {} in {}", given.origin, name, given.path.string());
-    Handle dataset = hdf5::open_dataset(file, name);
-    require_shape(dataset, origin, x, species.v);
-    require_same_grid(dataset, origin, x, species.v);
-    return hdf5::reader_of(std::move(dataset), origin);
-  } catch (const hdf5::Error& error) {
-    refuse(given.origin, fmt::format("cannot read {}: {}; name a whole HDF5 file",
-                                     given.path.string(), error.what()));
+    const Listing file = list_arrays(given);
+    const StoredArray& array = choose_array(file, x, species);
+    if (!array.path.empty()) {
+      origin = fmt::format("{}: {} in {}", given.origin, array.path, given.path.string());
+    }
+    if (!array.defect.empty()) throw arrays::Error(array.defect);
+    arrays::PlacedArray placed = arrays::place_on_grid(file, array, x, species.v);
+    if (std::string& doubt = placed.source.doubt; !doubt.empty()) doubt = origin + ": " + doubt;
+    placed.read = [read = std::move(placed.read), origin](const Box& box,
+                                                          std::span<double> values) {
+      try {
+        read(box, values);
+      } catch (const std::runtime_error& error) {
+        refuse(origin, error.what());
+      }
+    };
+    return placed;
+  } catch (const std::runtime_error& error) {
+    refuse(origin, error.what());
   }
 }
 
@@ -130,8 +171,10 @@ ReadDistribution open_initial_file(const Axis& x, const Species& species,
 InitialCondition open_initial_files(const Case& setup) {
   InitialCondition initial;
   for (const Species& species : setup.species) {
-    const std::optional<InitialFile>& file = species.initial_file;
-    initial.f.push_back(file ? open_initial_file(setup.x, species, *file) : nullptr);
+    auto [read, source] =
+        species.initial_file ? open_initial_file(setup.x, species) : arrays::PlacedArray{};
+    initial.f.push_back(std::move(read));
+    initial.sources.push_back(std::move(source));
   }
   return initial;
 }

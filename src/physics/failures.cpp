@@ -63,12 +63,10 @@ double factor_to_density(const Case& setup, int species, const InitialMeasures& 
 
 void refuse_initial_value(const Case& setup, int species, int column, int row, double value) {
   const Species& culprit = setup.species[species];
-  const std::optional<InitialFile>& file = culprit.initial_file;
-  throw InputError(fmt::format(
-      "{}: f is {} at x = {:g}, v = {:g}; {}", file ? file->origin : culprit.initial.origin,
-      describe_non_finite(value), setup.x.centre(column), culprit.v.centre(row),
-      file ? fmt::format("mend element [{}][{}] of the array", row, column)
-           : explain_non_finite(culprit.initial, setup.x, column, culprit.v.centre(row))));
+  const double v = culprit.v.centre(row);
+  throw InputError(fmt::format("{}: f is {} at x = {:g}, v = {:g}; {}", culprit.initial.origin,
+                               describe_non_finite(value), setup.x.centre(column), v,
+                               explain_non_finite(culprit.initial, setup.x, column, v)));
 }
 
 RunError non_finite_solution(const Case& setup, Step step) {

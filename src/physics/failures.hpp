@@ -25,7 +25,8 @@ void require_squarable(const Case& setup, int species, double largest_initial_va
 [[nodiscard]] double factor_to_density(const Case& setup, int species,
                                        const InitialMeasures& unscaled);
 
-/// Throws the InputError for an initial f whose `value` at a grid point is not finite.
+/// Throws the InputError for a formula whose `value` at a grid point is not finite. The reader of
+/// an initial file refuses such a value itself.
 [[noreturn]] void refuse_initial_value(const Case& setup, int species, int column, int row,
                                        double value);
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+import scipy.io
 from launch import bits_of, f_of, refusal, run
 
 FILE = "species.electrons.initial_file"
@@ -73,10 +74,13 @@ def with_hole(f):
 
 
 FAULTS = {
-    "transposed": (lambda f: {"f": f.T}, "[37][101], and the case needs [v][x] = [101][37]; it is"),
-    "wrong shape": (lambda f: {"f": f[1:]}, "[100][37], and the case needs [v][x] = [101][37]; ch"),
-    "three axes": (lambda f: {"f": f[None]}, "no two-dimensional array"),
-    "integers": (lambda f: {"f": f.astype(int)}, "floating-point"),
+    "transposed": (lambda f: {"f": f.T}, "[37][101] of float64, and the case needs [v][x] = [101]"),
+    "wrong shape": (lambda f: {"f": f[1:]}, "[100][37] of float64, and the case needs [v][x] ="),
+    "three axes": (lambda f: {"f": np.stack([f, f])}, "[2][101][37] of float64, and the case"),
+    "no matrix": (lambda f: {"a": f[0], "b": f[1] > 0}, "/a ([37] of float64)"),
+    "no array": (lambda f: {}, "it holds no array"),
+    "complex": (lambda f: {"f": f + 0j}, "[101][37] of complex numbers"),
+    "integers": (lambda f: {"f": f.astype("i2")}, "[101][37] of int16, with no scale_factor"),
     "several": (lambda f: {"a": f, "b": f}, "set initial_dataset to /a or /b"),
     "not finite": (lambda f: {"f": with_hole(f)}, "element [100][3]"),
 }
@@ -94,21 +98,34 @@ def test_a_fault_that_one_rank_finds_ends_all(case, f0):
     assert "element [100][3]" in refusal_of_file(case, "f0.h5", ranks=3)
 
 
-@pytest.mark.parametrize("labels", [np.array([b"x", b"v"]), ["x", "v"]], ids=["fixed", "variable"])
-def test_a_square_array_whose_labels_are_transposed_is_refused(case, labels):
-    save(f=np.ones((37, 37)))
-    with h5py.File("f0.h5", "a") as file:
-        file["f"].attrs["axisLabels"] = labels
-    assert "transposed" in refusal_of_file(case, "f0.h5", "species.electrons.v_points=37")
+def test_a_filter_that_hdf5_lacks_is_named(case, f0):
+    save(options={"compression": "lzf"}, f=f0.round(2))
+    assert "compressed with lzf" in refusal_of_file(case, "f0.h5")
+
+
+@pytest.mark.parametrize("part", ["file", "array"])
+def test_a_newer_format_of_hdf5_is_named(case, f0, part):
+    save(f=f0)
+    data = bytearray(Path("f0.h5").read_bytes())
+    with h5py.File("f0.h5") as file:
+        # The version of the superblock, or of the layout message that holds the array's address.
+        layout = b"\x03\x01" + file["f"].id.get_offset().to_bytes(8, "little")
+    data[8 if part == "file" else data.index(layout)] = 99
+    Path("f0.h5").write_bytes(data)
+    assert "newer format" in refusal_of_file(case, "f0.h5")
 
 
 def test_an_unfit_file_is_refused_with_its_fault(case, finished):
     shutil.copytree(finished.folder, "old")
     snapshot = "old/snapshots/data_000010.h5"
     Path("cut.h5").write_bytes(Path(snapshot).read_bytes()[:-1000])
+    np.savez("f.npz", f=[1.0])
+    scipy.io.savemat("f.mat", {"f": [1.0]})
     for arguments, cause in [
         (["absent.h5"], "No such file"),
         (["old/config.toml"], "name a whole HDF5 file"),
+        (["f.npz"], "save f alone with numpy.save"),
+        (["f.mat"], "save it with -v7.3"),
         (["cut.h5", "--dry-run"], "truncated"),
         (["old/checkpoints/checkpoint_000010.h5"], "--restart"),
         ([snapshot, "species.electrons.v_range=[-6,6]"], "set v_range = [-7, 7]"),

@@ -23,10 +23,10 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 Species species_of(const std::string& initial, Axis v, double charge = -1, double mass = 1) {
-  return {"name", charge, mass, v, Boundary::zero, {initial, "v", {}, "case.toml:7: initial"}};
+  return {"name", charge, mass, v, Boundary::zero, {initial, "xv", {}, "case.toml:7: initial"}};
 }
 
-Formula drive_of(const std::string& text) { return {text, "t", {}, "case.toml:9: external"}; }
+Formula drive_of(const std::string& text) { return {text, "xt", {}, "case.toml:9: external"}; }
 
 /// Runs to the end of the case.
 std::vector<Diagnostics> rows_of(const Case& setup) {

@@ -1,5 +1,6 @@
 """Studies and machine profiles: those that ship, and those that must be refused."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -70,6 +71,21 @@ def test_lists_multiply_and_repeated_sections_add(desk):
     assert points[-1].variables["VLASOTILE_NETWORK_DELAYS"] == "halo"
 
 
+def test_numbers_may_be_in_quotes(desk):
+    desk.write("format = '1'\nlayout.ranks_per_node = '2'\nnetwork.latency = ' 1e-3'")
+    desk.study.write_text(re.sub(r"repeats = \d+", 'repeats = "7"', desk.study.read_text()))
+    study = load_study(desk.study, this_machine())
+    [point] = study.points
+    assert (study.repeats, point.layout.ranks_per_node) == (7, 2)
+    assert float(point.variables["VLASOTILE_NETWORK_LATENCY"]) == 1e-3
+
+
+@pytest.mark.parametrize(("encoding", "cause"), [("utf-16", "UTF-16"), ("latin-1", ":2: the line")])
+def test_a_study_in_another_encoding_is_told_to_use_utf_8(desk, encoding, cause):
+    desk.study.write_text("repeats = 1\n# d\u00e9j\u00e0\n", encoding=encoding)
+    assert re.search(f"{cause}.*as UTF-8", desk.run(status=2).err)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -101,6 +117,12 @@ def test_lists_multiply_and_repeated_sections_add(desk):
         ("timed_steps = 'traced'", "output.trace_steps"),
         ("report = 'richard'", 'did you mean "richard-2018"?'),
         ("layout.threads = two", "line 3"),
+        ("layout.threads = 'two'", "expected a whole number"),
+        ("timeout_minutes\u00a0= 2", "invisible space"),
+        ("```toml", "remove the ``` lines"),
+        ("report = \u201crichard-2018\u201d", "curly quotes"),
+        ("timeout_minutes = 1,5", "decimal comma"),
+        ("case = 'other.toml'", "give each key and section once"),
     ],
 )
 def test_a_bad_study_is_refused_before_anything_is_written(desk, text, message):

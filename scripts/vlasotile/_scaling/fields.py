@@ -2,18 +2,14 @@
 
 import difflib
 import json
+import math
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from vlasotile._errors import InputError
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from vlasotile._scaling.toml_text import parse_toml
 
 #: Takes a value and the place that it stands at; returns the clean value or raises InputError.
 Check = Callable[[Any, str], Any]
@@ -39,19 +35,17 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"{path} has over {MAX_FILE_BYTES} bytes; name a study or profile")
-        return tomllib.loads(data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n"))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-        raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{path} has over {MAX_FILE_BYTES} bytes; name a study or profile")
+    return parse_toml(data, path)
 
 
 def read_file(path: Path, checks: Mapping[str, Check], required: Iterable[str]) -> dict[str, Any]:
     """Return the checked keys of a file, but for `format`."""
     content = read_toml(path)
-    if (version := content.pop("format", 1)) != 1:
+    if _number(version := content.pop("format", 1)) != 1:
         raise refusal(f"{path}: format", "1, the only format that this version reads", version)
     return checked_keys(content, f"{path}: ", checks, required)
 
@@ -83,27 +77,35 @@ def flattened(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield key, value
 
 
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) < 1e300
+def _number(value: Any) -> float:
+    """Return a number, which as in a case file may be in quotes; NaN for anything else."""
+    if isinstance(value, str) and is_numeral(value):
+        value = float(value)
+    return float(value) if type(value) in (int, float) and abs(value) < 1e300 else math.nan
+
+
+def is_numeral(word: str) -> bool:
+    return re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", word.strip()) is not None
 
 
 def count(value: Any, where: str) -> int:
-    if not _is_number(value) or not 1 <= value <= 10**6 or value != int(value):
+    number = _number(value)
+    if not 1 <= number <= 10**6 or number != int(number):
         raise refusal(where, "a whole number from 1 to 1000000", value)
-    return int(value)
+    return int(number)
 
 
 def positive(value: Any, where: str) -> float:
-    if not _is_number(value) or value <= 0:
+    if not _number(value) > 0:
         raise refusal(where, "a number above 0", value)
-    return float(value)
+    return _number(value)
 
 
 def at_least(lowest: float) -> Check:
     def check(value: Any, where: str) -> float:
-        if not _is_number(value) or value < lowest:
+        if not _number(value) >= lowest:
             raise refusal(where, f"a number that is {lowest} or more", value)
-        return float(value)
+        return _number(value)
 
     return check
 
@@ -116,7 +118,7 @@ def text(value: Any, where: str) -> str:
 
 def choice(*names: str) -> Check:
     def check(value: Any, where: str) -> str:
-        word = text(value, where).lower()
+        word = text(value, where).strip().lower().replace("_", "-")
         if word not in names:
             raise InputError(f"{where}: unknown value {as_toml(value)}; {suggestion(word, names)}")
         return word

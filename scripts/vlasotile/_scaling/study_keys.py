@@ -45,7 +45,8 @@ def _section_of(checks: Mapping[str, Check], *required: str) -> Check:
 
 
 def _ranks_per_node(value: Any, where: str) -> Any:
-    check = fields.choice(A_RANK_FOR_EACH_CORE) if isinstance(value, str) else fields.count
+    is_word = isinstance(value, str) and not fields.is_numeral(value)
+    check = fields.choice(A_RANK_FOR_EACH_CORE) if is_word else fields.count
     return check(value, where)
 
 

@@ -152,6 +152,56 @@ TEST(Keen, TheDriveGivesTheKineticEnergyThatSeLaLibFinds) {
   }
 }
 
+// For phi = psi sech^4(x/4), the integral of E^2/2 is 64 psi^2/315.
+TEST(SchamelHole, KeepsTheFieldOfItsPotentialAndItsShape) {
+  for (const char* solver : {"field.solver=spectral", "field.solver=local"}) {
+    const Simulation hole = simulate(shipped_case("schamel-hole", {solver}));
+    const auto field_energy_of = [](const Diagnostics& row) { return row.field_energy; };
+    const double theory = 64 * 0.1 * 0.1 / 315;
+    expect_figure("field energy", hole.rows.front().field_energy, theory, 1);
+    expect_figure("field energy", hole.rows.back().field_energy, theory, 1);
+    EXPECT_LT(largest_drift(hole, field_energy_of), 0.02 * theory);
+    // The density that Poisson's equation asks for is 1 + phi'', and phi'' is -psi/4 at x = 0.
+    expect_figure("depth", 1 - std::ranges::min(hole.density[0]), 0.1 / 4, 3);
+  }
+}
+
+/// The mean of the first species' f over x, in each row whose v is in a range.
+std::vector<double> mean_f_between(const Simulation& run, double v_min, double v_max) {
+  const Axis& v = run.setup.species[0].v;
+  const std::size_t columns = run.setup.x.points;
+  std::vector<double> means;
+  for (int row = 0; row < v.points; ++row) {
+    if (v.centre(row) < v_min || v.centre(row) > v_max) continue;
+    means.push_back(mean_of(std::span(run.f[0]).subspan(row * columns, columns)));
+  }
+  return means;
+}
+
+// The height at which a plateau holds as many electrons as the dip and the beam that it replaces.
+TEST(Quasilinear, TheBeamRelaxesToThePlateauOfEqualArea) {
+  constexpr double plateau = 0.00316066;
+  const auto [dip, beam] = std::ranges::minmax(
+      mean_f_between(simulate(shipped_case("quasilinear", {"time.steps=0"})), 3.7, 5.2));
+  EXPECT_GT(beam - dip, 0.5 * plateau);
+  for (const char* solver : {"field.solver=spectral", "field.solver=local"}) {
+    const auto [least, most] = std::ranges::minmax(
+        mean_f_between(simulate(shipped_case("quasilinear", {solver})), 3.7, 5.2));
+    expect_figure("least f", least, plateau, 1);
+    expect_figure("largest f", most, plateau, 1);
+  }
+}
+
+TEST(Quasilinear, TheWavesConvergeAsTheGridIsRefined) {
+  std::vector<double> energies;
+  for (const int points : {256, 512, 1024}) {
+    const Overrides changes{"time.end=200", fmt::format("space.points={}", points)};
+    energies.push_back(simulate(shipped_case("quasilinear", changes)).rows.back().field_energy);
+  }
+  expect_figure("field energy", energies[1], energies[2], 1);
+  EXPECT_GT(order_of(energies[1] - energies[0], energies[2] - energies[1]), 4);
+}
+
 TEST(Richard2018, HasThePapersSizeAndMovesNoParticleAWholeCell) {
   const Case setup = shipped_case("richard-2018", {});
   const Species& electrons = setup.species.at(0);

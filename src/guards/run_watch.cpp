@@ -50,7 +50,7 @@ void RunWatch::check_row(const Diagnostics& row) {
   check_range_of_doubles(row);
   highest_frequency_ = std::max(highest_frequency_, row.peak_frequency);
   const double phase_per_step = row.peak_frequency * setup_.time.dt;
-  if (phase_per_step > most_local_phase_per_step && !verdicts_.long_step) {
+  if (phase_per_step > most_local_phase_per_step && !verdicts_.everything) {
     note(dense_plasma_, row.step, phase_per_step);
   }
   for (std::size_t index = 0; index < row.species.size(); ++index) {
@@ -61,12 +61,12 @@ void RunWatch::check_row(const Diagnostics& row) {
       note(number_drifts_[index], row.step, drift);
     }
   }
-  if (!verdicts_.energy && !overflowed_ && !underflowed_) check_energy(row);
+  if (!verdicts_.energy && !energy_drift_ && !overflowed_ && !underflowed_) check_energy(row);
 }
 
 void RunWatch::check_range_of_doubles(const Diagnostics& row) {
   for_each_value(row, [&](double value) {
-    if (std::isfinite(value) || std::exchange(overflowed_, true) || verdicts_.long_step) return;
+    if (std::isfinite(value) || std::exchange(overflowed_, true) || verdicts_.everything) return;
     verdicts_.warn(
         fmt::format("at t = {:g} a diagnostic is too large for double precision; choose units in "
                     "which f and the field are nearer 1",
@@ -95,8 +95,9 @@ void RunWatch::check_energy(const Diagnostics& row) {
   }
   // The motion of the centre of mass would hide the drift of a plasma that flows.
   const double thermal = row.kinetic_energy - row.momentum / mass * row.momentum / 2;
-  energy_scale_ = std::max(energy_scale_, std::abs(thermal) + std::abs(row.external_work) +
-                                              std::abs(row.total_energy - row.kinetic_energy));
+  const double field = std::abs(row.total_energy - row.kinetic_energy);
+  most_field_energy_ = std::max(most_field_energy_, field);
+  energy_scale_ = std::abs(thermal) + field + std::abs(row.external_work);
   const double energy = row.total_energy - row.external_work;
   if (!initial_energy_) initial_energy_ = energy;
   const double drift = energy - *initial_energy_;
@@ -115,7 +116,7 @@ void RunWatch::check_state(Step step, std::span<const SpeciesHealth> health) {
 }
 
 void RunWatch::judge_density() {
-  if (!dense_plasma_ || verdicts_.long_step || !verdicts_.coarse_in_v.empty()) return;
+  if (!dense_plasma_ || verdicts_.everything || !verdicts_.coarse_in_v.empty()) return;
   verdicts_.warn(fmt::format(
       "by t = {:g} the plasma has grown so dense that omega_p dt is {:.3g} at its peak, so the "
       "step "
@@ -123,7 +124,7 @@ void RunWatch::judge_density() {
       "under {:.3g}",
       setup_.time.at(dense_plasma_->step), dense_plasma_->value,
       setup_.time.dt / dense_plasma_->value));
-  verdicts_.long_step = verdicts_.energy = true;
+  verdicts_.everything = verdicts_.energy = true;
 }
 
 void RunWatch::judge_energy(std::span<const SpeciesHealth> health) {
@@ -135,10 +136,11 @@ void RunWatch::judge_energy(std::span<const SpeciesHealth> health) {
     const bool edge_came_first = wraps || (loss && (loss->step < step || drift < 0));
     if (edge_came_first && share_at_edge(health[index]) > most_at_edge) return;
   }
-  // A split step that resolves every frequency keeps the energy. The interpolation in x then takes
-  // it out of a field whose structure is finer than the grid.
-  const bool blames_grid =
-      drift < 0 && highest_frequency_ > 0 && highest_frequency_ * setup_.time.dt < 0.3;
+  // A split step errs by less than (omega_p dt)^2 of the field energy, unless a drive is faster.
+  // More than that comes from a field whose structure is finer than the grid.
+  const double step_error = std::pow(highest_frequency_ * setup_.time.dt, 2) * most_field_energy_;
+  const bool blames_grid = setup_.scheme.method != Method::unsplit && !setup_.field.external &&
+                           step_error < most_energy_drift * energy_scale_;
   verdicts_.warn(fmt::format(
       "by t = {:g} the total energy{} has {} by {:.2g}% of the thermal and field energy, though it "
       "is conserved; {}",
@@ -146,12 +148,11 @@ void RunWatch::judge_energy(std::span<const SpeciesHealth> health) {
       drift > 0 ? "grown" : "fallen", 100 * std::abs(drift),
       blames_grid ? "raise space.points, or if that changes little, lower time.dt"
                   : "lower time.dt, or if that changes little, raise space.points"));
-  // Spurious heating goes on to drive particles out of any v_range.
-  verdicts_.long_step |= drift > 0;
+  verdicts_.everything = true;
 }
 
 void RunWatch::judge_edge(Step step, std::size_t index, const SpeciesHealth& health) {
-  if (verdicts_.long_step) return;
+  if (verdicts_.everything) return;
   const Species& species = setup_.species[index];
   const std::optional<Symptom>& loss = number_drifts_[index];
   const bool is_at_edge = share_at_edge(health) > most_at_edge;

@@ -49,8 +49,9 @@ class RunWatch {
   std::vector<double> initial_numbers_;
   /// The total energy less the drive's work, which is conserved.
   std::optional<double> initial_energy_;
-  /// The most energy so far that could pass between the particles, the field and the drive.
+  /// What can pass between the particles, the field and the drive, in the last row checked.
   double energy_scale_ = 0;
+  double most_field_energy_ = 0;
   double highest_frequency_ = 0;
   bool overflowed_ = false;
   bool underflowed_ = false;

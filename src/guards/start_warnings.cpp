@@ -197,22 +197,25 @@ class StartChecks {
     const PlasmaFrequency frequency = plasma_frequency(setup_, densities_, verdicts_.coarse_in_v);
     const double dt = setup_.time.dt;
     const double peak = frequency.local.most;
+    // Less than this is a wave on a uniform plasma.
+    const bool is_uneven = peak > 1.1 * frequency.mean;
     // The margin is for a density that is 1 but for rounding.
     if (frequency.mean * dt > 1 + 1e-6 || peak * dt > most_local_phase_per_step) {
       warn(fmt::format(
           "omega_p dt is {:.3g}{}, so the step does not resolve the plasma frequency and the "
           "energy will drift; lower time.dt to well under {:.3g}",
           peak * dt,
-          peak > 1.1 * frequency.mean ? fmt::format(" where the plasma is densest, near x = {:.3g}",
-                                                    frequency.peak_position)
-                                      : "",
+          is_uneven ? fmt::format(" where the plasma is densest, near x = {:.3g}",
+                                  frequency.peak_position)
+                    : "",
           1 / peak));
-      verdicts_.long_step = verdicts_.energy = true;
+      verdicts_.everything = verdicts_.energy = true;
       return;
     }
     // Gravity has no Langmuir waves.
     if (setup_.scheme.method != Method::unsplit || setup_.field.coupling <= 0) return;
-    const double growth = std::expm1(peak * std::pow(peak * dt, 3) / 8 * setup_.time.duration());
+    const double omega = is_uneven ? peak : frequency.mean;
+    const double growth = std::expm1(omega * std::pow(omega * dt, 3) / 8 * setup_.time.duration());
     if (growth <= most_spurious_growth) return;
     warn(fmt::format(R"(over this run "unsplit" lets a Langmuir wave grow spuriously by {:.3g}%; )"
                      R"(use scheme.method = "strang", or lower time.dt)",

@@ -9,8 +9,8 @@ namespace vlasotile {
 /// The causes that warnings have named so far. One cause has many symptoms, and gets one message.
 struct Verdicts {
   std::function<void(const std::string&)> warn;
-  /// The step is too long, so that any later symptom may follow from it.
-  bool long_step = false;
+  /// A cause has been named from which any later symptom may follow, such as too long a step.
+  bool everything = false;
   /// Some cause that spoils the balance of energy has been named.
   bool energy = false;
   /// Species whose v_points has been blamed.

@@ -125,3 +125,17 @@ def test_the_rows_survive_the_growth_of_the_file(case):
     t = np.arange(11)[:, None] * 0.1
     density = 1 + sum(np.cos(0.5 * (fields["x"] - v * t)) for v in (0.25, 0.75)) / 4
     assert abs(fields["electrons_density"] - density).max() < 1e-12
+
+
+def test_a_temperature_near_a_vacuum_is_not_a_number(case):
+    """A slab streams freely into a vacuum, where the interpolation rings."""
+    slab = "species.electrons.initial=heaviside(2 - abs(x - 6))*maxwellian(v,0,1)"
+    run(case, slab, "field.coupling=0", "output.fields_every=1")
+    with h5py.File("output/wave/fields.h5") as file:
+        density, temperature = file["electrons_density"][...], file["electrons_temperature"][...]
+    assert density.min() < 0
+    known = np.isfinite(temperature)
+    assert known[density > 0.2].all()
+    assert np.isnan(temperature[density < 1e-6]).all()
+    assert temperature[0, known[0]] == pytest.approx(1)
+    assert 0 < temperature[known].min() <= temperature[known].max() < 3

@@ -49,13 +49,27 @@ def test_the_default_variant_is_listed_first_and_the_last_listed_runs(case, fini
 
 
 def test_a_dry_run_prints_the_scales_of_the_plasma(case):
-    # Mass 4 halves omega_p and, at one thermal speed, doubles the Debye length.
-    text = query(case, "species.electrons.mass=4", "--dry-run", "--ranks", "3")
-    length = 4 * math.pi
-    assert re.search(r"omega_p dt +0\.05\n", text)
-    assert f"{2 / (length / 37):.3g} cells per Debye length" in text
-    assert f"recurrence at t = {length / (14 / 101):.4g}" in text
+    # The density runs from 2 to 6, so with mass 4 omega_p^2 runs from 0.5 to 1.5.
+    keys = ["mass=4", "density=4", "initial=(2 + cos(2*k*x)) * maxwellian(v, 1, 0.5)"]
+    keys = [f"species.electrons.{key}" for key in keys]
+    text = query(case, *keys, "space.points=400", "--dry-run", "--ranks", "3")
+    dx, dv = 4 * math.pi / 400, 14 / 101
+    assert re.search(r"omega_p dt +0\.0707 to 0\.122\n", text)
+    assert "density 4, drift 1, temperature 1\n" in text
+    assert f" {0.5 / dv:.3g} cells per thermal speed" in text
+    assert f"{0.5 / 1.5**0.5 / dx:.3g} to {0.5 / 0.5**0.5 / dx:.3g} cells per Debye length" in text
+    assert f"recurrence at t = {2 * math.pi / dv:.4g} for harmonic 2" in text
     assert re.search(r"decomposition +3 ranks", text)
+    forecast = json.loads(query(case, *keys, "space.points=400", "--dry-run", "--json"))
+    assert forecast["omega_p_dt"] == pytest.approx(0.1 * 1.5**0.5, rel=1e-3)
+
+
+def test_a_dry_run_says_which_scales_a_species_lacks(case):
+    assert "no Debye length" in query(case, "field.coupling=0", "--dry-run")
+    empty = query(case, "species.electrons.initial=0", "--dry-run")
+    assert "no wave to recur" in empty
+    assert "no particles" in empty
+    assert "nan" not in empty
 
 
 @pytest.mark.parametrize(

@@ -170,7 +170,7 @@ struct DriveSurvey {
 DriveSurvey survey_drive(const Case& setup) {
   if (!setup.field.external) return {};
   const Axis x = finer_axis(setup.x);
-  const int times = std::clamp((1 << 17) / x.points, 8, 64);
+  const int times = std::clamp((1 << 16) / x.points, 8, 32);
   const double interval = setup.time.duration() / (times - 1);
   FormulaEvaluator drive(*setup.field.external, x);
   std::vector profiles(times, Samples(x.points));

@@ -6,8 +6,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
+#include "base/interval.hpp"
 #include "case/formula/expression.hpp"
 #include "case/formula/formula.hpp"
 
@@ -74,17 +76,19 @@ struct FormulaEvaluator::Program {
     }
   }
 
-  void set_other(double other) {
+  /// Fills the rows of the `broadcast` nodes in the `places` that will be read.
+  void set_other(double other, Interval places) {
     rows[Expression::other][0] = other;
     compute(per_call, 0, 1);
     for (const std::size_t index : broadcast) {
       const double value = rows[index][0];
-      rows[index].fill(value);
+      std::fill_n(rows[index].begin() + places.lo, places.size(), value);
     }
   }
 
   /// Fills the rows of the `cached` nodes for the block that begins at column `start`.
   void set_block(int start) {
+    if (std::exchange(present_block, start) == start) return;
     const std::size_t slot = static_cast<unsigned>(start) / block_columns % block_in_slot.size();
     const auto saved = std::span(cache).subspan(slot * cached.size(), cached.size());
     if (block_in_slot[slot] == start) {
@@ -105,6 +109,7 @@ struct FormulaEvaluator::Program {
   Axis axis;
   /// Each node's values over the current block.
   std::vector<Row> rows;
+  std::optional<int> present_block;
   NodeList per_block, per_call, per_point;
   /// Nodes read at every point that depend only on x (cached) or only on v or t (broadcast).
   NodeList cached, broadcast;
@@ -121,7 +126,11 @@ FormulaEvaluator::~FormulaEvaluator() = default;
 
 void FormulaEvaluator::evaluate(double other, int first_column, std::span<double> values) noexcept {
   Program& program = *program_;
-  program.set_other(other);
+  const auto first = static_cast<int>(static_cast<unsigned>(first_column) % block_columns);
+  const bool is_in_one_block = first + std::ssize(values) <= block_columns;
+  program.set_other(other, is_in_one_block
+                               ? Interval{first, first + static_cast<int>(values.size())}
+                               : Interval{0, block_columns});
   for (int column = first_column; !values.empty();) {
     const auto offset = static_cast<int>(static_cast<unsigned>(column) % block_columns);
     const auto count =

@@ -111,6 +111,12 @@ struct OutputSettings {
   bool entropy = false;
   /// Within 1 .. time.steps.
   std::optional<StepRange> trace_steps;
+  /// Further rows of diagnostics, which a solver reports but which go to no file. No key sets it.
+  Cadence watched;
+
+  [[nodiscard]] bool has_row(Step step, Step last) const {
+    return diagnostics.due(step, last) || watched.due(step, last);
+  }
 };
 
 struct CheckpointSettings {

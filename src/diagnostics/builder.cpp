@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <numbers>
+#include <utility>
 
 #include "base/array_reductions.hpp"
 
@@ -91,7 +92,8 @@ void DiagnosticsBuilder::measure(const StepValues& values, Part part) {
       sums_.add(task, field.size(), in_lanes, [&](std::size_t i) { return field[i] * field[i]; });
       sums_.note_largest(Maxima::field, largest_magnitude(field));
     } else if (task == task_count() - 1) {
-      sums_.note_largest(Maxima::frequency_squared, peak_frequency_squared(values.moments));
+      note_densities(values.moments);
+      sums_.note_largest(Maxima::frequency_squared, std::exchange(passed_peak_, 0));
     } else {
       measure_mode(field, task - field_sum() - 1);
     }
@@ -118,6 +120,11 @@ void DiagnosticsBuilder::measure_species(const StepValues& values, int sum) {
         return u * (2 * flux[i] + u * n[i]);
       });
   }
+}
+
+void DiagnosticsBuilder::note_densities(std::span<const SpeciesMoments> moments) {
+  // Without a self-field the densities are summed for the rows alone.
+  if (coupling_ != 0) passed_peak_ = std::max(passed_peak_, peak_frequency_squared(moments));
 }
 
 double DiagnosticsBuilder::peak_frequency_squared(std::span<const SpeciesMoments> moments) const {

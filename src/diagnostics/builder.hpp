@@ -35,6 +35,8 @@ class DiagnosticsBuilder {
 
   /// Sums over the columns. All threads may call it at once.
   void measure(const StepValues& values, Part part);
+  /// For a step that has no row, so that the next row knows of a peak that has passed.
+  void note_densities(std::span<const SpeciesMoments> moments);
   /// Takes what else it needs of the values, which may then change.
   void open_row(const StepValues& values);
   [[nodiscard]] SumsOverX& sums() { return sums_; }
@@ -69,6 +71,8 @@ class DiagnosticsBuilder {
   std::vector<double> masses_;
   /// Per species, `frequency_squared_per_density`.
   std::vector<double> frequency_weights_;
+  /// On these columns, since the last row.
+  double passed_peak_ = 0;
   Interval columns_;
   /// m = 1, 2, ..., as far as the grid resolves them.
   std::vector<Harmonic> harmonics_;

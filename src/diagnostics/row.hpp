@@ -40,7 +40,7 @@ struct Diagnostics {
   /// m = 1 .. output.modes. Modes that the grid cannot hold (2 m >= points) are zero.
   std::vector<Mode> modes;
   std::vector<SpeciesDiagnostics> species;
-  /// omega_p where the plasma is densest. It is watched, and is no column.
+  /// The highest omega_p anywhere since the last row. It is watched, and is no column.
   double peak_frequency = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "guards/harmonics.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "base/array_reductions.hpp"
@@ -55,6 +56,11 @@ double median_of_upper_half(const std::vector<double>& amplitudes) {
 }
 
 }  // namespace
+
+Axis finer_axis(const Axis& x) {
+  const unsigned points = std::clamp(8U * x.points, 2048U, 1U << 17U);
+  return {x.min, x.max, static_cast<int>(std::bit_ceil(points))};
+}
 
 Harmonics harmonics_of(std::span<const std::vector<double>> profiles) {
   const std::vector<double> amplitudes = amplitudes_of(profiles);

@@ -3,6 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "grid/axis.hpp"
+
 namespace vlasotile {
 
 /// What matters of a spectrum over the periodic box. Each is the number m of a harmonic, and all
@@ -19,5 +21,8 @@ struct Harmonics {
 /// `profiles` are sampled alike, evenly over the box. Each harmonic counts with its largest
 /// amplitude in any of them.
 [[nodiscard]] Harmonics harmonics_of(std::span<const std::vector<double>> profiles);
+
+/// Finer than the grid, so that harmonics beyond it show as they are, but of a bounded cost.
+[[nodiscard]] Axis finer_axis(const Axis& x);
 
 }  // namespace vlasotile

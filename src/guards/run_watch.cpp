@@ -13,19 +13,14 @@ namespace {
 
 constexpr double most_number_drift = 1e-4;
 constexpr double most_energy_drift = 0.03;
+/// Of the largest initial |f|.
+constexpr double most_ringing = 0.1;
 
 double share_at_edge(const SpeciesHealth& health) {
   return health.largest_at_edge / health.initial.largest_value;
 }
 
 }  // namespace
-
-Cadence RunWatch::cadence_for(const Case& setup) {
-  // A row costs about a quarter of a step.
-  constexpr Cadence rare{128};
-  const Cadence own = setup.output.diagnostics;
-  return own.interval == Cadence::never || own.interval == Cadence::ends_only ? rare : own;
-}
 
 RunWatch::RunWatch(const StartingPlasma& plasma, const StartSurvey& survey,
                    std::function<void(const std::string&)> warn)
@@ -36,7 +31,8 @@ RunWatch::RunWatch(const StartingPlasma& plasma, const StartSurvey& survey,
   }
   const std::optional<SavedState>& saved = plasma.start.saved;
   if (!saved) return;
-  initial_energy_ = saved->initial_energy;
+  record_ = saved->watched;
+  check_frequency(saved->step, record_.highest_frequency);
   check_state(saved->step, plasma.health);
 }
 
@@ -48,11 +44,7 @@ void RunWatch::note(std::optional<Symptom>& symptom, Step step, double value) {
 
 void RunWatch::check_row(const Diagnostics& row) {
   check_range_of_doubles(row);
-  highest_frequency_ = std::max(highest_frequency_, row.peak_frequency);
-  const double phase_per_step = row.peak_frequency * setup_.time.dt;
-  if (phase_per_step > most_local_phase_per_step && !verdicts_.everything) {
-    note(dense_plasma_, row.step, phase_per_step);
-  }
+  check_frequency(row.step, row.peak_frequency);
   for (std::size_t index = 0; index < row.species.size(); ++index) {
     const double drift = row.species[index].number / initial_numbers_[index] - 1;
     // An f whose two signs cancel has no number to keep.
@@ -62,6 +54,14 @@ void RunWatch::check_row(const Diagnostics& row) {
     }
   }
   if (!verdicts_.energy && !energy_drift_ && !overflowed_ && !underflowed_) check_energy(row);
+}
+
+void RunWatch::check_frequency(Step step, double frequency) {
+  record_.highest_frequency = std::max(record_.highest_frequency, frequency);
+  const double phase_per_step = frequency * setup_.time.dt;
+  if (phase_per_step > most_local_phase_per_step && !verdicts_.everything) {
+    note(dense_plasma_, step, phase_per_step);
+  }
 }
 
 void RunWatch::check_range_of_doubles(const Diagnostics& row) {
@@ -99,8 +99,8 @@ void RunWatch::check_energy(const Diagnostics& row) {
   most_field_energy_ = std::max(most_field_energy_, field);
   energy_scale_ = std::abs(thermal) + field + std::abs(row.external_work);
   const double energy = row.total_energy - row.external_work;
-  if (!initial_energy_) initial_energy_ = energy;
-  const double drift = energy - *initial_energy_;
+  if (!record_.initial_energy) record_.initial_energy = energy;
+  const double drift = energy - *record_.initial_energy;
   const double allowed = most_energy_drift * energy_scale_ + 1e-9 * std::abs(row.kinetic_energy);
   if (drift > allowed || -drift > allowed + lost_at_most) {
     note(energy_drift_, row.step, drift / energy_scale_);
@@ -117,13 +117,13 @@ void RunWatch::check_state(Step step, std::span<const SpeciesHealth> health) {
 
 void RunWatch::judge_density() {
   if (!dense_plasma_ || verdicts_.everything || !verdicts_.coarse_in_v.empty()) return;
-  verdicts_.warn(fmt::format(
-      "by t = {:g} the plasma has grown so dense that omega_p dt is {:.3g} at its peak, so the "
-      "step "
-      "no longer resolves the plasma frequency and the energy will drift; lower time.dt to well "
-      "under {:.3g}",
-      setup_.time.at(dense_plasma_->step), dense_plasma_->value,
-      setup_.time.dt / dense_plasma_->value));
+  verdicts_.warn(
+      fmt::format("by t = {:g} the plasma has grown so dense that omega_p dt has been {:.3g} at "
+                  "its peak, so the step "
+                  "no longer resolves the plasma frequency and the energy will drift; lower "
+                  "time.dt to {:.2g} or less, as it may grow denser",
+                  setup_.time.at(dense_plasma_->step), dense_plasma_->value,
+                  setup_.time.dt / dense_plasma_->value / 2));
   verdicts_.everything = verdicts_.energy = true;
 }
 
@@ -138,7 +138,8 @@ void RunWatch::judge_energy(std::span<const SpeciesHealth> health) {
   }
   // A split step errs by less than (omega_p dt)^2 of the field energy, unless a drive is faster.
   // More than that comes from a field whose structure is finer than the grid.
-  const double step_error = std::pow(highest_frequency_ * setup_.time.dt, 2) * most_field_energy_;
+  const double step_error =
+      std::pow(record_.highest_frequency * setup_.time.dt, 2) * most_field_energy_;
   const bool blames_grid = setup_.scheme.method != Method::unsplit && !setup_.field.external &&
                            step_error < most_energy_drift * energy_scale_;
   verdicts_.warn(fmt::format(
@@ -157,18 +158,25 @@ void RunWatch::judge_edge(Step step, std::size_t index, const SpeciesHealth& hea
   const std::optional<Symptom>& loss = number_drifts_[index];
   const bool is_at_edge = share_at_edge(health) > most_at_edge;
   if (!(loss || is_at_edge) || !verdicts_.edge.insert(index).second) return;
-  const bool blames_method = setup_.scheme.method == Method::unsplit && !is_at_edge;
-  if (!loss || (species.v_boundary == Boundary::periodic && !blames_method)) {
-    return verdicts_.warn(edge_warning(species, setup_.time.at(step), share_at_edge(health)));
+  const double time = setup_.time.at(loss ? loss->step : step);
+  if (verdicts_.recurred_at.contains(index) && time >= verdicts_.recurred_at.at(index)) return;
+  const std::string change = loss ? fmt::format("the number of {} has changed by {:.2g} of itself",
+                                                species.name, loss->value)
+                                  : "";
+  if (setup_.scheme.method == Method::unsplit && !is_at_edge) {
+    return verdicts_.warn(fmt::format(
+        R"(by t = {:g} {}; use scheme.method = "strang", which conserves it)", time, change));
   }
+  const bool rings = -health.least > most_ringing * health.initial.largest_value;
   verdicts_.warn(fmt::format(
-      "by t = {:g} the number of {} has changed by {:.2g} of itself{}", setup_.time.at(loss->step),
-      species.name, loss->value,
-      blames_method
-          ? R"(; use scheme.method = "strang", which conserves it)"
-          : fmt::format(
-                ", as particles are lost at the edge of its v_range; widen species.{}.v_range",
-                species.name)));
+      "by t = {:g} {}{}", time,
+      loss && species.v_boundary == Boundary::zero
+          ? fmt::format(
+                "{}, as particles are lost at the edge of its v_range; widen species.{}.v_range",
+                change, species.name)
+          : edge_warning(species, share_at_edge(health)),
+      rings ? ", or if none should be so fast, raise space.points, as f rings far below zero"
+            : ""));
 }
 
 }  // namespace vlasotile

@@ -18,8 +18,8 @@ class RunWatch {
   RunWatch(const StartingPlasma& plasma, const StartSurvey& survey,
            std::function<void(const std::string&)> warn);
 
-  /// The cadence at which the watch needs rows: the user's, unless that has none during the run.
-  [[nodiscard]] static Cadence cadence_for(const Case& setup);
+  /// The watch needs a row at least this often. One costs about a quarter of a step.
+  static constexpr Cadence cadence{128};
 
   void check_row(const Diagnostics& row);
   /// Whether a row has shown a symptom since the last `check_state`. Any thread may ask.
@@ -27,8 +27,7 @@ class RunWatch {
   /// Names the causes of the symptoms so far.
   void check_state(Step step, std::span<const SpeciesHealth> health);
 
-  /// For a checkpoint, so that a restart watches the drift of the whole run.
-  [[nodiscard]] std::optional<double> initial_energy() const { return initial_energy_; }
+  [[nodiscard]] const WatchRecord& record() const { return record_; }
 
  private:
   /// A figure that has passed its limit, in the first row in which it did.
@@ -38,6 +37,7 @@ class RunWatch {
   };
   void note(std::optional<Symptom>& symptom, Step step, double value);
 
+  void check_frequency(Step step, double frequency);
   void check_range_of_doubles(const Diagnostics& row);
   void check_energy(const Diagnostics& row);
   void judge_density();
@@ -47,12 +47,10 @@ class RunWatch {
   const Case& setup_;
   Verdicts verdicts_;
   std::vector<double> initial_numbers_;
-  /// The total energy less the drive's work, which is conserved.
-  std::optional<double> initial_energy_;
+  WatchRecord record_;
   /// What can pass between the particles, the field and the drive, in the last row checked.
   double energy_scale_ = 0;
   double most_field_energy_ = 0;
-  double highest_frequency_ = 0;
   bool overflowed_ = false;
   bool underflowed_ = false;
 

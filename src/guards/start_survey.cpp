@@ -1,7 +1,6 @@
 #include "guards/start_survey.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numbers>
 #include <numeric>
 #include <set>
@@ -13,43 +12,40 @@ namespace {
 
 using Samples = std::vector<double>;
 
-constexpr int sampled_columns = 10;
-constexpr int sampled_rows = 8;
+/// A line of a compressed file can cost as much as a quarter of it, on one rank.
+constexpr int formula_columns = 10;
+constexpr int formula_rows = 8;
+constexpr int array_lines = 3;
 /// The shares of the particles above which a narrow feature matters. A weak beam can still drive a
 /// wave; but an array may be noisy, and only its points are known.
 constexpr double least_share_in_formula = 1e-6;
 constexpr double least_share_in_array = 1e-3;
 /// Of the largest f.
 constexpr double most_variation_if_uniform = 0.05;
+constexpr double least_peak_outside = 1e-5;
 
 /// The densest column, and others in steps of the golden ratio, which no harmonic keeps pace with.
-std::set<int> columns_to_sample(std::span<const double> density) {
+std::set<int> columns_to_sample(std::span<const double> density, int count) {
   const auto points = static_cast<int>(density.size());
   std::set<int> columns{static_cast<int>(std::ranges::max_element(density) - density.begin())};
-  for (int n = 1; n < sampled_columns; ++n) {
+  for (int n = 1; n < count; ++n) {
     columns.insert(static_cast<int>(std::fmod(n * std::numbers::phi, 1.0) * points));
   }
   return columns;
 }
 
 /// Rows at even steps of the running sum of `weights`.
-std::set<int> rows_to_sample(const Samples& weights) {
+std::set<int> rows_to_sample(const Samples& weights, int count) {
   const double total = std::reduce(weights.begin(), weights.end());
   std::set<int> rows;
   double sum = 0;
-  for (int row = 0, taken = 0; row < std::ssize(weights) && taken < sampled_rows; ++row) {
+  for (int row = 0, taken = 0; row < std::ssize(weights) && taken < count; ++row) {
     sum += weights[row];
-    for (; taken < sampled_rows && !(sum < total * (taken + 0.5) / sampled_rows); ++taken) {
+    for (; taken < count && !(sum < total * (taken + 0.5) / count); ++taken) {
       rows.insert(row);
     }
   }
   return rows;
-}
-
-/// Finer than the grid, so that harmonics beyond it show as they are, but of a bounded cost.
-Axis finer_axis(const Axis& x) {
-  const unsigned points = std::clamp(8U * x.points, 2048U, 1U << 17U);
-  return {x.min, x.max, static_cast<int>(std::bit_ceil(points))};
 }
 
 /// A species' initial f, from its formula or its file.
@@ -82,9 +78,30 @@ class StartSampler {
     return f;
   }
 
-  std::vector<Feature> features(int column, const Samples& on_grid) {
-    if (read_) return features_on_grid(on_grid, species_.v);
-    return features_of([&](double v) { return value(column, v); }, species_.v, suspects_);
+  FineScan scan(int column, const Samples& on_grid) {
+    const Axis& v = species_.v;
+    if (read_)
+      return {features_on_grid(on_grid, v),
+              std::reduce(on_grid.begin(), on_grid.end()) * v.spacing()};
+    Samples inside = suspects_;
+    std::erase_if(inside, [&](double suspect) { return suspect <= v.min || suspect >= v.max; });
+    return scan_finely([&](double velocity) { return value(column, velocity); }, v, inside);
+  }
+
+  /// The velocity of a peak of a formula beyond the ends of v that is higher than `least_value`.
+  std::optional<double> peak_outside(int column, double least_value) {
+    const Axis& v = species_.v;
+    if (read_ || species_.v_boundary == Boundary::periodic) return std::nullopt;
+    const Axis wide{v.min - 3 * v.length(), v.max + 3 * v.length(), 448};
+    Samples trials = suspects_;
+    for (int n = 0; n < wide.points; ++n) trials.push_back(wide.centre(n));
+    for (const double trial : trials) {
+      const double f = value(column, trial);
+      if ((trial >= v.min && trial <= v.max) || !(f > least_value) || std::isinf(f)) continue;
+      const double step = wide.spacing();
+      if (f >= value(column, trial - step) && f > value(column, trial + step)) return trial;
+    }
+    return std::nullopt;
   }
 
  private:
@@ -123,73 +140,97 @@ std::optional<Feature> narrowest_of(const std::vector<Feature>& features, double
   return narrowest;
 }
 
+double coldest_peak_of(const std::vector<Feature>& features, double least_particles) {
+  double coldest = INFINITY;
+  for (const Feature& feature : features) {
+    if (feature.is_narrow || !feature.width || feature.height * *feature.width <= least_particles)
+      continue;
+    coldest = std::min(coldest, *feature.width);
+  }
+  return coldest;
+}
+
+double spread_of(const Samples& values) {
+  const auto [least, most] = std::ranges::minmax(values);
+  return most - least;
+}
+
+/// What the sampled columns hold.
+struct Columns {
+  /// Per row.
+  Samples lowest;
+  Samples highest;
+  /// Per column: the density by the fine scan, and how far the grid's sum is from it.
+  Samples densities = {};
+  Samples errors = {};
+  std::vector<Feature> features = {};
+};
+
+Columns sample_columns(StartSampler& sampler, const std::set<int>& wanted, const Axis& v) {
+  Columns columns{Samples(v.points, INFINITY), Samples(v.points, -INFINITY)};
+  for (const int column : wanted) {
+    const Samples f = sampler.column(column);
+    for (int row = 0; row < v.points; ++row) {
+      columns.lowest[row] = std::min(columns.lowest[row], f[row]);
+      columns.highest[row] = std::max(columns.highest[row], f[row]);
+    }
+    const FineScan scan = sampler.scan(column, f);
+    const double on_grid = std::reduce(f.begin(), f.end()) * v.spacing();
+    columns.densities.push_back(std::isfinite(scan.integral) ? scan.integral : on_grid);
+    columns.errors.push_back(on_grid - columns.densities.back());
+    columns.features.insert(columns.features.end(), scan.features.begin(), scan.features.end());
+  }
+  return columns;
+}
+
 SpeciesSurvey survey_species(const Case& setup, int index, const InitialCondition& start,
                              std::span<const double> density) {
   const Species& species = setup.species[index];
-  if (species.initial_file && start.saved) return {.narrowest = {}, .harmonics = {1, 1, 1}};
+  const bool is_array = species.initial_file.has_value();
+  if (is_array && start.saved) return {.narrowest = {}, .harmonics = {1, 1, 1}};
   StartSampler sampler(setup, index, start);
-  Samples lowest(species.v.points, INFINITY);
-  Samples highest(species.v.points, -INFINITY);
-  std::vector<Feature> features;
-  double peak_density = 0;
-  for (const int column : columns_to_sample(density)) {
-    const Samples f = sampler.column(column);
-    for (int row = 0; row < species.v.points; ++row) {
-      lowest[row] = std::min(lowest[row], f[row]);
-      highest[row] = std::max(highest[row], f[row]);
-    }
-    peak_density = std::max(peak_density, std::reduce(f.begin(), f.end()) * species.v.spacing());
-    // The filaments of a run are as fine as its grid, and no fault of the case.
-    if (start.source_of(index).has_evolved) continue;
-    const std::vector<Feature> of_column = sampler.features(column, f);
-    features.insert(features.end(), of_column.begin(), of_column.end());
-  }
+  const std::set<int> sampled =
+      columns_to_sample(density, is_array ? array_lines : formula_columns);
+  Columns columns = sample_columns(sampler, sampled, species.v);
+  const double largest = largest_magnitude(columns.highest);
 
   SpeciesSurvey survey;
-  const double least_share = species.initial_file ? least_share_in_array : least_share_in_formula;
-  survey.narrowest = narrowest_of(features, least_share * peak_density, species.v);
-  Samples& variation = lowest;
-  std::ranges::transform(highest, lowest, variation.begin(), std::minus<>());
+  survey.least = std::ranges::min(columns.lowest);
+  // The filaments of a run are as fine as its grid, and no fault of the case.
+  if (start.source_of(index).age == 0) {
+    const double least_particles = std::ranges::max(columns.densities) *
+                                   (is_array ? least_share_in_array : least_share_in_formula);
+    survey.narrowest = narrowest_of(columns.features, least_particles, species.v);
+    survey.coldest_peak = coldest_peak_of(columns.features, least_particles);
+  }
+  for (const int column : sampled) {
+    if (!survey.peak_outside)
+      survey.peak_outside = sampler.peak_outside(column, least_peak_outside * largest);
+  }
+
+  Samples variation = std::move(columns.lowest);
+  std::ranges::transform(columns.highest, variation, variation.begin(), std::minus<>());
   const double largest_variation = largest_magnitude(variation);
-  survey.is_nearly_uniform =
-      largest_variation <= most_variation_if_uniform * largest_magnitude(highest);
+  survey.is_nearly_uniform = largest_variation <= most_variation_if_uniform * largest;
+  // A ripple in the drift or the temperature leaves the density even, but moves particles in v.
+  const double moved = std::reduce(variation.begin(), variation.end()) * species.v.spacing();
+  const double ripple = std::max(spread_of(columns.densities), moved / 10) +
+                        1e-9 * std::ranges::max(columns.densities);
+  survey.ripple_error = spread_of(columns.errors) / ripple;
+
   std::vector<Samples> rows;
-  for (const int row : rows_to_sample(largest_variation > 0 ? variation : highest)) {
+  for (const int row : rows_to_sample(largest_variation > 0 ? variation : columns.highest,
+                                      is_array ? array_lines : formula_rows)) {
     rows.push_back(sampler.row(row));
   }
   if (!rows.empty()) survey.harmonics = harmonics_of(rows);
   return survey;
 }
 
-struct DriveSurvey {
-  Harmonics harmonics;
-  /// From the start until the drive is first seen to be on.
-  double onset = 0;
-};
-
-DriveSurvey survey_drive(const Case& setup) {
-  if (!setup.field.external) return {};
-  const Axis x = finer_axis(setup.x);
-  const int times = std::clamp((1 << 16) / x.points, 8, 32);
-  const double interval = setup.time.duration() / (times - 1);
-  FormulaEvaluator drive(*setup.field.external, x);
-  std::vector profiles(times, Samples(x.points));
-  Samples sizes;
-  for (Samples& profile : profiles) {
-    drive.evaluate(setup.time.start + interval * static_cast<double>(sizes.size()), 0, profile);
-    sizes.push_back(largest_magnitude(profile));
-  }
-  const double largest = std::ranges::max(sizes);
-  // A pulse that falls between the samples is taken for harmonic 1, from the start.
-  if (largest == 0) return {{1, 1, 1}};
-  const auto on = std::ranges::find_if(sizes, [=](double size) { return !(size < largest / 1e3); });
-  return {harmonics_of(profiles), interval * static_cast<double>(on - sizes.begin())};
-}
-
 /// The ripple of harmonic m is back after length / (m dv), if the particles stream freely. Those of
 /// a slab or a hole are trapped instead, and the breadth of its spectrum does not count.
-Recurrence recurrence_of(const Case& setup, int index, const StartSurvey& survey,
-                         double drive_onset) {
+Recurrence recurrence_of(const Case& setup, int index, const InitialCondition& start,
+                         const StartSurvey& survey) {
   const Species& species = setup.species[index];
   Recurrence first;
   const auto consider = [&](int harmonic, double onset) {
@@ -201,13 +242,18 @@ Recurrence recurrence_of(const Case& setup, int index, const StartSurvey& survey
   for (int source = 0; source < std::ssize(survey.species); ++source) {
     if (source != index && !(feels_self_field && setup.species[source].charge != 0)) continue;
     const SpeciesSurvey& of = survey.species[source];
-    consider(of.harmonics.highest_line, 0);
+    const double age = start.source_of(source).age;
+    consider(of.harmonics.highest_line, -age);
     if (of.is_nearly_uniform || !(feels_self_field || is_driven)) {
-      consider(of.harmonics.half_width, 0);
+      consider(of.harmonics.half_width, -age);
     }
   }
-  if (is_driven) consider(survey.drive.highest_line, drive_onset);
-  return first;
+  if (is_driven) consider(survey.drive.harmonics.highest_line, survey.drive.onset);
+  // Nor does anything mix away from particles that the drive holds from the start.
+  const bool is_held = !survey.species[index].is_nearly_uniform && !feels_self_field &&
+                       survey.drive.is_steady &&
+                       survey.drive.bounce_frequencies[index] * first.period > 2 * std::numbers::pi;
+  return is_held ? Recurrence{} : first;
 }
 
 }  // namespace
@@ -218,10 +264,9 @@ StartSurvey survey_start(const Case& setup, const InitialCondition& start,
   for (int index = 0; index < std::ssize(setup.species); ++index) {
     survey.species.push_back(survey_species(setup, index, start, densities[index]));
   }
-  const DriveSurvey drive = survey_drive(setup);
-  survey.drive = drive.harmonics;
+  survey.drive = survey_drive(setup, densities);
   for (int index = 0; index < std::ssize(setup.species); ++index) {
-    survey.recurrences.push_back(recurrence_of(setup, index, survey, drive.onset));
+    survey.recurrences.push_back(recurrence_of(setup, index, start, survey));
   }
   return survey;
 }

@@ -4,9 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "guards/harmonics.hpp"
-#include "guards/narrow_features.hpp"
-#include "guards/plasma_scales.hpp"
+#include "guards/drive_survey.hpp"
 #include "stepper/states.hpp"
 
 namespace vlasotile {
@@ -16,7 +14,15 @@ struct SpeciesSurvey {
   /// The narrowest feature in v that the grid cannot resolve, of those that hold enough particles
   /// to matter.
   std::optional<Feature> narrowest;
-  Harmonics harmonics;
+  /// The thermal speed of the narrowest peak that the grid does resolve.
+  double coldest_peak = INFINITY;
+  /// How far the grid's sums are off from column to column, as a share of the density's ripple.
+  double ripple_error = 0;
+  /// Where a formula has a peak that lies wholly outside v_range.
+  std::optional<double> peak_outside = {};
+  /// The least f that was seen.
+  double least = 0;
+  Harmonics harmonics = {};
   /// Whether f differs little from column to column, so that the particles stream freely.
   bool is_nearly_uniform = false;
 };
@@ -36,7 +42,7 @@ struct Recurrence {
 /// sampled more finely than the grid, so that what the grid misses is seen too.
 struct StartSurvey {
   std::vector<SpeciesSurvey> species;
-  Harmonics drive;
+  DriveSurvey drive;
   /// Per species.
   std::vector<Recurrence> recurrences;
 };

@@ -16,6 +16,7 @@ constexpr double most_spurious_growth = 0.01;
 constexpr double most_net_charge = 1e-4;
 /// Of the largest |f|. Single precision can leave a little less in an array.
 constexpr double most_negative = 1e-6;
+constexpr double most_ripple_error = 0.3;
 /// What the warnings recommend.
 constexpr double cells_per_thermal_speed = 2;
 
@@ -40,14 +41,15 @@ class StartChecks {
       if (survey_.species[index].narrowest) continue;
       require_squarable(setup_, index, health_[index].initial.largest_value);
     }
-    const bool resolves_x = check_harmonics();
-    bool densities_are_right = resolves_x;
-    for (int index = 0; index < species_count; ++index) {
+    bool densities_are_right = true;
+    for (int index = 0; index < species_count; ++index)
       densities_are_right &= check_start_of(index);
-      if (resolves_x && !verdicts_.coarse_in_v.contains(index)) check_recurrence(index);
+    const bool resolves_x = check_harmonics();
+    for (int index = 0; resolves_x && index < species_count; ++index) {
+      if (!verdicts_.coarse_in_v.contains(index)) check_recurrence(index);
     }
-    if (densities_are_right) check_net_charge();
-    check_time_step();
+    if (densities_are_right && resolves_x) check_net_charge();
+    if (check_drive()) check_time_step();
     check_times();
   }
 
@@ -66,10 +68,11 @@ class StartChecks {
     };
     for (std::size_t index = 0; index < setup_.species.size(); ++index) {
       const Species& species = setup_.species[index];
-      if (species.initial_file) continue;
+      // A narrow beam whose drift varies is narrow along x too.
+      if (species.initial_file || verdicts_.coarse_in_v.contains(index)) continue;
       note(survey_.species[index].harmonics, fmt::format("species.{}.initial", species.name));
     }
-    note(survey_.drive, "field.external");
+    note(survey_.drive.harmonics, "field.external");
     if (2 * highest < setup_.x.points) return true;
     warn(fmt::format(
         "{} holds harmonic {} of the box, which the grid misses or takes for a longer wave; raise "
@@ -86,12 +89,12 @@ class StartChecks {
       verdicts_.edge.insert(index);
       return false;
     }
-    const bool resolves_v = check_features(index);
+    const bool resolves_v = check_features(index) && check_ripple(index);
+    if (source.age == 0) check_sign(index);
     if (start_.saved) return resolves_v;
-    if (!source.has_evolved) check_sign(index);
     // With only a few cells, even a range that is wide enough has f in its outer ones.
     if (!resolves_v && setup_.species[index].v.points < 16) return false;
-    return check_edge(index) && resolves_v && check_particles(index);
+    return check_edge(index) && check_outside(index) && resolves_v && check_particles(index);
   }
 
   bool check_features(int index) {
@@ -104,7 +107,7 @@ class StartChecks {
         std::max(to_two_digits(cells_per_thermal_speed * species.v.length() / width),
                  points_against_recurrence(index));
     // A top that was found to within rounding is put at 0.
-    const double velocity = std::abs(feature->velocity) < width / 100 ? 0 : feature->velocity;
+    const double velocity = std::abs(feature->position) < width / 100 ? 0 : feature->position;
     warn(fmt::format(
         "f of {0} has a {1} at v = {2:.4g} {3}, too narrow for cells of {4:.3g}, so the grid has "
         "its density wrong; raise species.{0}.v_points to {5:.0f} or more, or narrow its v_range",
@@ -112,9 +115,39 @@ class StartChecks {
         feature->width ? fmt::format("with a thermal speed of {:.2g}", width)
                        : "that fills only a cell or two",
         spacing, points));
+    blame_v_points(index);
+    return false;
+  }
+
+  /// Small steps and kinks in f that move with x, as those of a shallow hole do.
+  bool check_ripple(int index) {
+    const double error = survey_.species[index].ripple_error;
+    if (!(error > most_ripple_error) || setup_.field.coupling == 0) return true;
+    const Species& species = setup_.species[index];
+    warn(
+        fmt::format("f of {0} varies with x on a finer scale in v than cells of {1:.3g}, so the "
+                    "grid has the ripple of its "
+                    "density wrong by {2:.0f}%; raise species.{0}.v_points to {3:.0f} or more",
+                    species.name, species.v.spacing(), 100 * error,
+                    std::max(4.0 * species.v.points, points_against_recurrence(index))));
+    blame_v_points(index);
+    return false;
+  }
+
+  void blame_v_points(int index) {
     verdicts_.coarse_in_v.insert(index);
     verdicts_.edge.insert(index);
     verdicts_.energy = true;
+  }
+
+  bool check_outside(int index) {
+    const std::optional<double> velocity = survey_.species[index].peak_outside;
+    if (!velocity) return true;
+    warn(
+        fmt::format("f of {0} has a peak near v = {1:.3g}, outside its v_range, so those particles "
+                    "are left out; widen species.{0}.v_range",
+                    setup_.species[index].name, *velocity));
+    verdicts_.edge.insert(index);
     return false;
   }
 
@@ -139,13 +172,16 @@ class StartChecks {
 
   void check_sign(int index) {
     const Species& species = setup_.species[index];
-    const double share = -health_[index].least / health_[index].initial.largest_value;
+    // A restart has only the formula to go by, whose scale `density` may have changed.
+    const double least = !start_.saved     ? health_[index].least
+                         : species.density ? 0
+                                           : survey_.species[index].least;
+    const double share = -least / health_[index].initial.largest_value;
     if (!(share > most_negative)) return;
     warn(fmt::format(
         "f of {0} is negative at the start, down to {1:.3g} or {2:.2g} of its largest size, which "
         "no plasma is; change species.{0}.{3}",
-        species.name, health_[index].least, share,
-        species.initial_file ? "initial_file" : "initial"));
+        species.name, least, share, species.initial_file ? "initial_file" : "initial"));
     verdicts_.edge.insert(index);
   }
 
@@ -153,10 +189,9 @@ class StartChecks {
     const Species& species = setup_.species[index];
     const double share = health_[index].largest_at_edge / health_[index].initial.largest_value;
     if (!(share > most_at_edge)) return true;
-    warn(edge_warning(species, setup_.time.start, share));
+    warn("at the start " + edge_warning(species, share));
     verdicts_.edge.insert(index);
-    // The tails that are cut off are missing from the density.
-    return share < most_net_charge;
+    return false;
   }
 
   [[nodiscard]] double points_against_recurrence(int index) const {
@@ -174,10 +209,16 @@ class StartChecks {
         "end sooner",
         setup_.species[index].name, setup_.time.start + recurrence.delay(), recurrence.harmonic,
         points_against_recurrence(index)));
+    verdicts_.recurred_at[index] = setup_.time.start + recurrence.delay();
   }
 
   void check_net_charge() {
-    if (setup_.species.size() < 2 || setup_.field.coupling <= 0) return;
+    const auto has_charge_of_sign = [&](double sign) {
+      return std::ranges::any_of(setup_.species,
+                                 [=](const Species& of) { return sign * of.charge > 0; });
+    };
+    // Species of one sign can only mean to have a background.
+    if (!has_charge_of_sign(1) || !has_charge_of_sign(-1) || setup_.field.coupling <= 0) return;
     double net = 0;
     double gross = 0;
     for (std::size_t index = 0; index < health_.size(); ++index) {
@@ -190,6 +231,28 @@ class StartChecks {
         "the species carry a net charge density of {:.3g}, which a fixed uniform background "
         "cancels; unless that is meant, set species.NAME.density so that their charges cancel",
         net));
+  }
+
+  /// Returns whether the step resolves the drive, and the motion that it causes.
+  bool check_drive() {
+    const DriveSurvey& drive = survey_.drive;
+    const auto fastest = std::ranges::max_element(drive.bounce_frequencies);
+    if (drive.briefest && has_distinct_times(setup_.time)) {
+      warn(
+          fmt::format("field.external rises and falls near t = {:.4g} faster than steps of {:g} "
+                      "can follow; lower time.dt to {:.2g} or less",
+                      drive.briefest->position, setup_.time.dt, drive.briefest->width.value() / 2));
+    } else if (*fastest * setup_.time.dt > most_local_phase_per_step) {
+      warn(
+          fmt::format("field.external makes {} bounce with omega dt = {:.3g}, which the step does "
+                      "not resolve; lower time.dt to well under {:.3g}",
+                      setup_.species[fastest - drive.bounce_frequencies.begin()].name,
+                      *fastest * setup_.time.dt, 1 / *fastest));
+    } else {
+      return true;
+    }
+    verdicts_.everything = verdicts_.energy = true;
+    return false;
   }
 
   void check_time_step() {
@@ -241,11 +304,11 @@ class StartChecks {
 
 }  // namespace
 
-std::string edge_warning(const Species& species, double time, double share) {
+std::string edge_warning(const Species& species, double share) {
   return fmt::format(
-      "by t = {0:g} f of {1} at the edge of its v_range has reached {2:.2g} of its maximum, so "
-      "particles {3}; widen species.{1}.v_range",
-      time, species.name, share, species.v_boundary == Boundary::zero ? "are lost" : "wrap around");
+      "f of {0} at the edge of its v_range is {1:.2g} of its maximum, so particles {2}; widen "
+      "species.{0}.v_range",
+      species.name, share, species.v_boundary == Boundary::zero ? "are lost" : "wrap around");
 }
 
 void warn_of_start(const StartingPlasma& plasma, const StartSurvey& survey, Verdicts& verdicts) {

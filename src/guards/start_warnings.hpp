@@ -18,6 +18,6 @@ struct StartingPlasma {
 void warn_of_start(const StartingPlasma& plasma, const StartSurvey& survey, Verdicts& verdicts);
 
 /// For an f that has reached `share` of its initial maximum in the first or the last row.
-[[nodiscard]] std::string edge_warning(const Species& species, double time, double share);
+[[nodiscard]] std::string edge_warning(const Species& species, double share);
 
 }  // namespace vlasotile

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
 
@@ -17,6 +18,8 @@ struct Verdicts {
   std::set<std::size_t> coarse_in_v = {};
   /// Species with a named cause for reaching the edge of v_range and losing particles.
   std::set<std::size_t> edge = {};
+  /// The times from which that cause is a recurrence, by species.
+  std::map<std::size_t, double> recurred_at = {};
 };
 
 /// omega_p dt is warned of above this where the plasma is densest. It leaves room for a ripple of a

@@ -39,7 +39,10 @@ void lay_out(const Handle& file, const Case& setup, const Checkpoint& checkpoint
   set_attribute(file, "time", setup.time.at(state.step));
   set_attribute(file, "kick_owed", state.kick_owed);
   set_attribute(file, "external_work", state.external_work);
-  if (state.initial_energy) set_attribute(file, "initial_energy", *state.initial_energy);
+  if (state.watched.initial_energy) {
+    set_attribute(file, "initial_energy", *state.watched.initial_energy);
+    set_attribute(file, "highest_frequency", state.watched.highest_frequency);
+  }
   set_attribute(file, "tile_height", static_cast<std::uint32_t>(state.tile_height));
   set_attribute(file, "checksum", checkpoint.checksum);
 
@@ -84,7 +87,8 @@ StoredRun read_contents(const fs::path& path) {
   state.kick_owed = hdf5::number_attribute(file, "kick_owed");
   state.external_work = hdf5::number_attribute(file, "external_work");
   if (hdf5::has_attribute(file, "initial_energy")) {
-    state.initial_energy = hdf5::number_attribute(file, "initial_energy");
+    state.watched = {hdf5::number_attribute(file, "initial_energy"),
+                     hdf5::number_attribute(file, "highest_frequency")};
   }
   state.tile_height = static_cast<int>(hdf5::count_attribute(file, "tile_height"));
   const std::size_t count = hdf5::count_attribute(hdf5::open_object(file, "species"), "count");

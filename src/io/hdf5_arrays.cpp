@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <memory>
 
 #include "io/hdf5_read.hpp"
@@ -110,6 +112,18 @@ arrays::ReadValues values_reader(Handle opened) {
   };
 }
 
+/// openPMD keeps an array under /data/<step>, whose attribute dt is the time step.
+double age_of(const Handle& file, const std::string& path) {
+  constexpr std::string_view base = "/data/";
+  if (!path.starts_with(base)) return 0;
+  std::int64_t step = 0;
+  const char* end = std::from_chars(path.data() + base.size(), path.data() + path.size(), step).ptr;
+  if (step <= 0 || *end != '/') return 0;
+  const Handle iteration = hdf5::open_object(file, {path.data(), end});
+  if (class_of_attribute(iteration, "dt") != H5T_FLOAT) return 0;
+  return std::fmax(0, static_cast<double>(step) * hdf5::number_attribute(iteration, "dt"));
+}
+
 arrays::OpenArray open_array(const Handle& file, const arrays::StoredArray& array) {
   Handle dataset = hdf5::open_dataset(file, array.path);
   arrays::OpenArray open;
@@ -119,7 +133,8 @@ arrays::OpenArray open_array(const Handle& file, const arrays::StoredArray& arra
   copy_attributes(dataset, of_mesh, open);
   copy_attributes(dataset,
                   {"position", "unitSI", "scale_factor", "add_offset", "_FillValue",
-                   "missing_value", "_Unsigned", "MATLAB_class", "DIMENSION_LABELS"},
+                   "missing_value", "valid_min", "valid_max", "valid_range", "coordinates",
+                   "_Unsigned", "MATLAB_class", "DIMENSION_LABELS"},
                   open);
   const std::vector<std::string> labels = open.texts_of("DIMENSION_LABELS");
   for (const hobj_ref_t reference : scale_references(dataset, array.shape.size())) {
@@ -127,15 +142,19 @@ arrays::OpenArray open_array(const Handle& file, const arrays::StoredArray& arra
     arrays::Dimension& dimension = open.dimensions.emplace_back(dimension_of(dataset, reference));
     if (index < labels.size() && !labels[index].empty()) dimension.name = labels[index];
   }
+  open.age = age_of(file, array.path);
   open.read = values_reader(std::move(dataset));
   return open;
 }
 
-/// Adds the object at `path`, if it is an array or might be one.
-void add_to_listing(const std::shared_ptr<Handle>& file, const std::string& path,
+/// Adds the object that a link leads to, if it is an array or might be one.
+void add_to_listing(const std::shared_ptr<Handle>& file, const hdf5::Link& link,
                     arrays::Listing& listing) {
+  const std::string& path = link.path;
+  if (!link.is_hard && H5Oexists_by_name(file->id(), path.c_str(), H5P_DEFAULT) <= 0) return;
   arrays::StoredArray array;
   array.path = path;
+  array.is_link = !link.is_hard;
   try {
     const Handle object = hdf5::open_object(*file, path);
     if (H5Iget_type(object.id()) != H5I_DATASET || is_bare_dimension(object)) return;
@@ -170,13 +189,12 @@ std::string explain_hdf5_error(const std::string& cause) {
 
 arrays::Listing list_hdf5(const std::filesystem::path& path, const std::string& wanted) {
   const auto file = std::make_shared<Handle>(hdf5::open_for_reading(path));
-  std::vector<std::string> paths = hdf5::hard_link_paths(*file);
-  arrays::Listing listing;
-  for (const std::string& found : paths) add_to_listing(file, found, listing);
-  if (!wanted.empty() && std::ranges::count(paths, wanted) == 0 &&
-      H5Oexists_by_name(file->id(), wanted.c_str(), H5P_DEFAULT) > 0) {
-    add_to_listing(file, wanted, listing);
+  std::vector<hdf5::Link> links = hdf5::links_in(*file);
+  if (!wanted.empty() && std::ranges::count(links, wanted, &hdf5::Link::path) == 0) {
+    links.push_back({wanted, false});
   }
+  arrays::Listing listing;
+  for (const hdf5::Link& link : links) add_to_listing(file, link, listing);
   return listing;
 }
 

@@ -6,8 +6,8 @@
 
 namespace vlasotile {
 
-/// The datasets of an HDF5 file, which is also what netCDF-4 and MATLAB 7.3 write. Only hard links
-/// are followed, but for the path `wanted`. Throws hdf5::Error if the file cannot be opened.
+/// The datasets of an HDF5 file, which is also what netCDF-4 and MATLAB 7.3 write. A link to a
+/// group is followed only on the path `wanted`. Throws hdf5::Error if the file cannot be opened.
 [[nodiscard]] arrays::Listing list_hdf5(const std::filesystem::path& path,
                                         const std::string& wanted);
 

@@ -46,16 +46,15 @@ bool has_link(const Handle& group, const std::string& name) {
   return H5Lexists(group.id(), name.c_str(), H5P_DEFAULT) > 0;
 }
 
-std::vector<std::string> hard_link_paths(const Handle& file) {
-  std::vector<std::string> paths;
+std::vector<Link> links_in(const Handle& file) {
+  std::vector<Link> links;
   const auto note = [](hid_t, const char* name, const H5L_info_t* link, void* found) -> herr_t {
-    if (link->type == H5L_TYPE_HARD) {
-      static_cast<std::vector<std::string>*>(found)->push_back('/' + std::string(name));
-    }
+    static_cast<std::vector<Link>*>(found)->push_back(
+        {'/' + std::string(name), link->type == H5L_TYPE_HARD});
     return 0;
   };
-  check(H5Lvisit(file.id(), H5_INDEX_NAME, H5_ITER_INC, note, &paths));
-  return paths;
+  check(H5Lvisit(file.id(), H5_INDEX_NAME, H5_ITER_INC, note, &links));
+  return links;
 }
 
 std::vector<hsize_t> shape_of(const Handle& dataset) {

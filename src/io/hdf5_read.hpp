@@ -16,8 +16,12 @@ namespace vlasotile::hdf5 {
 [[nodiscard]] Handle open_object(const Handle& parent, const std::string& name);
 [[nodiscard]] bool has_link(const Handle& group, const std::string& name);
 
-/// Of all objects that hard links lead to, also of those that this HDF5 cannot open.
-[[nodiscard]] std::vector<std::string> hard_link_paths(const Handle& file);
+struct Link {
+  std::string path;
+  bool is_hard = true;
+};
+/// Those in every group that hard links lead to.
+[[nodiscard]] std::vector<Link> links_in(const Handle& file);
 [[nodiscard]] std::vector<hsize_t> shape_of(const Handle& dataset);
 [[nodiscard]] std::vector<double> read_all(const Handle& dataset);
 /// Reads a range of each index.

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "case/refusal.hpp"
+#include "io/arrays/axis_names.hpp"
 #include "io/arrays/placement.hpp"
 #include "io/arrays/raw_arrays.hpp"
 #include "io/file.hpp"
@@ -120,13 +121,22 @@ const StoredArray& choose_array(const Listing& file, const Axis& x, const Specie
   }
   const std::string wanted = wanted_path(given);
   const std::string ending = wanted.empty() ? '/' + species.name + "_f" : wanted;
-  const bool is_named =
-      (!wanted.empty() &&
-       narrow_down(candidates, [&](auto& array) { return array.path == wanted; })) ||
-      narrow_down(candidates, [&](auto& array) { return array.path.ends_with(ending); });
-  narrow_down(candidates, [&](auto& array) { return array.long_dimensions().size() == long_axes; });
-  narrow_down(candidates, &StoredArray::is_floating);
-  narrow_down(candidates, [](auto& array) { return array.shape.size() == 2; });
+  const bool is_exact =
+      !wanted.empty() && narrow_down(candidates, [&](auto& array) { return array.path == wanted; });
+  if (wanted.empty()) narrow_down(candidates, [](auto& array) { return !array.is_link; });
+  const bool is_named = is_exact || narrow_down(candidates, [&](auto& array) {
+                          return array.path.ends_with(ending);
+                        });
+  // Another array is never preferred to one called f.
+  const auto prefer = [&](const std::function<bool(const StoredArray&)>& is_fit) {
+    narrow_down(candidates,
+                [&](auto& array) { return is_fit(array) || (!is_named && array.name() == "f"); });
+  };
+  prefer([](auto& array) { return !array.is_link; });
+  prefer([&](auto& array) { return array.long_dimensions().size() == long_axes; });
+  prefer(&StoredArray::is_floating);
+  prefer([](auto& array) { return array.shape.size() == 2; });
+  prefer([&](auto& array) { return !arrays::is_named_for_an_axis(array.name(), species.name); });
   if (candidates.size() == 1 && (wanted.empty() || is_named)) return *candidates.front();
 
   if (file.front().path.empty())
@@ -150,7 +160,7 @@ arrays::PlacedArray open_initial_file(const Axis& x, const Species& species) {
       origin = fmt::format("{}: {} in {}", given.origin, array.path, given.path.string());
     }
     if (!array.defect.empty()) throw arrays::Error(array.defect);
-    arrays::PlacedArray placed = arrays::place_on_grid(file, array, x, species.v);
+    arrays::PlacedArray placed = arrays::place_on_grid(file, array, x, species);
     if (std::string& doubt = placed.source.doubt; !doubt.empty()) doubt = origin + ": " + doubt;
     placed.read = [read = std::move(placed.read), origin](const Box& box,
                                                           std::span<double> values) {

@@ -288,7 +288,11 @@ class ReferenceSolver final : public Stepper {
       }
     }
     reported_ = step_;
-    const bool due = setup_.output.diagnostics.due(step_, setup_.time.steps);
+    const bool due = setup_.output.has_row(step_, setup_.time.steps);
+    std::vector<SpeciesMoments> densities;
+    densities.reserve(populations_.size());
+    for (const Population& population : populations_) densities.push_back({population.density, {}});
+    builder_.note_densities(densities);
     const Diagnostics* row = due ? &diagnostics() : nullptr;
     try {
       listener(step_, row);

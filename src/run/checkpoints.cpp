@@ -40,11 +40,11 @@ Step Checkpoints::next_after(Step step) const {
 }
 
 void Checkpoints::save(const Stepper& stepper, const Recorder& recorder,
-                       std::optional<double> initial_energy) {
+                       const WatchRecord& watched) {
   if (!setup_.checkpoint.enabled || saved_ == stepper.step()) return;
   const std::filesystem::path& folder = settings_.folder;
   Checkpoint checkpoint = stepper.checkpoint();
-  checkpoint.state.initial_energy = initial_energy;
+  checkpoint.state.watched = watched;
   recorder.require_own_folder();
   write_checkpoint(checkpoint_files.path(folder, stepper.step()), setup_, checkpoint, ranks_);
   recorder.in_own_folder([&] {

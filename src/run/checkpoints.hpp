@@ -28,8 +28,8 @@ class Checkpoints {
 
   /// Collective. Does nothing if checkpoints are disabled or this step is already saved. Throws
   /// RunError on every rank, also if the output folder has been moved or removed. Only the root
-  /// rank needs `initial_energy`.
-  void save(const Stepper& stepper, const Recorder& recorder, std::optional<double> initial_energy);
+  /// rank needs `watched`.
+  void save(const Stepper& stepper, const Recorder& recorder, const WatchRecord& watched);
 
  private:
   using Clock = std::chrono::steady_clock;

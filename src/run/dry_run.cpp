@@ -138,7 +138,7 @@ std::string describe_range(double least, double most) {
 }
 
 std::string describe_species(const Case& setup, const Species& species, const SpeciesScales& scales,
-                             const Recurrence& recurrence) {
+                             double coldest_peak, const Recurrence& recurrence) {
   std::vector lines{fmt::format("{} x {} points", setup.x.points, species.v.points)};
   if (std::isfinite(scales.thermal_speed.least)) {
     // A drift that is rounding error is printed as 0.
@@ -153,6 +153,10 @@ std::string describe_species(const Case& setup, const Species& species, const Sp
                     std::isfinite(scales.debye_length.least)
                         ? in_cells(scales.debye_length, setup.x) + " cells per Debye length"
                         : "no Debye length"));
+    if (coldest_peak < 0.8 * scales.thermal_speed.least) {
+      lines.push_back(fmt::format("{:.3g} cells per thermal speed of its coldest beam",
+                                  coldest_peak / species.v.spacing()));
+    }
   } else {
     lines.emplace_back("no particles");
   }
@@ -176,7 +180,7 @@ std::string describe_physics(const Case& setup, const InitialMoments& moments,
     text += describe_species(setup, species,
                              species_scales(setup, species, moments.density[index],
                                             moments.flux[index], moments.second[index]),
-                             survey.recurrences[index]);
+                             survey.species[index].coldest_peak, survey.recurrences[index]);
   }
   return text + fmt::format("output              about {}\n", format_bytes(output_bytes(setup)));
 }

@@ -33,9 +33,9 @@ void spell_out_inherited_tile(Case& setup, const Case& given, const Communicator
           .resolved_toml;
 }
 
-/// The case as the solver is to run it: with rows for the watch, where the user wants none.
+/// The case as the solver is to run it: with rows for the watch besides the user's.
 Case with_watched_rows(Case setup) {
-  setup.output.diagnostics = RunWatch::cadence_for(setup);
+  setup.output.watched = RunWatch::cadence;
   return setup;
 }
 
@@ -142,7 +142,7 @@ class Run {
   void save() {
     const Stopwatch writing(output_seconds_);
     recorder_.flush();
-    checkpoints_.save(stepper_, recorder_, watch_ ? watch_->initial_energy() : std::nullopt);
+    checkpoints_.save(stepper_, recorder_, watch_ ? watch_->record() : WatchRecord{});
   }
 
   /// Throws if the folder has been moved or removed, which is then the failure's real cause.

@@ -18,7 +18,7 @@ Accounts::Accounts(const Case& setup, const StageSequence& stages, const Forces&
 
 bool Accounts::has_row(StageIndex stage) const {
   return stages_.place_in_step(stage) == 0 &&
-         setup_.output.diagnostics.due(stages_.step_before(stage), setup_.time.steps);
+         setup_.output.has_row(stages_.step_before(stage), setup_.time.steps);
 }
 
 MomentSet Accounts::needs(StageIndex stage) const {
@@ -43,6 +43,9 @@ void Accounts::record(StageIndex stage, Part part, const Report& report) {
     // The drive's few sums go to the parts that have fewest of the others.
     drive_work_.measure(forces_, {part.count - 1 - part.index, part.count});
     if (has_row(stage)) diagnostics_->measure(values_of(stage), part);
+    if (stages_.place_in_step(stage) == 0 && !has_row(stage) && part.is_last()) {
+      diagnostics_->note_densities(forces_.moments());
+    }
   }
   if (!countdown_.finishes_last(part)) return;
 

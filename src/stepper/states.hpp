@@ -42,6 +42,15 @@ struct Profiles {
   std::vector<SpeciesProfiles> species;
 };
 
+/// What lets a restart warn as an unbroken run would. No solver needs it, and a checkpoint may lack
+/// it.
+struct WatchRecord {
+  /// The total energy less the drive's work, in the first row.
+  std::optional<double> initial_energy;
+  /// The highest omega_p anywhere, up to the last row.
+  double highest_frequency = 0;
+};
+
 /// All that a solver needs, besides its case and f, to go on with the same bits.
 struct SavedState {
   Step step = 0;
@@ -52,9 +61,7 @@ struct SavedState {
   /// 0 from a solver that has no tiles.
   int tile_height = 0;
   std::vector<InitialMeasures> species;
-  /// The energy of step 0, against which a run watches the drift. No solver needs it, and a
-  /// checkpoint may lack it.
-  std::optional<double> initial_energy = {};
+  WatchRecord watched = {};
 };
 
 /// The state as it is stored. It is valid until its stepper is next used.
@@ -81,8 +88,9 @@ using ReadDistribution = std::function<void(const Box& box, std::span<double> va
 
 /// What the warnings need to know of the file that a species starts from.
 struct StartSource {
-  /// It is a later snapshot of a run, whose filaments and small negative values are no fault.
-  bool has_evolved = false;
+  /// For how long the run had gone on, if it is a snapshot. The filaments and small negative values
+  /// of such an f are no fault, and its waves are that much nearer to recurring.
+  double age = 0;
   /// A warning, if the file leaves in doubt how it is to be read.
   std::string doubt;
 };

@@ -41,6 +41,11 @@ def save_hdf5(array, attributes=None, **others):
         file["f"].attrs.update(attributes or {})
 
 
+def save_groups(arrays):
+    with h5py.File("f0", "w") as file:
+        file.update(arrays)
+
+
 def save_scales():
     with h5py.File("f0", "w") as file:
         file.update(f=F.T[:, ::-1], a=X, b=V[::-1])
@@ -83,6 +88,14 @@ EXACT = {
     "h5py with vectors beside it": lambda: save_hdf5(F[::-1], v=V[::-1], x=X.astype("f4")),
     "h5py with edges beside it": lambda: save_hdf5(F, v=np.linspace(-7, 7, POINTS + 1)),
     "h5py with another species' v": lambda: save_hdf5(F, v_electrons=V, v_ions=V / 40),
+    "h5py with v in a parent group": lambda: save_groups({"e/f": F[::-1], "v": V[::-1]}),
+    "h5py with v in a group of grids": lambda: save_groups({"a/f": F[::-1], "grid/vx": V[::-1]}),
+    "h5py with a v for each species": lambda: save_hdf5(F[::-1], ve=V[::-1], ions_v=V, v=V),
+    "h5py with data beside it": lambda: save_hdf5(F, E_x=X / 2, f_v=V**3, u=V / 2, V=np.sin(X)),
+    "h5py with meshgrids": lambda: save_hdf5(
+        F.T, **dict(zip("XV", np.meshgrid(X, V, indexing="ij"), strict=True))
+    ),
+    "h5py with rounded coordinates": lambda: save_hdf5(F, x=X.round(4), v=V.round(4)),
     "h5py with scales": save_scales,
     "h5py with labels": save_labels,
     "h5py with axisLabels": lambda: save_hdf5(F.T, {"axisLabels": np.array([b"x", b"v"])}),
@@ -120,6 +133,14 @@ def test_the_shape_tells_the_order_of_an_oblong_array_of_matlab(case, array):
     assert np.array_equal(read(case, f"species.electrons.v_points={POINTS - 1}"), F[1:])
 
 
+def test_vectors_beside_an_oblong_array_tell_its_order(case):
+    save_hdf5(F[1:].T, x=X, v=V[1:])
+    keys = [f"species.electrons.v_points={POINTS - 1}", f"species.electrons.v_range=[{DV - 7},7]"]
+    exchanged = refusal(case, *KEYS, FILE, f"space.points={POINTS - 1}")
+    assert "exchange space.points and v_points" in exchanged
+    assert np.array_equal(read(case, *keys), F[1:])
+
+
 def test_a_vector_serves_a_grid_of_one_column(case):
     save_npy(F[:, 0])
     assert np.array_equal(read(case, "space.points=1"), F[:, :1])
@@ -135,6 +156,12 @@ DATA_ARRAYS = {
     "one time, all backwards": LABELLED.T.isel(v=BACKWARDS, x=BACKWARDS).expand_dims(time=[3.0]),
     "auxiliary coordinates": xr.DataArray(
         F.T[::-1], dims=("i", "j"), coords={"x": ("i", X[::-1]), "v": ("j", V)}
+    ),
+    "indices and auxiliary coordinates": xr.DataArray(
+        F[::-1], dims=("j", "i"), coords={"j": range(POINTS), "w": ("j", V[::-1])}
+    ),
+    "beside a mean velocity": xr.Dataset(
+        {"u": ("a", X), "f": (("a", "b"), F.T), "v": ("b", V), "x": ("a", X)}
     ),
 }
 # SciPy writes the classic format, and h5netcdf netCDF-4.
@@ -158,7 +185,7 @@ def test_packed_records_are_read_as_xarray_reads_them(case, engine):
 
 
 def with_mask(engine, fill):
-    masked = LABELLED.where((V[:, None] != V[3]) | (X != X[5])).T
+    masked = LABELLED.where((V[:, None] != V[3]) | (X[5] != X)).T
     masked.to_netcdf("f0", engine=engine, encoding={"f": {"_FillValue": fill}})
 
 
@@ -187,7 +214,15 @@ FAULTS = {
         lambda: LABELLED.assign_coords(v=V + np.sin(np.pi * V / V[-1]) / 20).to_netcdf("f0"),
         "runs unevenly",
     ),
-    "nodes half a cell off": (lambda: save_openpmd(F, **CELLS), "with position 0"),
+    "another species' range": (lambda: save_hdf5(F, v_electrons=2 * V, v=V), "/v_electrons"),
+    "out of order": (lambda: LABELLED.roll(x=5, roll_coords=True).to_netcdf("f0"), "out of order"),
+    "a stack beside another array": (lambda: save_hdf5(np.stack([F, F]), phi=F), "/f or /phi"),
+    "packed and masked by default": (
+        lambda: save_hdf5(np.where(F < 0.1, -32767, 1e4 * F).astype("i2"), {"scale_factor": 1e-4}),
+        "fill value -32767",
+    ),
+    "below the valid range": (lambda: save_hdf5(F, {"valid_min": 0.1}), "masked"),
+    "nodes half a cell off": (lambda: save_openpmd(F, **CELLS), "(position 0)"),
     "another unit of length": (
         lambda: save_hdf5(
             F, {"gridSpacing": [DV, DX], "gridGlobalOffset": [-7, 0], "gridUnitSI": 2}

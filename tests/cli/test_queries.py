@@ -64,6 +64,14 @@ def test_a_dry_run_prints_the_scales_of_the_plasma(case):
     assert forecast["omega_p_dt"] == pytest.approx(0.1 * 1.5**0.5, rel=1e-3)
 
 
+def test_a_dry_run_prints_the_cells_of_a_cold_beam(case):
+    assert "coldest beam" not in query(case, "--dry-run")
+    beam = "species.electrons.initial=maxwellian(v,-1,1) + 0.01*maxwellian(v,5.5,0.2)"
+    assert f" {0.2 * 101 / 14:.3g} cells per thermal speed of its coldest" in query(
+        case, beam, "--dry-run"
+    )
+
+
 def test_a_dry_run_says_which_scales_a_species_lacks(case):
     assert "no Debye length" in query(case, "field.coupling=0", "--dry-run")
     empty = query(case, "species.electrons.initial=0", "--dry-run")

@@ -1,5 +1,6 @@
 """Doubtful physics gets one warning that says what to change, and sound physics none."""
 
+import json
 import re
 
 import numpy as np
@@ -102,7 +103,7 @@ DOUBTS = {
         start(f"{BULK}*(1 - exp(-(v-1)^2/1e-1))"),
         "dip at v = 1 ",
     ),
-    "no particles": (start("maxwellian(v,70,1)"), start("0"), "0 at every grid point"),
+    "no particles": (start("exp(-(v/10 - 70)^2)"), start("0"), "0 at every grid point"),
     "short wave": (harmonics("1e-3*cos(4*k*x)"), harmonics("1e-3*cos(3*k*x)"), "harmonic 4 "),
     "weak short wave": (
         harmonics("1e-3*cos(k*x) + 1e-6*cos(4*k*x)"),
@@ -134,6 +135,32 @@ DOUBTS = {
         harmonics("0.01*cos(9*k*x)", end=10),
         "raise space.points to well over 38",
     ),
+    "beam outside the range": (
+        start(f"{BULK} + 0.1*maxwellian(v,14,0.5)"),
+        start(f"{BULK} + 0.1*maxwellian(v,4,0.5)"),
+        "peak near v = 14, outside its v_range",
+    ),
+    "cold beam whose drift varies": (
+        start(f"{BULK} + 0.1*maxwellian(v,3+0.5*sin(k*x),0.001)"),
+        start(f"{BULK} + 0.1*maxwellian(v,3+0.5*sin(k*x),0.3)"),
+        "v_points",
+    ),
+    "ripple between the points": (
+        start("heaviside(2 + 0.01*cos(k*x) - abs(v))/4"),
+        start("heaviside(2 + cos(k*x) - abs(v))/4"),
+        "ripple of its density wrong",
+    ),
+    "fast drive": (
+        ["field.external=0.01*cos(k*x - 20*t)", "time.dt=0.3"],
+        ["field.external=0.01*cos(k*x - 20*t)", "time.dt=0.05"],
+        "faster than steps of 0.3 can follow; lower time.dt",
+    ),
+    "pulse between the steps": (
+        ["field.external=cos(k*x)*exp(-((t - 0.55)/1e-4)^2)"],
+        ["field.external=cos(k*x)*exp(-((t - 0.55)/0.2)^2)"],
+        "near t = 0.55 faster",
+    ),
+    "stiff well": ([*WELL, "time.dt=2.1"], WELL, "bounce with omega dt = 2.1"),
     "negative f": (["constants.alpha=1.5", "time.end=5"], ["constants.alpha=1"], "negative"),
     "net charge": (
         [*IONS, "species.ions.initial=1.01*maxwellian(v,0,1)"],
@@ -198,6 +225,22 @@ def test_a_restart_that_passes_the_recurrence_is_warned(case):
     assert "harmonic 4" in warning
 
 
+@pytest.mark.parametrize("cadence", [0, 1000])
+def test_a_density_that_peaks_between_two_rows_is_noticed_also_after_a_restart(case, cadence):
+    keys = [case, *COLLAPSE, "time.dt=0.7", f"output.diagnostics_every={cadence}"]
+    (warning,) = messages(run(*keys, "time.steps=9"), "warning")
+    assert "grown so dense" in warning
+    assert json.loads(run(*keys, "--dry-run", "--json").stdout)["omega_p_dt"] < 1
+    assert messages(run(*keys, "time.steps=10", "--restart"), "warning")[0].count("so dense") == 1
+
+
+def test_a_snapshot_is_nearer_to_the_recurrence_by_its_age(case):
+    run(case, "constants.alpha=1e-3", "time.end=20", "-o", "first")
+    later = [f"{ELECTRONS}.initial_file=first/snapshots/data_000200.h5", "time.start=20"]
+    (warning,) = messages(run(case, *later, "time.end=92", "--dry-run"), "warning")
+    assert "recurrence time of electrons, 90.66" in warning
+
+
 def test_two_causes_get_two_warnings(case):
     cold_ions = [*IONS, "species.ions.initial=maxwellian(v,0,0.02)"]
     grid, step = messages(run(case, *cold_ions, "time.dt=1.5", "--dry-run"), "warning")
@@ -209,7 +252,13 @@ SOUND = {
     "waterbag": start("(1 + alpha*cos(k*x))*heaviside(2 - abs(v))", f"{ELECTRONS}.density=1"),
     "cusp": start("exp(-3*abs(v))"),
     "collapse": [*COLLAPSE, "space.points=128"],
-    "many turns in a well": [*WELL, "time.end=60"],
+    "many turns in a well": [*WELL, "time.end=100"],
+    "two populations of electrons": [
+        *IONS,
+        "species.ions.charge=-1",
+        "species.ions.initial=exp(-v^2)",
+    ],
+    "drive that is switched on": ["field.external=0.01*heaviside(t - 0.33)*cos(k*x)"],
     "long-lived slab": [*SLAB, "time.dt=0.5", "time.end=300"],
     "fast flow": start(BULK.replace("v,0", "v,40"), f"{ELECTRONS}.v_range=[33,47]"),
     "moving hole": [

@@ -37,9 +37,11 @@ void check_array(const Listing& file, const StoredArray& array) {
   const int other = points.end()[-2];
   for (const auto& grid : {std::pair{one, other}, std::pair{other, one}}) {
     const Axis x{-0.5, grid.first - 0.5, grid.first};
-    const Axis v{-0.5, grid.second - 0.5, grid.second};
-    succeeds<Error>(
-        [&] { check_parts(place_on_grid(file, array, x, v).read, x.points, v.points); });
+    Species species;
+    species.v = {-0.5, grid.second - 0.5, grid.second};
+    succeeds<Error>([&] {
+      check_parts(place_on_grid(file, array, x, species).read, x.points, species.v.points);
+    });
   }
 }
 

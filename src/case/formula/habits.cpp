@@ -48,17 +48,29 @@ constexpr Translation foreign_functions[]{
     {"tgamma", "gamma"},
     {"gammaln loggamma log-gamma", "lgamma"},
     {"merge", "where(c, a, b), with the condition first"},
+    {"sind cosd tand deg2rad radians", "the angle in radians, as in sin(a*pi/180)"},
+    {"logical-and", "a && b"},
+    {"logical-or", "a || b"},
+    {"ones ones-like", "1"},
+    {"zeros zeros-like", "0"},
+    {"sinc", "sin(pi*a)/(pi*a)"},
+    {"expm1", "exp(a) - 1"},
+    {"log1p", "log(1 + a)"},
+    {"hypot", "sqrt(a^2 + b^2)"},
     {"normpdf pdf", "maxwellian"},
-    {"real dble float double", "only its argument, as every number is real"},
+    {"real dble float double float64 astype", "only its argument, as every number is real"},
     {"rand randn random uniform normal", "noise(seed) or random_modes(seed, first, last)"}};
 
 /// Of one or two tokens. The longer come first.
 constexpr Translation foreign_symbols[]{
-    {".^", "^"},          {".*", "*"},        {"./", "/"},     {"~= /= <>", "!="},
-    {"//", "floor(a/b)"}, {"&", "&&"},        {"|", "||"},     {"%", "mod(a, b)"},
-    {"~ !", "(c) == 0"},  {"[ {", "( and )"}, {";", "nothing"}};
+    {".^", "^"},          {".*", "*"},
+    {"./", "/"},          {"~= /= <>", "!="},
+    {"//", "floor(a/b)"}, {"&", "&&, or nothing if it continues a line"},
+    {"|", "||"},          {"%", "mod(a, b), or nothing if it starts a comment"},
+    {"~", "(c) == 0"},    {"!", "(c) == 0, or nothing if it starts a comment"},
+    {"[ {", "( and )"},   {"; \\", "nothing"}};
 
-constexpr std::string_view module_names = "np numpy math scipy sp special stats norm sympy std";
+constexpr std::string_view module_names = "np jnp numpy math scipy sp special stats norm sympy std";
 
 bool is_among(std::string_view word, std::string_view words) {
   return fmt::format(" {} ", words).find(fmt::format(" {} ", word)) != std::string::npos;
@@ -110,6 +122,7 @@ class HabitFinder {
   }
 
   [[nodiscard]] std::optional<Habit> habit_here() const {
+    if (token().ends_with("...")) return Habit{"\"...\"", "nothing"};
     if (starts_name(token()[0])) return in_name();
     return starts_number(token()[0]) && token() != "." ? in_number() : in_symbol();
   }
@@ -181,7 +194,7 @@ class HabitFinder {
     const std::string name = token(count - 1);
     std::string ours = our_function_for(folded(name));
     if (name == "pi" || name == "e") ours = name == "e" ? "exp(1)" : name;
-    if (ours.empty()) ours = "a function of formulas, without a module's name";
+    if (ours.empty()) ours = "the same with simpler functions, as formulas lack this one";
     return Habit{found, ours, count};
   }
 

@@ -51,9 +51,21 @@ ReadDistribution oriented_reader(ReadValues read, const Shape& shape, const Plac
   };
 }
 
-/// Allows for coordinates in single precision, but never for a tenth of a cell.
+/// Allows for coordinates that were rounded, or are in single precision.
 double tolerance_on(const Axis& axis) {
-  return std::min(1e-6 * axis.length() + 2e-7 * axis.largest_magnitude(), axis.spacing() / 10);
+  return std::clamp(1e-6 * axis.length() + 2e-7 * axis.largest_magnitude(), axis.spacing() / 1000,
+                    axis.spacing() / 10);
+}
+
+/// Those of the `readings` that are as many as the axis' cells, or as their edges, as centres.
+std::vector<Points> centres_among(std::vector<Points> readings, const Axis& axis) {
+  for (Points& points : readings) {
+    if (points.count != axis.points + 1) continue;
+    points.first += points.step / 2;
+    --points.count;
+  }
+  std::erase_if(readings, [&](const Points& points) { return points.count != axis.points; });
+  return readings;
 }
 
 /// The axis whose cell centres the points are.
@@ -67,12 +79,12 @@ Axis axis_of(const Points& points) {
 bool are_centres_of(const Points& points, const Axis& axis) {
   const Axis found = axis_of(points);
   const double tolerance = tolerance_on(axis);
-  return points.count == axis.points && points.unevenness <= tolerance &&
-         std::abs(found.min - axis.min) <= tolerance && std::abs(found.max - axis.max) <= tolerance;
+  return points.unevenness <= tolerance && std::abs(found.min - axis.min) <= tolerance &&
+         std::abs(found.max - axis.max) <= tolerance;
 }
 
 bool has_centres_of(const std::vector<Points>& readings, const Axis& axis) {
-  return std::ranges::any_of(readings,
+  return std::ranges::any_of(centres_among(readings, axis),
                              [&](const Points& points) { return are_centres_of(points, axis); });
 }
 
@@ -81,15 +93,45 @@ std::string describe_range(const Axis& axis) {
   return fmt::format("[{:.9g}, {:.9g}]", tidy(axis.min), tidy(axis.max));
 }
 
+enum class Evidence : std::uint8_t { for_usual_order, against_it, none };
+
+/// What the values of a square array say of its order, given that f must vanish at the ends of v.
+/// `read` takes it in the usual order.
+Evidence weigh_ends(const ReadDistribution& read, int points) {
+  const auto largest_along = [&](bool is_row, std::initializer_list<int> lines) {
+    constexpr int samples = 24;
+    double largest = 0;
+    for (const int line : lines) {
+      for (int n = 0; n <= samples; ++n) {
+        const auto cell = static_cast<int>(std::int64_t{n} * (points - 1) / samples);
+        const Box box{{cell, cell + 1}, {line, line + 1}};
+        double value = 0;
+        read(is_row ? box : Box{box.v, box.x}, {&value, 1});
+        largest = std::max(largest, std::abs(value));
+      }
+    }
+    return largest;
+  };
+  const double at_ends_of_v = largest_along(true, {0, points - 1});
+  const double at_ends_of_x = largest_along(false, {0, points - 1});
+  const double inside =
+      std::max(largest_along(true, {points / 2}), largest_along(false, {points / 2}));
+  const auto stands_out = [&](double one, double other) {
+    return one > 100 * other && one > inside / 4;
+  };
+  if (stands_out(at_ends_of_x, at_ends_of_v)) return Evidence::for_usual_order;
+  return stands_out(at_ends_of_v, at_ends_of_x) ? Evidence::against_it : Evidence::none;
+}
+
 class Placer {
  public:
-  Placer(const Listing& file, const StoredArray& array, const Axis& x, const Axis& v)
-      : file_(file),
-        array_(array),
+  Placer(const Listing& file, const StoredArray& array, const Axis& x, const Species& species)
+      : array_(array),
         open_(array.open()),
         x_(x),
-        v_(v),
-        read_(physical_values(array, open_)) {}
+        v_(species.v),
+        read_(physical_values(array, open_)),
+        axes_(stated_axes(file, array, open_, species.name, std::max(x_.points, v_.points) + 1)) {}
 
   PlacedArray place() {
     const std::vector<double> unit = open_.numbers_of("unitSI");
@@ -101,27 +143,37 @@ class Placer {
                       "store floating-point numbers",
                       array_.subscripts(array_.shape), array_.type));
     }
-    axes_ = stated_axes(file_, array_, open_, std::max(x_.points, v_.points));
     Placement placement = assign_dimensions();
     require_same_grid(placement);
-    // In openPMD the iteration is the step.
-    StartSource source{array_.path.starts_with("/data/") && !array_.path.starts_with("/data/0/") &&
-                           open_.numbers.contains("gridSpacing"),
-                       ""};
-    if (order_is_assumed_) source.doubt = weigh_order(placement);
-    return {oriented_reader(read_, array_.shape, placement), source};
+    return {oriented_reader(read_, array_.shape, placement), {open_.age, doubt_}};
   }
 
  private:
   [[nodiscard]] bool is_from_matlab() const { return open_.texts.contains("MATLAB_class"); }
+  [[nodiscard]] const StatedAxis& stated(const AxisPlace& place) const {
+    return axes_.of_indices[place.dimension.value()];
+  }
 
-  [[nodiscard]] bool has_shape_for(const Placement& placement) const {
-    const auto fits = [&](const AxisPlace& place, const Axis& axis, Role other) {
+  [[nodiscard]] bool fits(const Placement& placement) const {
+    const auto fits_axis = [&](const AxisPlace& place, const Axis& axis, Role role) {
       if (!place.dimension) return axis.points == 1;
-      const Role role = axes_[*place.dimension].role;
-      return array_.shape[*place.dimension] == axis.points && role != Role::time && role != other;
+      return array_.shape[*place.dimension] == axis.points &&
+             (stated(place).role == role || stated(place).role == Role::unknown);
     };
-    return fits(placement.v, v_, Role::x) && fits(placement.x, x_, Role::v);
+    return fits_axis(placement.v, v_, Role::v) && fits_axis(placement.x, x_, Role::x);
+  }
+
+  [[nodiscard]] bool is_confirmed(const Placement& placement) const {
+    const StatedAxis& as_v = stated(placement.v);
+    const StatedAxis& as_x = stated(placement.x);
+    return as_v.role == Role::v || as_x.role == Role::x || has_centres_of(as_v.points, v_) ||
+           has_centres_of(as_x.points, x_);
+  }
+
+  /// Whether loose vectors named x and v have the lengths of these axes, and so tell two unequal
+  /// dimensions apart.
+  [[nodiscard]] bool has_vectors_for(const Axis& x, const Axis& v) const {
+    return !centres_among(axes_.loose_x, x).empty() && !centres_among(axes_.loose_v, v).empty();
   }
 
   /// Names decide, then coordinates, then the convention [v][x].
@@ -131,42 +183,50 @@ class Placer {
     Placement usual;
     if (!dimensions.empty()) usual.v.dimension = dimensions.front();
     if (dimensions.size() == 2) usual.x.dimension = dimensions.back();
-    // A square array of MATLAB's is first taken as it is stored, which is f(x, v).
+    // MATLAB's arrays are taken first as they are stored, which is f(x, v).
     if (array_.is_column_major && !is_from_matlab()) std::swap(usual.v, usual.x);
     const Placement transposed{usual.x, usual.v};
-    const bool usual_fits = has_shape_for(usual);
-    if (!has_shape_for(transposed)) {
-      if (!usual_fits)
-        refuse_shape("change space.points and v_points, or the array's shape or names");
-      return usual;
+    if (!fits(usual) && !fits(transposed)) {
+      refuse_shape("change space.points and v_points, or the array's shape or names");
     }
-    if (dimensions.size() < 2) return usual_fits ? usual : transposed;
+    if (dimensions.size() < 2) return fits(usual) ? usual : transposed;
+    if (fits(usual) && is_confirmed(usual)) return usual;
+    if (fits(transposed) && is_confirmed(transposed)) return transposed;
+    if (x_.points == v_.points) return guess_order(usual, transposed);
 
-    const auto is_confirmed = [&](const Placement& placement) {
-      const StatedAxis& as_v = axes_[placement.v.dimension.value()];
-      const StatedAxis& as_x = axes_[placement.x.dimension.value()];
-      return as_v.role == Role::v || as_x.role == Role::x || has_centres_of(as_v.points, v_) ||
-             has_centres_of(as_x.points, x_);
-    };
-    if (usual_fits && is_confirmed(usual)) return usual;
-    if (is_confirmed(transposed) || (!usual_fits && is_from_matlab())) return transposed;
-    if (!usual_fits) {
-      refuse_shape(
-          "it is transposed, so store it with x as the last index, or name its dimensions");
+    if (!has_vectors_for(x_, v_) && has_vectors_for(v_, x_)) {
+      refuse_shape("by the lengths of the file's x and v, exchange space.points and v_points");
     }
-    order_is_assumed_ = true;
+    if (fits(usual)) return usual;
+    if (is_from_matlab() || has_vectors_for(x_, v_)) return transposed;
+    refuse_shape("it is transposed, so store it with x as the last index, or name its dimensions");
+  }
+
+  /// For a square array that nothing describes. MATLAB's meshgrid and ndgrid are equally common, so
+  /// there the values decide; elsewhere they can only raise a doubt.
+  Placement guess_order(const Placement& usual, const Placement& transposed) {
+    const Evidence evidence = weigh_ends(oriented_reader(read_, array_.shape, usual), x_.points);
+    if (is_from_matlab() && evidence == Evidence::against_it) return transposed;
+    if (is_from_matlab() && evidence == Evidence::none) {
+      doubt_ =
+          "nothing tells x from v in this square array of MATLAB's, which is taken as f(x, v); "
+          "save the meshgrids X and V with it, or make v_points differ from space.points";
+    } else if (evidence == Evidence::against_it) {
+      doubt_ =
+          "the square array looks transposed, as f vanishes at the ends of x and not of v; "
+          "unless that is meant, store it with x as the last index";
+    }
     return usual;
   }
 
   [[noreturn]] void refuse_shape(std::string_view remedy) const {
     std::vector<std::string> names;
-    for (const StatedAxis& axis : axes_) {
+    for (const StatedAxis& axis : axes_.of_indices) {
       if (!axis.name.empty()) names.push_back(axis.name);
     }
+    const bool has_names = names.size() == array_.shape.size() && !names.empty();
     throw Error(fmt::format("the array is {}{} of {}, and the case needs [v][x] = [{}][{}]; {}",
-                            names.size() == axes_.size() && !names.empty()
-                                ? fmt::format("[{}] = ", fmt::join(names, "]["))
-                                : "",
+                            has_names ? fmt::format("[{}] = ", fmt::join(names, "][")) : "",
                             array_.subscripts(array_.shape), array_.type, v_.points, x_.points,
                             remedy));
   }
@@ -175,18 +235,18 @@ class Placer {
   [[nodiscard]] std::vector<Points> readings_of(const AxisPlace& place, const Axis& axis,
                                                 Role role) const {
     if (!place.dimension) {
-      const auto named = std::ranges::find(axes_, role, &StatedAxis::role);
-      return named == axes_.end() ? std::vector<Points>() : named->points;
+      const auto named = std::ranges::find(axes_.of_indices, role, &StatedAxis::role);
+      return named == axes_.of_indices.end() ? std::vector<Points>()
+                                             : centres_among(named->points, axis);
     }
-    const StatedAxis& stated = axes_[*place.dimension];
-    return stated.points.empty() ? points_beside(file_, array_, role, axis.points) : stated.points;
+    const std::vector<Points>& loose = role == Role::v ? axes_.loose_v : axes_.loose_x;
+    return centres_among(stated(place).points.empty() ? loose : stated(place).points, axis);
   }
 
   /// Notes which axes descend.
   void require_same_grid(Placement& placement) const {
     std::vector<std::string> differences;
     std::vector<std::string> settings;
-    bool is_even = true;
     const auto compare = [&](AxisPlace& place, const Axis& axis, Role role) {
       const std::vector<Points> readings = readings_of(place, axis, role);
       for (const Points& points : readings) {
@@ -195,85 +255,50 @@ class Placer {
       }
       if (readings.empty()) return;
       const Points& points = readings.front();
-      const Axis found = axis_of(points);
-      const bool is_uneven = points.unevenness > tolerance_on(found);
-      is_even &= !is_uneven;
-      differences.push_back(
-          fmt::format("by {} its {} runs {}from {:.7g} to {:.7g}, but the centres of the case's "
-                      "cells in {} run "
-                      "from {:.7g} to {:.7g}",
-                      points.source, role == Role::v ? "v" : "x", is_uneven ? "unevenly " : "",
-                      points.first, points.first + (axis.points - 1) * points.step,
-                      describe_range(axis), axis.centre(0), axis.centre(axis.points - 1)));
+      const bool is_even =
+          points.unevenness <=
+          tolerance_on(axis) * std::max(1.0, std::abs(points.step) / axis.spacing());
+      const std::string course =
+          std::isnan(points.step)
+              ? "is out of order"
+              : fmt::format("runs {}from {:.7g} to {:.7g}", is_even ? "" : "unevenly ",
+                            points.first, points.first + (axis.points - 1) * points.step);
+      differences.push_back(fmt::format(
+          "by {} its {} {}, but the centres of the case's cells in {} run from {:.7g} to {:.7g}",
+          points.source, role == Role::v ? "v" : "x", course, describe_range(axis), axis.centre(0),
+          axis.centre(axis.points - 1)));
+      if (!is_even) return;
       settings.push_back(fmt::format("{} = {}", role == Role::v ? "v_range" : "space.range",
-                                     describe_range(found)));
+                                     describe_range(axis_of(points))));
     };
     compare(placement.v, v_, Role::v);
     compare(placement.x, x_, Role::x);
     if (differences.empty()) return;
-    throw Error(
-        fmt::format("the array lies on another grid: {}; {}sample f at the case's centres",
-                    fmt::join(differences, ", and "),
-                    is_even ? fmt::format("set {}, or ", fmt::join(settings, " and ")) : ""));
+    const std::vector<double> position = open_.numbers_of("position");
+    throw Error(fmt::format(
+        "the array lies on another grid: {}; {}sample f at the case's centres{}",
+        fmt::join(differences, ", and "),
+        settings.size() == differences.size()
+            ? fmt::format("set {}, or ", fmt::join(settings, " and "))
+            : "",
+        !position.empty() && position[0] == 0 ? ", which have the position 0.5 in their cells"
+                                              : ""));
   }
 
-  /// Nothing says how a square array is indexed, but f must vanish at the ends of v. MATLAB's
-  /// meshgrid and ndgrid are equally common, so there that decides. Returns what doubt is left.
-  std::string weigh_order(Placement& placement) const {
-    const ReadDistribution read = oriented_reader(read_, array_.shape, placement);
-    const int last = x_.points - 1;
-    const auto largest_along = [&](bool is_row, std::initializer_list<int> lines) {
-      constexpr int samples = 24;
-      double largest = 0;
-      for (const int line : lines) {
-        for (int n = 0; n <= samples; ++n) {
-          const int cell = n * last / samples;
-          const Box box{{cell, cell + 1}, {line, line + 1}};
-          double value = 0;
-          read(is_row ? box : Box{box.v, box.x}, {&value, 1});
-          largest = std::max(largest, std::abs(value));
-        }
-      }
-      return largest;
-    };
-    const double at_ends_of_v = largest_along(true, {0, last});
-    const double at_ends_of_x = largest_along(false, {0, last});
-    const double inside =
-        std::max(largest_along(true, {last / 2}), largest_along(false, {last / 2}));
-    const auto stands_out = [&](double one, double other) {
-      return one > 100 * other && one > inside / 100;
-    };
-    if (stands_out(at_ends_of_x, at_ends_of_v)) return "";
-    const bool looks_transposed = stands_out(at_ends_of_v, at_ends_of_x);
-    if (!is_from_matlab()) {
-      return looks_transposed ? "the square array looks transposed, as f vanishes at the ends of x "
-                                "and not of v; "
-                                "unless that is meant, store it with x as the last index"
-                              : "";
-    }
-    if (!looks_transposed) {
-      return "nothing tells x from v in this square array of MATLAB's, which is taken as f(x, v); "
-             "make sure of that, or give v_points another value than space.points";
-    }
-    std::swap(placement.v.dimension, placement.x.dimension);
-    return "";
-  }
-
-  const Listing& file_;
   const StoredArray& array_;
   OpenArray open_;
   const Axis& x_;
   const Axis& v_;
   ReadValues read_;
-  std::vector<StatedAxis> axes_;
-  bool order_is_assumed_ = false;
+  StatedAxes axes_;
+  std::string doubt_;
 };
 
 }  // namespace
 
 PlacedArray place_on_grid(const Listing& file, const StoredArray& array, const Axis& x,
-                          const Axis& v) {
-  return Placer(file, array, x, v).place();
+                          const Species& species) {
+  return Placer(file, array, x, species).place();
 }
 
 }  // namespace vlasotile::arrays

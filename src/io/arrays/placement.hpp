@@ -16,6 +16,6 @@ struct PlacedArray {
 /// Reads an array of `file` as its metadata describes it: the order and direction of its axes, its
 /// scale and its offset. Nothing is interpolated. Throws Error if it lies on another grid.
 [[nodiscard]] PlacedArray place_on_grid(const Listing& file, const StoredArray& array,
-                                        const Axis& x, const Axis& v);
+                                        const Axis& x, const Species& species);
 
 }  // namespace vlasotile::arrays

@@ -4,58 +4,43 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
-#include "case/refusal.hpp"
+#include "io/arrays/axis_names.hpp"
 
 namespace vlasotile::arrays {
 namespace {
 
-/// x, X, xs, x_grid, position and z name x. v, vx, ve, v_ions, ions_v, velocity and ux name v.
-Role role_named(const std::string& given) {
-  const std::string name = case_file::folded(given);
-  const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::find(names, name) != names.end();
-  };
-  const auto is_spelling_of = [&](char letter) {
-    const std::string_view rest =
-        std::string_view(name).substr(std::min<std::size_t>(1, name.size()));
-    return name.ends_with(std::string{'-', letter}) ||
-           (name.starts_with(letter) &&
-            (rest.size() < 2 || rest.starts_with('-') || rest == "grid"));
-  };
-  if (is_spelling_of('v') || is_one_of({"vel", "velocity", "vpar", "u", "ux", "uz"}))
-    return Role::v;
-  if (is_spelling_of('x') || is_one_of({"pos", "position", "space", "z"})) return Role::x;
-  return is_one_of({"t", "time"}) ? Role::time : Role::unknown;
-}
-
-bool is_vector_of(const StoredArray& array, std::int64_t count) {
-  const std::vector<int> dimensions = array.long_dimensions();
-  return (array.is_floating() || array.is_integer()) &&
-         (count == 1 ? dimensions.empty()
-                     : dimensions.size() == 1 && array.shape[dimensions[0]] == count);
-}
-
-/// `vector` holds `count` coordinates, or the edges of as many cells.
-Points points_in(const StoredArray& vector, std::int64_t count) {
-  std::vector<Interval> ranges;
-  for (const std::int64_t size : vector.shape) ranges.push_back({0, static_cast<int>(size)});
-  const bool holds_edges = !is_vector_of(vector, count);
-  std::vector<double> values(holds_edges ? count + 1 : count);
+/// The first `count` values of `source` along one index; none if one is missing or no number.
+std::vector<double> line_of(const StoredArray& source, int dimension, std::int64_t count) {
+  if (!source.is_real() || std::ranges::count(source.shape, 0) > 0) return {};
+  std::vector ranges(source.shape.size(), Interval{0, 1});
+  ranges[dimension].hi = static_cast<int>(count);
+  std::vector<double> values(count);
   try {
-    physical_values(vector, vector.open())(ranges, values);
+    physical_values(source, source.open())(ranges, values);
+  } catch (const MissingValue&) {
+    return {};
   } catch (const Error& error) {
-    throw Error(fmt::format("in its coordinates {}, {}", vector.path, error.what()));
+    throw Error(fmt::format("in its coordinates {}, {}", source.path, error.what()));
   }
-  Points points{fmt::format("{} {}", holds_edges ? "the edges" : "the coordinates", vector.path),
-                values.front(),
-                (values.back() - values.front()) / static_cast<double>(values.size() - 1), count};
+  return values;
+}
+
+/// Empty unless the values along the index only rise or only fall: any others are data.
+std::optional<Points> points_along(const StoredArray& source, int dimension) {
+  const std::vector<double> values = line_of(source, dimension, source.shape[dimension]);
+  if (values.empty()) return std::nullopt;
+  Points points{"the coordinates " + source.path, values.front(),
+                (values.back() - values.front()) / static_cast<double>(values.size() - 1),
+                std::ssize(values)};
   for (std::size_t n = 1; n < values.size(); ++n) {
     const double even = points.first + static_cast<double>(n) * points.step;
     points.unevenness = std::max(points.unevenness, std::abs(values[n] - even));
   }
-  if (holds_edges) points.first += points.step / 2;
-  return points;
+  const bool is_monotonic =
+      std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater<>());
+  return is_monotonic && points.step != 0 ? std::optional(points) : std::nullopt;
 }
 
 /// openPMD puts value n at (gridGlobalOffset + (n + position) gridSpacing) gridUnitSI. Where
@@ -78,62 +63,133 @@ void add_openpmd_axes(const StoredArray& array, const OpenArray& open,
     // With no position, the offset may be that of the first cell or of its centre.
     for (const double position : {entry("position", 0.5), entry("position", 0)}) {
       axes[index].points.push_back(
-          {fmt::format("its openPMD attributes, with position {:g}{}", position,
-                       unit == 1 ? "" : fmt::format(" and gridUnitSI {:g}", unit)),
+          {fmt::format("its openPMD attributes (position {:g}{})", position,
+                       unit == 1 ? "" : fmt::format(", gridUnitSI {:g}", unit)),
            (entry("gridGlobalOffset", 0) + position * spacings[place]) * unit,
            spacings[place] * unit, array.shape[index]});
     }
   }
 }
 
-/// netCDF's auxiliary coordinates tell which dimension is which: x(i) makes i the x axis.
-Role role_by_auxiliary(const Listing& file, const StoredArray& array,
-                       const std::string& dimension) {
-  for (const StoredArray& other : file) {
-    const Role role = role_named(other.name());
-    if (other.group() != array.group() || other.shape.size() != 1 || role == Role::unknown)
-      continue;
-    if (other.open().dimensions.front().name == dimension) return role;
+/// How near to an array a file keeps another that may hold its coordinates: in its group, in one
+/// above, or in a group such as /grid below one of those. 0 if it is none of these.
+std::size_t nearness(const StoredArray& array, const StoredArray& other) {
+  std::string group = other.group();
+  for (const std::string_view own : {"/grid/", "/coords/", "/coordinates/", "/axes/", "/mesh/"}) {
+    if (group.ends_with(own)) group.resize(group.size() - own.size() + 1);
   }
-  return Role::unknown;
+  return array.path.starts_with(group) ? 1 + group.size() : 0;
 }
+
+class AxisFinder {
+ public:
+  AxisFinder(const Listing& file, const StoredArray& array, const OpenArray& open,
+             const std::string& species, std::int64_t most_points)
+      : file_(file), array_(array), open_(open), species_(species), most_points_(most_points) {}
+
+  StatedAxes find() && {
+    for (const Dimension& dimension : open_.dimensions)
+      axes_.of_indices.push_back({dimension.name, Role::unknown, {}});
+    add_openpmd_axes(array_, open_, axes_.of_indices);
+    for (StatedAxis& axis : axes_.of_indices) axis.role = role_of_dimension(axis.name);
+    add_dimension_scales();
+    for (const StoredArray& other : file_) {
+      if (is_auxiliary(other)) tie_to_its_dimension(other, role_of_dimension(other.name()));
+    }
+    add_named(Role::x, axes_.loose_x);
+    add_named(Role::v, axes_.loose_v);
+    return std::move(axes_);
+  }
+
+ private:
+  [[nodiscard]] std::optional<Points> points_of_vector(const StoredArray& vector) const {
+    const std::vector<int> dimensions = vector.long_dimensions();
+    if (dimensions.size() != 1 || vector.shape[dimensions[0]] > most_points_) return std::nullopt;
+    return points_along(vector, dimensions[0]);
+  }
+
+  void add_dimension_scales() {
+    for (std::size_t index = 0; index < open_.dimensions.size(); ++index) {
+      const auto scale =
+          std::ranges::find(file_, open_.dimensions[index].coordinates_path, &StoredArray::path);
+      if (scale == file_.end() || &*scale == &array_) continue;
+      StatedAxis& axis = axes_.of_indices[index];
+      const std::optional<Points> points = points_of_vector(*scale);
+      const bool only_counts =
+          points && axis.role == Role::unknown && scale->is_integer() && points->step == 1;
+      if (points && !only_counts) axis.points.push_back(*points);
+      // A scale that is out of order, as after an FFT shift, fits no grid.
+      if (!points && scale->shape.size() == 1 && scale->shape[0] > 1 &&
+          !line_of(*scale, 0, 1).empty()) {
+        axis.points.push_back(
+            {"the coordinates " + scale->path, NAN, NAN, array_.shape[index], INFINITY});
+      }
+    }
+  }
+
+  /// netCDF lists further coordinates by name, in one attribute.
+  [[nodiscard]] bool is_auxiliary(const StoredArray& other) const {
+    const std::vector<std::string> names = open_.texts_of("coordinates");
+    return !names.empty() && other.group() == array_.group() &&
+           (' ' + names[0] + ' ').find(' ' + other.name() + ' ') != std::string::npos;
+  }
+
+  /// A netCDF vector such as x(i) gives the points of the dimension i. False if it names none.
+  bool tie_to_its_dimension(const StoredArray& vector, Role role) {
+    const std::optional<Points> points = points_of_vector(vector);
+    if (!points) return false;
+    const std::string dimension = vector.open().dimensions[vector.long_dimensions()[0]].name;
+    const auto axis = std::ranges::find(axes_.of_indices, dimension, &StatedAxis::name);
+    if (dimension.empty() || axis == axes_.of_indices.end()) return false;
+    if (axis->role == Role::unknown) axis->role = role;
+    if (role == Role::unknown || role == axis->role) axis->points.push_back(*points);
+    return true;
+  }
+
+  /// A meshgrid has the array's shape, and varies along one index alone.
+  void tie_meshgrid(const StoredArray& grid, Role role) {
+    for (const int dimension : grid.long_dimensions()) {
+      StatedAxis& axis = axes_.of_indices[dimension];
+      if (grid.shape[dimension] > most_points_ || !axis.points.empty()) continue;
+      if (const std::optional<Points> points = points_along(grid, dimension)) {
+        axis.role = role;
+        axis.points.push_back(*points);
+      }
+    }
+  }
+
+  /// Takes the arrays that are most surely named for the axis, and of those the nearest.
+  void add_named(Role role, std::vector<Points>& loose) {
+    std::map<std::pair<int, std::size_t>, std::vector<const StoredArray*>> by_rank;
+    for (const StoredArray& other : file_) {
+      if (&other == &array_ || nearness(array_, other) == 0) continue;
+      const int certainty = certainty_of_coordinates(other.name(), role, species_);
+      if (certainty > 0) by_rank[{certainty, nearness(array_, other)}].push_back(&other);
+    }
+    if (by_rank.empty()) return;
+    for (const StoredArray* other : by_rank.rbegin()->second) {
+      if (other->shape == array_.shape && other->long_dimensions().size() == 2) {
+        tie_meshgrid(*other, role);
+      } else if (const auto points = points_of_vector(*other);
+                 points && !tie_to_its_dimension(*other, role)) {
+        loose.push_back(*points);
+      }
+    }
+  }
+
+  const Listing& file_;
+  const StoredArray& array_;
+  const OpenArray& open_;
+  const std::string& species_;
+  std::int64_t most_points_;
+  StatedAxes axes_;
+};
 
 }  // namespace
 
-std::vector<StatedAxis> stated_axes(const Listing& file, const StoredArray& array,
-                                    const OpenArray& open, std::int64_t most_points) {
-  std::vector<StatedAxis> axes;
-  for (const auto& [name, path] : open.dimensions) {
-    const std::int64_t count = array.shape[axes.size()];
-    StatedAxis& axis = axes.emplace_back();
-    axis.name = name;
-    const auto scale = std::ranges::find(file, path, &StoredArray::path);
-    if (path.empty() || scale == file.end() || count < 2 || count > most_points) continue;
-    if (is_vector_of(*scale, count) || is_vector_of(*scale, count + 1)) {
-      axis.points.push_back(points_in(*scale, count));
-    }
-  }
-  add_openpmd_axes(array, open, axes);
-  for (StatedAxis& axis : axes) {
-    axis.role = role_named(axis.name);
-    if (axis.role == Role::unknown && !axis.name.empty()) {
-      axis.role = role_by_auxiliary(file, array, axis.name);
-    }
-  }
-  return axes;
-}
-
-std::vector<Points> points_beside(const Listing& file, const StoredArray& array, Role role,
-                                  std::int64_t count) {
-  std::vector<Points> found;
-  for (const StoredArray& other : file) {
-    if (&other == &array || other.group() != array.group() || role_named(other.name()) != role)
-      continue;
-    if (is_vector_of(other, count) || is_vector_of(other, count + 1)) {
-      found.push_back(points_in(other, count));
-    }
-  }
-  return found;
+StatedAxes stated_axes(const Listing& file, const StoredArray& array, const OpenArray& open,
+                       const std::string& species, std::int64_t most_points) {
+  return AxisFinder(file, array, open, species, most_points).find();
 }
 
 }  // namespace vlasotile::arrays

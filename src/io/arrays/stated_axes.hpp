@@ -8,10 +8,10 @@ enum class Role : std::uint8_t { unknown, x, v, time };
 
 /// The evenly spaced points at which a file says that the values along an index lie.
 struct Points {
-  /// Where it says so, for a message: "its coordinates /v".
+  /// Where it says so, for a message: "the coordinates /v".
   std::string source;
   double first = 0;
-  /// Negative if they descend; not a number if there is only one.
+  /// Negative if they descend.
   double step = 0;
   std::int64_t count = 0;
   /// The farthest that one lies from its even place.
@@ -26,14 +26,18 @@ struct StatedAxis {
   std::vector<Points> points;
 };
 
-/// For each index, from dimension scales, netCDF's coordinates or openPMD's attributes. Coordinates
-/// are read only where an index has up to `most_points`. Throws Error.
-[[nodiscard]] std::vector<StatedAxis> stated_axes(const Listing& file, const StoredArray& array,
-                                                  const OpenArray& open, std::int64_t most_points);
+struct StatedAxes {
+  /// One for each index.
+  std::vector<StatedAxis> of_indices;
+  /// From vectors that are only named for an axis, and that nothing ties to an index.
+  std::vector<Points> loose_x;
+  std::vector<Points> loose_v;
+};
 
-/// The vectors beside an array that are named for the `role`, and are as long as the `count` of its
-/// cells or of their edges.
-[[nodiscard]] std::vector<Points> points_beside(const Listing& file, const StoredArray& array,
-                                                Role role, std::int64_t count);
+/// From dimension scales and labels, netCDF's coordinates, openPMD's attributes, and vectors or
+/// meshgrids named x and v. Coordinates of more than `most_points` are not read.
+[[nodiscard]] StatedAxes stated_axes(const Listing& file, const StoredArray& array,
+                                     const OpenArray& open, const std::string& species,
+                                     std::int64_t most_points);
 
 }  // namespace vlasotile::arrays

@@ -10,7 +10,11 @@ namespace vlasotile::arrays {
 namespace {
 
 /// What netCDF leaves in an element that was masked or never written, unless told otherwise.
-constexpr double netcdf_default_fill = 9.9692099683868690e36;
+double netcdf_default_fill(const std::string& type) {
+  const std::map<std::string, double> of_integers{
+      {"int16", -32767}, {"uint16", 65535}, {"int32", -2147483647}, {"uint32", 4294967295}};
+  return of_integers.contains(type) ? of_integers.at(type) : 9.9692099683868690e36;
+}
 
 /// The CF conventions give stored * scale_factor + add_offset, and openPMD multiplies by unitSI.
 struct Encoding {
@@ -19,7 +23,14 @@ struct Encoding {
   double unit = 1;
   /// Added to a negative integer that stands for an unsigned one, as in classic netCDF.
   double wrap = 0;
-  std::vector<double> fills{netcdf_default_fill};
+  /// Stored values that stand for none: these, and all outside the valid range.
+  std::vector<double> fills = {};
+  double least_valid = -INFINITY;
+  double most_valid = INFINITY;
+
+  [[nodiscard]] bool masks(double stored) const {
+    return stored < least_valid || stored > most_valid || std::ranges::count(fills, stored) > 0;
+  }
 };
 
 double one_number(const OpenArray& open, const std::string& name, double otherwise) {
@@ -35,6 +46,15 @@ Encoding encoding_of(const StoredArray& array, const OpenArray& open) {
   if (array.type.starts_with("int") && open.has_text("_Unsigned", "true")) {
     encoding.wrap = std::exp2(std::stoi(array.type.substr(3)));
   }
+  // Packing may well put f = 0 on the default fill.
+  const double default_fill = netcdf_default_fill(array.type);
+  if (!(array.is_integer() && open.numbers.contains("_FillValue")) &&
+      std::abs(default_fill * encoding.scale + encoding.offset) > std::abs(encoding.scale)) {
+    encoding.fills.push_back(default_fill);
+  }
+  const std::vector<double> range = open.numbers_of("valid_range");
+  encoding.least_valid = range.size() == 2 ? range[0] : one_number(open, "valid_min", -INFINITY);
+  encoding.most_valid = range.size() == 2 ? range[1] : one_number(open, "valid_max", INFINITY);
   for (const char* name : {"_FillValue", "missing_value"}) {
     for (const double fill : open.numbers_of(name)) {
       // Where 0 stands for no value, it is still the right f.
@@ -71,7 +91,7 @@ std::string StoredArray::subscripts(Shape indices) const {
 }
 
 ReadValues physical_values(const StoredArray& array, const OpenArray& open) {
-  if (!array.is_floating() && !array.is_integer()) {
+  if (!array.is_real()) {
     throw Error(fmt::format("the array is {} of {}; store real floating-point numbers",
                             array.subscripts(array.shape), array.type));
   }
@@ -85,9 +105,9 @@ ReadValues physical_values(const StoredArray& array, const OpenArray& open) {
       // Adding 0 would turn -0 into 0.
       if (encoding.offset != 0) value += encoding.offset;
       value *= encoding.unit;
-      const bool is_fill = std::ranges::find(encoding.fills, stored) != encoding.fills.end();
+      const bool is_fill = encoding.masks(stored);
       if (!is_fill && std::isfinite(value)) continue;
-      throw Error(
+      throw MissingValue(
           fmt::format("element {} of the array, which is {} of {}, is {}; give every element a "
                       "value, such as 0 "
                       "where there are no particles",

@@ -19,6 +19,12 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// An element is masked, or is not finite.
+class MissingValue : public Error {
+ public:
+  using Error::Error;
+};
+
 /// As stored, the slowest index first.
 using Shape = std::vector<std::int64_t>;
 
@@ -38,6 +44,8 @@ struct OpenArray {
   std::map<std::string, std::vector<double>> numbers;
   std::map<std::string, std::vector<std::string>> texts;
   ReadValues read;
+  /// For how long a run had gone on when it wrote the array, if the file says.
+  double age = 0;
 
   /// Empty if there is no such attribute.
   [[nodiscard]] std::vector<double> numbers_of(const std::string& name) const {
@@ -63,11 +71,14 @@ struct StoredArray {
   std::function<OpenArray()> open;
   /// Why not even its shape can be read, and the remedy; or empty.
   std::string defect = {};
+  /// Whether the path is only a soft or an external link to it.
+  bool is_link = false;
 
   [[nodiscard]] bool is_floating() const { return type.starts_with("float"); }
   [[nodiscard]] bool is_integer() const {
     return type.starts_with("int") || type.starts_with("uint");
   }
+  [[nodiscard]] bool is_real() const { return is_floating() || is_integer(); }
   /// The last part of the path, and all before it.
   [[nodiscard]] std::string name() const { return path.substr(path.rfind('/') + 1); }
   [[nodiscard]] std::string group() const { return path.substr(0, path.rfind('/') + 1); }
@@ -79,8 +90,8 @@ struct StoredArray {
 
 using Listing = std::vector<StoredArray>;
 
-/// `open.read`, with the scale, the offset and the unit that the attributes give. It throws Error
-/// for an element that is masked or not finite. Throws Error unless the array holds real numbers.
+/// `open.read`, with the scale, the offset and the unit that the attributes give; it also throws
+/// MissingValue. Throws Error unless the array holds real numbers.
 [[nodiscard]] ReadValues physical_values(const StoredArray& array, const OpenArray& open);
 
 }  // namespace vlasotile::arrays

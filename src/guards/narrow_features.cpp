@@ -103,16 +103,18 @@ FineScan scan_finely(const Function& f, const Axis& grid, std::span<const double
     const auto beside = [&](int cells) {
       double lowest = upright(position + cells * grid.spacing());
       for (const double part : {0.29, 0.53, 0.71}) {
-        if (std::abs(cells) == 1)
+        if (std::abs(cells) == 1) {
           lowest = std::min(lowest, upright(position + part * cells * grid.spacing()));
+        }
       }
       return is_dip ? -lowest : lowest;
     };
     std::optional<Feature> feature =
         feature_at(position, f(position), is_dip, grid.spacing(), beside);
     if (!feature || !std::isfinite(feature->height)) return;
-    if (feature->is_narrow)
+    if (feature->is_narrow) {
       feature->width = width_at(upright, position, feature->height, grid.spacing());
+    }
     features.push_back(*feature);
   };
   // A rise and fall within rounding, as on a plateau, is no extremum.

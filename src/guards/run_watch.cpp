@@ -111,17 +111,17 @@ void RunWatch::check_state(Step step, std::span<const SpeciesHealth> health) {
   wants_pause_.store(false, std::memory_order_relaxed);
   judge_density();
   judge_energy(health);
-  for (std::size_t index = 0; index < health.size(); ++index)
+  for (std::size_t index = 0; index < health.size(); ++index) {
     judge_edge(step, index, health[index]);
+  }
 }
 
 void RunWatch::judge_density() {
   if (!dense_plasma_ || verdicts_.everything || !verdicts_.coarse_in_v.empty()) return;
   verdicts_.warn(
       fmt::format("by t = {:g} the plasma has grown so dense that omega_p dt has been {:.3g} at "
-                  "its peak, so the step "
-                  "no longer resolves the plasma frequency and the energy will drift; lower "
-                  "time.dt to {:.2g} or less, as it may grow denser",
+                  "its peak, so the step no longer resolves the plasma frequency and the energy "
+                  "will drift; lower time.dt to {:.2g} or less, as it may grow denser",
                   setup_.time.at(dense_plasma_->step), dense_plasma_->value,
                   setup_.time.dt / dense_plasma_->value / 2));
   verdicts_.everything = verdicts_.energy = true;
@@ -142,13 +142,13 @@ void RunWatch::judge_energy(std::span<const SpeciesHealth> health) {
       std::pow(record_.highest_frequency * setup_.time.dt, 2) * most_field_energy_;
   const bool blames_grid = setup_.scheme.method != Method::unsplit && !setup_.field.external &&
                            step_error < most_energy_drift * energy_scale_;
-  verdicts_.warn(fmt::format(
-      "by t = {:g} the total energy{} has {} by {:.2g}% of the thermal and field energy, though it "
-      "is conserved; {}",
-      setup_.time.at(step), setup_.field.external ? ", less the drive's work," : "",
-      drift > 0 ? "grown" : "fallen", 100 * std::abs(drift),
-      blames_grid ? "raise space.points, or if that changes little, lower time.dt"
-                  : "lower time.dt, or if that changes little, raise space.points"));
+  verdicts_.warn(
+      fmt::format("by t = {:g} the total energy{} has {} by {:.2g}% of the thermal and field "
+                  "energy, though it is conserved; {}",
+                  setup_.time.at(step), setup_.field.external ? ", less the drive's work," : "",
+                  drift > 0 ? "grown" : "fallen", 100 * std::abs(drift),
+                  blames_grid ? "raise space.points, or if that changes little, lower time.dt"
+                              : "lower time.dt, or if that changes little, raise space.points"));
   verdicts_.everything = true;
 }
 

@@ -143,8 +143,9 @@ std::optional<Feature> narrowest_of(const std::vector<Feature>& features, double
 double coldest_peak_of(const std::vector<Feature>& features, double least_particles) {
   double coldest = INFINITY;
   for (const Feature& feature : features) {
-    if (feature.is_narrow || !feature.width || feature.height * *feature.width <= least_particles)
+    if (feature.is_narrow || !feature.width || feature.height * *feature.width <= least_particles) {
       continue;
+    }
     coldest = std::min(coldest, *feature.width);
   }
   return coldest;
@@ -204,8 +205,9 @@ SpeciesSurvey survey_species(const Case& setup, int index, const InitialConditio
     survey.coldest_peak = coldest_peak_of(columns.features, least_particles);
   }
   for (const int column : sampled) {
-    if (!survey.peak_outside)
+    if (!survey.peak_outside) {
       survey.peak_outside = sampler.peak_outside(column, least_peak_outside * largest);
+    }
   }
 
   Samples variation = std::move(columns.lowest);
@@ -240,7 +242,8 @@ Recurrence recurrence_of(const Case& setup, int index, const InitialCondition& s
   const bool feels_self_field = setup.field.coupling * species.charge != 0;
   const bool is_driven = setup.field.external && species.charge != 0;
   for (int source = 0; source < std::ssize(survey.species); ++source) {
-    if (source != index && !(feels_self_field && setup.species[source].charge != 0)) continue;
+    const bool is_felt = source == index || (feels_self_field && setup.species[source].charge != 0);
+    if (!is_felt) continue;
     const SpeciesSurvey& of = survey.species[source];
     const double age = start.source_of(source).age;
     consider(of.harmonics.highest_line, -age);

@@ -16,6 +16,7 @@ constexpr double most_spurious_growth = 0.01;
 constexpr double most_net_charge = 1e-4;
 /// Of the largest |f|. Single precision can leave a little less in an array.
 constexpr double most_negative = 1e-6;
+/// Of the ripple in the density, from peak to peak.
 constexpr double most_ripple_error = 0.3;
 /// What the warnings recommend.
 constexpr double cells_per_thermal_speed = 2;
@@ -42,8 +43,9 @@ class StartChecks {
       require_squarable(setup_, index, health_[index].initial.largest_value);
     }
     bool densities_are_right = true;
-    for (int index = 0; index < species_count; ++index)
+    for (int index = 0; index < species_count; ++index) {
       densities_are_right &= check_start_of(index);
+    }
     const bool resolves_x = check_harmonics();
     for (int index = 0; resolves_x && index < species_count; ++index) {
       if (!verdicts_.coarse_in_v.contains(index)) check_recurrence(index);
@@ -56,7 +58,8 @@ class StartChecks {
  private:
   void warn(const std::string& message) const { verdicts_.warn(message); }
 
-  /// These checks of the grid return whether it holds f.
+  // A check that returns a bool returns whether the grid holds f, as far as it can tell.
+
   bool check_harmonics() {
     int highest = 0;
     std::string source;
@@ -74,10 +77,10 @@ class StartChecks {
     }
     note(survey_.drive.harmonics, "field.external");
     if (2 * highest < setup_.x.points) return true;
-    warn(fmt::format(
-        "{} holds harmonic {} of the box, which the grid misses or takes for a longer wave; raise "
-        "space.points to well over {}",
-        source, highest, 2 * highest));
+    warn(
+        fmt::format("{} holds harmonic {} of the box, which the grid misses or takes for a longer "
+                    "wave; raise space.points to well over {}",
+                    source, highest, 2 * highest));
     verdicts_.energy = true;
     return false;
   }
@@ -124,12 +127,11 @@ class StartChecks {
     const double error = survey_.species[index].ripple_error;
     if (!(error > most_ripple_error) || setup_.field.coupling == 0) return true;
     const Species& species = setup_.species[index];
-    warn(
-        fmt::format("f of {0} varies with x on a finer scale in v than cells of {1:.3g}, so the "
-                    "grid has the ripple of its "
-                    "density wrong by {2:.0f}%; raise species.{0}.v_points to {3:.0f} or more",
-                    species.name, species.v.spacing(), 100 * error,
-                    std::max(4.0 * species.v.points, points_against_recurrence(index))));
+    warn(fmt::format(
+        "f of {0} varies with x on a finer scale in v than cells of {1:.3g}, so the grid has the "
+        "ripple of its density wrong by {2:.0f}%; raise species.{0}.v_points to {3:.0f} or more",
+        species.name, species.v.spacing(), 100 * error,
+        std::max(4.0 * species.v.points, points_against_recurrence(index))));
     blame_v_points(index);
     return false;
   }
@@ -178,10 +180,10 @@ class StartChecks {
                                            : survey_.species[index].least;
     const double share = -least / health_[index].initial.largest_value;
     if (!(share > most_negative)) return;
-    warn(fmt::format(
-        "f of {0} is negative at the start, down to {1:.3g} or {2:.2g} of its largest size, which "
-        "no plasma is; change species.{0}.{3}",
-        species.name, least, share, species.initial_file ? "initial_file" : "initial"));
+    warn(
+        fmt::format("f of {0} is negative at the start, down to {1:.3g} or {2:.2g} of its largest "
+                    "size, which no plasma is; change species.{0}.{3}",
+                    species.name, least, share, species.initial_file ? "initial_file" : "initial"));
     verdicts_.edge.insert(index);
   }
 
@@ -203,12 +205,12 @@ class StartChecks {
   void check_recurrence(int index) {
     const Recurrence& recurrence = survey_.recurrences[index];
     if (setup_.time.duration() <= recurrence.delay()) return;
-    warn(fmt::format(
-        "the run passes the recurrence time of {0}, {1:.4g}, at which its velocity grid brings "
-        "back harmonic {2} after it had mixed away; raise species.{0}.v_points above {3:.0f}, or "
-        "end sooner",
-        setup_.species[index].name, setup_.time.start + recurrence.delay(), recurrence.harmonic,
-        points_against_recurrence(index)));
+    warn(
+        fmt::format("the run passes the recurrence time of {0}, {1:.4g}, at which its velocity "
+                    "grid brings back harmonic {2} after it had mixed away; raise "
+                    "species.{0}.v_points above {3:.0f}, or end sooner",
+                    setup_.species[index].name, setup_.time.start + recurrence.delay(),
+                    recurrence.harmonic, points_against_recurrence(index)));
     verdicts_.recurred_at[index] = setup_.time.start + recurrence.delay();
   }
 
@@ -264,14 +266,14 @@ class StartChecks {
     const bool is_uneven = peak > 1.1 * frequency.mean;
     // The margin is for a density that is 1 but for rounding.
     if (frequency.mean * dt > 1 + 1e-6 || peak * dt > most_local_phase_per_step) {
-      warn(fmt::format(
-          "omega_p dt is {:.3g}{}, so the step does not resolve the plasma frequency and the "
-          "energy will drift; lower time.dt to well under {:.3g}",
-          peak * dt,
-          is_uneven ? fmt::format(" where the plasma is densest, near x = {:.3g}",
-                                  frequency.peak_position)
-                    : "",
-          1 / peak));
+      warn(
+          fmt::format("omega_p dt is {:.3g}{}, so the step does not resolve the plasma frequency "
+                      "and the energy will drift; lower time.dt to well under {:.3g}",
+                      peak * dt,
+                      is_uneven ? fmt::format(" where the plasma is densest, near x = {:.3g}",
+                                              frequency.peak_position)
+                                : "",
+                      1 / peak));
       verdicts_.everything = verdicts_.energy = true;
       return;
     }
@@ -288,10 +290,10 @@ class StartChecks {
 
   void check_times() {
     if (has_distinct_times(setup_.time)) return;
-    warn(fmt::format(
-        "near t = {:g} double precision cannot tell steps of {:g} apart, so several rows will have "
-        "the same time; use a time.start nearer 0",
-        setup_.time.start, setup_.time.dt));
+    warn(
+        fmt::format("near t = {:g} double precision cannot tell steps of {:g} apart, so several "
+                    "rows will have the same time; use a time.start nearer 0",
+                    setup_.time.start, setup_.time.dt));
   }
 
   const Case& setup_;

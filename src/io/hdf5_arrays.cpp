@@ -39,8 +39,9 @@ std::string type_name_of(const Handle& dataset) {
 H5T_class_t class_of_attribute(const Handle& object, const char* name) {
   if (!hdf5::has_attribute(object, name)) return H5T_NO_CLASS;
   const Handle attribute(H5Aopen(object.id(), name, H5P_DEFAULT));
-  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute.id())).id()) <= 0)
+  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute.id())).id()) <= 0) {
     return H5T_NO_CLASS;
+  }
   return H5Tget_class(Handle(H5Aget_type(attribute.id())).id());
 }
 
@@ -49,8 +50,9 @@ void copy_attributes(const Handle& object, std::initializer_list<const char*> na
   for (const char* name : names) {
     const H5T_class_t kind = class_of_attribute(object, name);
     if (kind == H5T_STRING) open.texts[name] = hdf5::texts_attribute(object, name);
-    if (kind == H5T_FLOAT || kind == H5T_INTEGER)
+    if (kind == H5T_FLOAT || kind == H5T_INTEGER) {
       open.numbers[name] = hdf5::numbers_attribute(object, name);
+    }
   }
 }
 
@@ -62,8 +64,9 @@ std::vector<hobj_ref_t> scale_references(const Handle& dataset, std::size_t rank
   std::vector<hvl_t> lists(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute.id())).id()));
   check(H5Aread(attribute.id(), Handle(H5Tvlen_create(H5T_STD_REF_OBJ)).id(), lists.data()));
   for (std::size_t index = 0; index < lists.size(); ++index) {
-    if (index < rank && lists[index].len > 0)
+    if (index < rank && lists[index].len > 0) {
       firsts[index] = *static_cast<hobj_ref_t*>(lists[index].p);
+    }
     H5free_memory(lists[index].p);
   }
   return firsts;
@@ -104,10 +107,10 @@ arrays::ReadValues values_reader(Handle opened) {
     } catch (const hdf5::Error& error) {
       const std::string filter = missing_filter_of(*dataset);
       if (filter.empty()) throw arrays::Error(explain_hdf5_error(error.what()));
-      throw arrays::Error(fmt::format(
-          "the array, [{}] of {}, is compressed with {}, which this HDF5 lacks; store it with gzip "
-          "or no compression, or set HDF5_PLUGIN_PATH",
-          fmt::join(hdf5::shape_of(*dataset), "]["), type_name_of(*dataset), filter));
+      throw arrays::Error(
+          fmt::format("the array, [{}] of {}, is compressed with {}, which this HDF5 lacks; store "
+                      "it with gzip or no compression, or set HDF5_PLUGIN_PATH",
+                      fmt::join(hdf5::shape_of(*dataset), "]["), type_name_of(*dataset), filter));
     }
   };
 }
@@ -158,8 +161,9 @@ void add_to_listing(const std::shared_ptr<Handle>& file, const hdf5::Link& link,
   try {
     const Handle object = hdf5::open_object(*file, path);
     if (H5Iget_type(object.id()) != H5I_DATASET || is_bare_dimension(object)) return;
-    for (const hsize_t size : hdf5::shape_of(object))
+    for (const hsize_t size : hdf5::shape_of(object)) {
       array.shape.push_back(static_cast<std::int64_t>(size));
+    }
     array.type = type_name_of(object);
     array.is_column_major = hdf5::has_attribute(object, "MATLAB_class");
   } catch (const hdf5::Error& error) {

@@ -36,8 +36,8 @@ void require_plain_file(const InitialFile& given) {
   }
   if (has_seal(given.path)) {
     refuse(given.origin, name +
-                             " is a checkpoint, whose f may still be owed a kick; name a "
-                             "snapshot, or go on from it with --restart");
+                             " is a checkpoint, whose f may still be owed a kick; name a snapshot, "
+                             "or go on from it with --restart");
   }
 }
 
@@ -139,8 +139,9 @@ const StoredArray& choose_array(const Listing& file, const Axis& x, const Specie
   prefer([&](auto& array) { return !arrays::is_named_for_an_axis(array.name(), species.name); });
   if (candidates.size() == 1 && (wanted.empty() || is_named)) return *candidates.front();
 
-  if (file.front().path.empty())
+  if (file.front().path.empty()) {
     throw arrays::Error("a .npy file names no array; remove initial_dataset");
+  }
   throw arrays::Error(fmt::format("it holds {}; set initial_dataset to {}",
                                   wanted.empty() ? "several arrays"
                                                  : fmt::format("no one array {} that could be f",

@@ -384,10 +384,11 @@ std::set<std::string> names_used_by(std::string_view text, const Definitions& de
     for (std::string& name : names_in(formula)) used.insert(std::move(name));
   };
   note_names(text);
-  const std::vector<NamedFormula>& functions = definitions.functions;
-  for (auto function = functions.rbegin(); function != functions.rend(); ++function) {
-    if (used.contains(function->name)) note_names(function->text);
-  }
+  // A function uses only those before it.
+  std::for_each(definitions.functions.rbegin(), definitions.functions.rend(),
+                [&](const NamedFormula& function) {
+                  if (used.contains(function.name)) note_names(function.text);
+                });
   return used;
 }
 

@@ -29,7 +29,7 @@ struct NetcdfVariable {
 class NetcdfHeader {
  public:
   explicit NetcdfHeader(const Bytes& file) : text_(file.opening(most_netcdf_header_bytes)) {
-    version_ = take(4)[3];
+    version_ = static_cast<unsigned char>(take(4)[3]);
     records_ = count();
     for (std::int64_t n = list_length(dimension_tag); n > 0; --n) {
       std::string name = read_name();
@@ -40,8 +40,9 @@ class NetcdfHeader {
 
   std::vector<NetcdfVariable> read_variables() {
     std::vector<NetcdfVariable> variables;
-    for (std::int64_t n = list_length(variable_tag); n > 0; --n)
+    for (std::int64_t n = list_length(variable_tag); n > 0; --n) {
       variables.push_back(read_variable());
+    }
     return variables;
   }
 

@@ -213,8 +213,8 @@ class Placer {
           "save the meshgrids X and V with it, or make v_points differ from space.points";
     } else if (evidence == Evidence::against_it) {
       doubt_ =
-          "the square array looks transposed, as f vanishes at the ends of x and not of v; "
-          "unless that is meant, store it with x as the last index";
+          "the square array looks transposed, as f vanishes at the ends of x and not of v; unless "
+          "that is meant, store it with x as the last index";
     }
     return usual;
   }

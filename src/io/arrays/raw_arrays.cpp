@@ -84,8 +84,8 @@ ReadValues raw_reader(const Bytes& file, const RawLayout& layout) {
   }
   if (!(end <= static_cast<double>(file.size))) {
     throw Error(
-        fmt::format("the file is truncated: it has {} bytes, and the array ends at {:.15g}; "
-                    "copy or write it again",
+        fmt::format("the file is truncated: it has {} bytes, and the array ends at {:.15g}; copy "
+                    "or write it again",
                     file.size, end));
   }
   return [=, strides = Shape(steps.begin(), steps.end())](std::span<const Interval> ranges,

@@ -109,8 +109,7 @@ ReadValues physical_values(const StoredArray& array, const OpenArray& open) {
       if (!is_fill && std::isfinite(value)) continue;
       throw MissingValue(
           fmt::format("element {} of the array, which is {} of {}, is {}; give every element a "
-                      "value, such as 0 "
-                      "where there are no particles",
+                      "value, such as 0 where there are no particles",
                       array.subscripts(indices_of(&value - values.data(), ranges)),
                       array.subscripts(array.shape), array.type,
                       is_fill ? fmt::format("masked: it holds the fill value {:g}", stored)

@@ -35,6 +35,9 @@ dependencies:
   - pytest
   - pip
   - pip:
+      - h5netcdf
+      - hdf5storage >=0.2
+      - openPMD-api
       - openPMD-validator
       - openPMD-viewer
       - vtk

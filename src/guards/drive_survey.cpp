@@ -36,11 +36,7 @@ std::optional<Feature> briefest_feature(const Case& setup, FormulaEvaluator& dri
   std::erase_if(suspects, [&](double t) { return t < time.start || t > time.at(time.steps); });
   std::optional<Feature> briefest;
   for (const int column : columns) {
-    const auto field_at = [&](double t) {
-      double value = 0;
-      drive.evaluate(t, column, {&value, 1});
-      return value;
-    };
+    const auto field_at = [&](double t) { return drive.value_at(t, column); };
     const Axis scanned{time.start, time.at(steps), static_cast<int>(steps)};
     for (const Feature& feature : scan_finely(field_at, scanned, suspects).features) {
       if (!feature.is_narrow || feature.height <= least_drive * largest) continue;

@@ -16,10 +16,6 @@ constexpr double most_energy_drift = 0.03;
 /// Of the largest initial |f|.
 constexpr double most_ringing = 0.1;
 
-double share_at_edge(const SpeciesHealth& health) {
-  return health.largest_at_edge / health.initial.largest_value;
-}
-
 }  // namespace
 
 RunWatch::RunWatch(const StartingPlasma& plasma, const StartSurvey& survey,
@@ -134,7 +130,7 @@ void RunWatch::judge_energy(std::span<const SpeciesHealth> health) {
     const std::optional<Symptom>& loss = number_drifts_[index];
     const bool wraps = setup_.species[index].v_boundary == Boundary::periodic;
     const bool edge_came_first = wraps || (loss && (loss->step < step || drift < 0));
-    if (edge_came_first && share_at_edge(health[index]) > most_at_edge) return;
+    if (edge_came_first && health[index].share_at_edge() > most_at_edge) return;
   }
   // A split step errs by less than (omega_p dt)^2 of the field energy, unless a drive is faster.
   // More than that comes from a field whose structure is finer than the grid.
@@ -156,7 +152,7 @@ void RunWatch::judge_edge(Step step, std::size_t index, const SpeciesHealth& hea
   if (verdicts_.everything) return;
   const Species& species = setup_.species[index];
   const std::optional<Symptom>& loss = number_drifts_[index];
-  const bool is_at_edge = share_at_edge(health) > most_at_edge;
+  const bool is_at_edge = health.share_at_edge() > most_at_edge;
   if (!(loss || is_at_edge) || !verdicts_.edge.insert(index).second) return;
   const double time = setup_.time.at(loss ? loss->step : step);
   if (verdicts_.recurred_at.contains(index) && time >= verdicts_.recurred_at.at(index)) return;
@@ -174,7 +170,7 @@ void RunWatch::judge_edge(Step step, std::size_t index, const SpeciesHealth& hea
           ? fmt::format(
                 "{}, as particles are lost at the edge of its v_range; widen species.{}.v_range",
                 change, species.name)
-          : edge_warning(species, share_at_edge(health)),
+          : edge_warning(species, health.share_at_edge()),
       rings ? ", or if none should be so fast, raise space.points, as f rings far below zero"
             : ""));
 }

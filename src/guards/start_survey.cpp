@@ -12,9 +12,9 @@ namespace {
 
 using Samples = std::vector<double>;
 
-/// A line of a compressed file can cost as much as a quarter of it, on one rank.
 constexpr int formula_columns = 10;
 constexpr int formula_rows = 8;
+/// Few, as one line of a compressed file can cost a quarter of reading it all, on one rank.
 constexpr int array_lines = 3;
 /// The shares of the particles above which a narrow feature matters. A weak beam can still drive a
 /// wave; but an array may be noisy, and only its points are known.
@@ -96,8 +96,9 @@ class StartSampler {
     Samples trials = suspects_;
     for (int n = 0; n < wide.points; ++n) trials.push_back(wide.centre(n));
     for (const double trial : trials) {
+      if (trial >= v.min && trial <= v.max) continue;
       const double f = value(column, trial);
-      if ((trial >= v.min && trial <= v.max) || !(f > least_value) || std::isinf(f)) continue;
+      if (!(f > least_value) || std::isinf(f)) continue;
       const double step = wide.spacing();
       if (f >= value(column, trial - step) && f > value(column, trial + step)) return trial;
     }
@@ -105,11 +106,7 @@ class StartSampler {
   }
 
  private:
-  double value(int column, double v) {
-    double f = 0;
-    on_grid_.value().evaluate(v, column, {&f, 1});
-    return f;
-  }
+  double value(int column, double v) { return on_grid_.value().value_at(v, column); }
 
   const Axis& x_;
   const Species& species_;

@@ -189,7 +189,7 @@ class StartChecks {
 
   bool check_edge(int index) {
     const Species& species = setup_.species[index];
-    const double share = health_[index].largest_at_edge / health_[index].initial.largest_value;
+    const double share = health_[index].share_at_edge();
     if (!(share > most_at_edge)) return true;
     warn("at the start " + edge_warning(species, share));
     verdicts_.edge.insert(index);

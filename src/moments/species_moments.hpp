@@ -57,6 +57,8 @@ struct SpeciesHealth {
   /// The least f, as of the start or the last row of diagnostics. Only the root rank is sure to
   /// have it.
   double least = 0;
+
+  [[nodiscard]] double share_at_edge() const { return largest_at_edge / initial.largest_value; }
 };
 
 }  // namespace vlasotile

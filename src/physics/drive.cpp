@@ -52,7 +52,7 @@ RunError Drive::failure_at(StageIndex stage) {
   int column = -1;
   double value = 0;
   while (std::isfinite(value) && ++column < setup_.x.points) {
-    formulas_.front().evaluate(time, column, {&value, 1});
+    value = formulas_.front().value_at(time, column);
   }
   return non_finite_external_field(setup_, time, column, value);
 }

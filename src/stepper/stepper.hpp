@@ -9,7 +9,8 @@
 namespace vlasotile {
 
 /// Is called for each step in order, the first included, on the root rank alone and on one thread
-/// at a time. `row` is null unless diagnostics are due. If it throws, the run ends with that error.
+/// at a time. `row` is null unless `OutputSettings::has_row`. If it throws, the run ends with that
+/// error.
 using StepListener = std::function<void(Step step, const Diagnostics* row)>;
 
 /// Is called about once a step on every rank, by one thread at a time. It must not throw.

@@ -47,6 +47,11 @@ class FormulaEvaluator {
   /// values[n] = formula(x.centre(first_column + n), other). A value's bits depend on its column
   /// and on `other` alone. Neither throws nor allocates.
   void evaluate(double other, int first_column, std::span<double> values) noexcept;
+  [[nodiscard]] double value_at(double other, int column) noexcept {
+    double value = 0;
+    evaluate(other, column, {&value, 1});
+    return value;
+  }
 
  private:
   struct Program;

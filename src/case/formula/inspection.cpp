@@ -1,10 +1,14 @@
+// What can be told of a formula besides its values.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "case/formula/expression.hpp"
+#include "case/formula/tokens.hpp"
 
 namespace vlasotile {
 namespace {
@@ -83,3 +87,27 @@ std::string explain_non_finite(const Formula& formula, const Axis& x, int column
 }
 
 }  // namespace vlasotile
+
+namespace vlasotile::case_file {
+
+std::set<std::string> names_used_by(std::string_view text, const Definitions& definitions) {
+  std::set<std::string> used;
+  const auto note_names = [&used](std::string_view formula) {
+    for (std::string& name : names_in(formula)) used.insert(std::move(name));
+  };
+  note_names(text);
+  // A function uses only those before it.
+  std::for_each(definitions.functions.rbegin(), definitions.functions.rend(),
+                [&](const NamedFormula& function) {
+                  if (used.contains(function.name)) note_names(function.text);
+                });
+  return used;
+}
+
+std::string describe_formula_in(std::string_view variables) {
+  Names names;
+  for (const char variable : variables) names.emplace_back(1, variable);
+  return "formula in " + listed(names, " and ");
+}
+
+}  // namespace vlasotile::case_file

@@ -378,26 +378,6 @@ class Parser {
 
 }  // namespace
 
-std::set<std::string> names_used_by(std::string_view text, const Definitions& definitions) {
-  std::set<std::string> used;
-  const auto note_names = [&used](std::string_view formula) {
-    for (std::string& name : names_in(formula)) used.insert(std::move(name));
-  };
-  note_names(text);
-  // A function uses only those before it.
-  std::for_each(definitions.functions.rbegin(), definitions.functions.rend(),
-                [&](const NamedFormula& function) {
-                  if (used.contains(function.name)) note_names(function.text);
-                });
-  return used;
-}
-
-std::string describe_formula_in(std::string_view variables) {
-  Names names;
-  for (const char variable : variables) names.emplace_back(1, variable);
-  return "formula in " + listed(names, " and ");
-}
-
 Expression parse_expression(std::string_view text, std::string_view variables,
                             const Definitions& definitions, std::string_view origin) {
   if (text.size() > case_limits::formula_characters) {

@@ -3,7 +3,8 @@ vlasotile_library(kernels SOURCES dispatch.cpp)
 # Compiles the kernels for one instruction set, into a namespace of that name.
 function(vlasotile_kernel_level level lanes)
   set(target vlasotile_kernels_${level})
-  add_library(${target} OBJECT kick_drift.cpp level.cpp sum_kicked.cpp sums.cpp unsplit.cpp)
+  add_library(${target} OBJECT
+    kick_drift.cpp level.cpp loss.cpp sum_kicked.cpp sums.cpp unsplit.cpp)
   vlasotile_configure(${target})
   target_link_libraries(${target} PRIVATE xsimd)
   target_compile_definitions(${target} PRIVATE VLASOTILE_LEVEL=${level} VLASOTILE_LANES=${lanes})

@@ -35,6 +35,12 @@ class Drift {
     }
   }
 
+  /// The folded offset and the weights of the box's `row`-th row.
+  [[nodiscard, gnu::always_inline]] int offset(int row) const { return offsets_[row]; }
+  [[nodiscard, gnu::always_inline]] double weight(int tap, int row) const {
+    return weights_[tap * stride_ + row];
+  }
+
   /// The offsets of the columns that are read in `rows`, counted from the box's first.
   [[nodiscard]] Interval reach(Interval rows) const {
     int least = offsets_[rows.lo];

@@ -49,7 +49,8 @@ struct WindowView {
   int x_parts = 0;
   const AxisPart* v = nullptr;
   int v_parts = 0;
-  /// blocks[v part * x_parts + x part]
+  /// blocks[v part * x_parts + x part]. The block of a mirrored part has the window's rows in
+  /// their order, but its columns in the order of their source.
   const SourceBlock* blocks = nullptr;
 };
 
@@ -59,10 +60,15 @@ struct MomentSet {
   bool flux = false;     ///< v f
   bool norms = false;    ///< v^2 f, |f|, f^2 and the least f
   bool entropy = false;  ///< -f ln f; only together with `norms`, whose exact-sum scale it shares
+  bool second = false;   ///< v^2 f of each column; only together with `flux`, likewise
+  bool flows = false;    ///< no sum of f, but what the pass that made it has added and removed
+  bool sourced = false;  ///< what sources and sinks did to each column; only together with `flows`
 
   friend constexpr bool operator==(MomentSet, MomentSet) = default;
   friend constexpr MomentSet operator|(MomentSet a, MomentSet b) {
-    return {a.density || b.density, a.flux || b.flux, a.norms || b.norms, a.entropy || b.entropy};
+    return {a.density || b.density, a.flux || b.flux,     a.norms || b.norms,
+            a.entropy || b.entropy, a.second || b.second, a.flows || b.flows,
+            a.sourced || b.sourced};
   }
 };
 
@@ -97,6 +103,10 @@ enum class MemoryAccess : std::uint8_t {
 };
 inline constexpr int access_count = 3;
 
+struct WallJob;
+struct RelaxJob;
+struct LossJob;
+
 /// One box to advect. Displacements are of the foot from the head, in cells.
 struct Advection {
   int degree = 5;
@@ -118,6 +128,10 @@ struct Advection {
   double shear = 0;
   /// The column at which both arrays of kicks start. They go on around the end of the x axis.
   int first_kick_column = 0;
+  /// `kick_drift` alone, and either may be null; see flow_jobs.hpp. Without `walls`, all that lies
+  /// past an end of a window is taken to have no weight.
+  const WallJob* walls = nullptr;
+  const RelaxJob* relaxation = nullptr;
   /// The kernel adds the new values to these sums.
   ColumnSums sums;
   MemoryAccess access = MemoryAccess::resident;
@@ -157,6 +171,8 @@ struct Kernels {
   /// sums, which need room for a vector more, and to the sums of the rows. It stores no f. Returns
   /// the largest |f|.
   double (*sum_kicked)(const Advection&, const RowSums&);
+  /// Returns false if no row of the block is near enough to an end of v to lose anything.
+  bool (*count_loss)(const LossJob&);
   void (*add_columns)(const TargetBlock&, const ColumnSums&);
   /// Adds the parts of values[i] to high[i] and low[i]. Returns the largest |value|.
   double (*add_parts)(const double* values, int count, ExactSumScale scale, double* high,

@@ -23,8 +23,12 @@ struct KickLaneGroup {
   int x;
   /// The folded offset of that lowest cell.
   int offset;
+  /// The place of the first lane's source in the job's kicks; 0 outside the grid.
+  int place;
   std::uint8_t count;
   Kind kind;
+  /// Its lanes are in the order of their source, and so in reverse.
+  bool mirrored;
 };
 static_assert(sizeof(KickLaneGroup) <= kick_lane_group_bytes);
 
@@ -49,12 +53,17 @@ class Kick {
       list_rows(part, table);
       // Lane groups end where the source's cache lines do, if its tile is a whole number of them.
       for (int x = cells.lo; x < cells.hi;) {
-        const int column = x - x_part.cells.lo;
-        const int source = x_part.source.lo + column;
-        const int count = intersect({x, x + lanes - source % lanes}, cells).size();
+        const int passed = x - x_part.cells.lo;
+        const int next = x_part.mirrored ? -(x_part.source.hi - passed) : x_part.source.lo + passed;
+        const int count = intersect({x, x + lanes - (next & (lanes - 1))}, cells).size();
+        const int source = x_part.mirrored ? -next - count : next;
+        const bool is_outside = x_part.tile == AxisPart::outside;
+        const int place = is_outside ? 0 : kick_index(job, source);
+        const Vector kick = is_outside ? Vector(0.0) : load_repeating(job.kick + place, count);
         add_lane_group(
-            {table, column, x, 0, static_cast<std::uint8_t>(count), KickLaneGroup::Kind::one_cell},
-            load_repeating(job.kick + kick_index(job, source), count), last);
+            {table, source - x_part.source.lo, x, 0, place, static_cast<std::uint8_t>(count),
+             KickLaneGroup::Kind::one_cell, x_part.mirrored},
+            x_part.mirrored ? -kick : kick, last);
         x += count;
       }
     }
@@ -78,9 +87,9 @@ class Kick {
   }
 
   /// Kicks `columns` of `Rows` rows, from the box's `row`-th on, and if it `prefetches` asks for
-  /// the source of as many more. For each lane group, from left to right, it calls visit(x, kick),
-  /// and kick(emit) calls emit(r, value) for each row in turn. Lanes past a partial group's end are
-  /// zero, and rows past the box's last mean nothing.
+  /// the source of as many more. For each lane group, from left to right, it calls visit(group,
+  /// kick), and kick(emit) calls emit(r, value) for each row in turn. Lanes past a partial group's
+  /// end are zero, and rows past the box's last mean nothing.
   template <int Rows, typename Visit>
   [[gnu::always_inline]] void run(int row, Interval columns, bool prefetches, Visit visit) const {
     const KickLaneGroup* next = lane_group_at(columns.lo);
@@ -89,7 +98,7 @@ class Kick {
       const KickLaneGroup lane_group = *next;
       const double* const* rows = lane_group.rows + row;
       if (prefetches) prefetch<Rows>(lane_group, row + Rows);
-      visit(lane_group.x, [&](auto emit) {
+      visit(lane_group, [&](auto emit) {
         const bool one_cell = lane_group.kind == KickLaneGroup::Kind::one_cell;
         if (one_cell && lane_group.count == lanes) [[likely]] {
           kick<Rows, Taps, true>(rows, lane_group, weights, emit);

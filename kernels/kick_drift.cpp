@@ -1,22 +1,14 @@
 #include "kernels/drift.hpp"
 #include "kernels/kick.hpp"
 #include "kernels/level.hpp"
+#include "kernels/relax.hpp"
+#include "kernels/walls.hpp"
 
 /// A few rows at a time are kicked from the window, read in place, into a scratch that stays in
-/// cache. They are then drifted from there into the target, and summed.
+/// cache. They are then drifted from there into the target, and summed. Walls act on that scratch,
+/// and sources and sinks on the values on their way into it and into the sums.
 namespace vlasotile::VLASOTILE_LEVEL {
 namespace {
-
-/// Where a few kicked rows are kept: column x of the r-th is at first[r * stride + x - origin].
-struct KickedRows {
-  double* first = nullptr;
-  std::ptrdiff_t stride = 0;
-  int origin = 0;
-
-  [[nodiscard, gnu::always_inline]] double* at(int r, int x) const {
-    return first + (r * stride + (x - origin));
-  }
-};
 
 /// What is done with a new value besides storing it.
 enum class Also : std::uint8_t {
@@ -35,7 +27,8 @@ class KickDrift {
         kick_rows_(kick_rows_for(box_.x.size(), job.access)),
         arena_(job.scratch),
         drift_(job, arena_),
-        columns_(grow(box_.x, drift_.reach({0, box_.v.size()}))),
+        walls_(job, drift_),
+        columns_(columns_read({0, box_.v.size()}, box_.x)),
         kick_(job, columns_, arena_),
         kicked_{arena_.take<double>(kick_rows_ * scratch_stride(columns_.size())),
                 scratch_stride(columns_.size()), columns_.lo & -max_lanes} {}
@@ -83,18 +76,25 @@ class KickDrift {
   template <int Rows>
   void advect_rows(Interval rows, Interval skipped_columns) const {
     const TargetBlock written = rows_of(job_.target, shift(rows, box_.v.lo));
+    Pins pins;
     if (!skipped_columns.empty()) {
       for (const Interval side :
            {Interval{box_.x.lo, skipped_columns.lo}, Interval{skipped_columns.hi, box_.x.hi}}) {
         if (side.empty()) continue;
-        kick<Rows>(rows, side);
+        ready<Rows>(rows, side, pins);
         drift<false, Also::nothing>(rows, side);
+        pins.apply(written);
       }
-      return add_columns(written, job_.sums);
+      return conclude(written);
     }
-
-    kick<Rows>(rows, box_.x);
-    if (const MomentSet wanted = job_.sums.wanted; wanted.density && !wanted.norms) {
+    ready<Rows>(rows, box_.x, pins);
+    if (pins.any() || job_.relaxation != nullptr) {
+      drift<false, Also::nothing>(rows, box_.x);
+      pins.apply(written);
+      return conclude(written);
+    }
+    if (const MomentSet wanted = job_.sums.wanted;
+        wanted.density && !wanted.norms && !wanted.second) {
       return wanted.flux ? drift_whole<Also::add_to_flux_too>(rows)
                          : drift_whole<Also::add_to_density>(rows);
     }
@@ -104,17 +104,53 @@ class KickDrift {
                 job_.sums);
   }
 
-  /// Kicks all that the drift of `columns` reads. A partial lane group stores a whole vector; the
-  /// next one overwrites the excess.
+  /// Relaxes and sums drifted rows of the target.
+  void conclude(const TargetBlock& drifted) const {
+    if (job_.relaxation == nullptr) return add_columns(drifted, job_.sums);
+    if (job_.relaxation->drifted_density != nullptr) relax_and_add_columns(drifted, job_);
+  }
+
+  [[nodiscard]] Interval columns_read(Interval rows, Interval columns) const {
+    const Interval read = grow(columns, drift_.reach(rows));
+    return job_.walls == nullptr ? read : walls_.widened(read, columns);
+  }
+
+  /// Puts all that the drift of `columns` reads into the scratch.
   template <int Rows>
+  void ready(Interval rows, Interval columns, Pins& pins) const {
+    Interval kicked = columns_read(rows, columns);
+    if (job_.walls != nullptr) kicked = intersect(kicked, job_.walls->with_images);
+    if (!kicked.empty()) {
+      job_.relaxation == nullptr ? kick<Rows, false>(rows, kicked) : kick<Rows, true>(rows, kicked);
+      if (job_.walls != nullptr)
+        turn_mirror_images(kick_.lane_group_at(kicked.lo), kicked, rows.size(), kicked_);
+      if (job_.relaxation != nullptr)
+        add_rest_to_window(job_, shift(rows, box_.v.lo), kicked, kicked_);
+    }
+    if (job_.walls != nullptr) walls_.meet(rows, columns, kicked_, pins);
+  }
+
+  /// A partial lane group stores a whole vector; the next one overwrites the excess.
+  template <int Rows, bool Relaxes>
   [[gnu::noinline, gnu::flatten]] void kick(Interval rows, Interval columns) const {
     const KickedRows into = kicked_;
-    const auto keep = [into](int x, auto kick_lane_group) {
-      double* const to = into.at(0, x);
-      kick_lane_group([=](int r, Vector value) { store(to + r * into.stride, value); });
+    const RelaxJob relaxation = Relaxes ? *job_.relaxation : RelaxJob{};
+    const int first_row = box_.v.lo + rows.lo;
+    const auto keep = [&](const KickLaneGroup& lane_group, auto kick_lane_group) {
+      double* const to = into.at(0, lane_group.x);
+      const std::ptrdiff_t stride = into.stride;
+      if constexpr (Relaxes) {
+        Vector f[Rows];
+        kick_lane_group([&](int r, Vector value) { f[r] = value; });
+        relax(f, relaxation, lane_group.place,
+              (lane_group.mirrored ? relaxation.of_flipped_v : relaxation.of_v) + first_row);
+        VLASOTILE_UNROLLED
+        for (int r = 0; r < Rows; ++r) store(to + r * stride, f[r]);
+      } else {
+        kick_lane_group([=](int r, Vector value) { store(to + r * stride, value); });
+      }
     };
-    kick_.template run<Rows>(rows.lo, grow(columns, drift_.reach(rows)),
-                             job_.access == MemoryAccess::prefetched, keep);
+    kick_.template run<Rows>(rows.lo, columns, job_.access == MemoryAccess::prefetched, keep);
   }
 
   template <Also Extra>
@@ -202,6 +238,7 @@ class KickDrift {
   int kick_rows_;
   ScratchArena arena_;
   Drift<Taps> drift_;
+  Walls<Taps> walls_;
   /// The columns that any row reads.
   Interval columns_;
   Kick<Taps> kick_;

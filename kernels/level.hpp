@@ -8,11 +8,15 @@ namespace vlasotile::VLASOTILE_LEVEL {
 void kick_drift(const Advection& job);
 void unsplit(const Advection& job);
 double sum_kicked(const Advection& job, const RowSums& rows);
+bool count_loss(const LossJob& job);
 void add_columns(const TargetBlock& block, const ColumnSums& sums);
 double add_parts(const double* values, int count, ExactSumScale scale, double* high, double* low);
 double add_parts_to_total(const double* values, int count, ExactSumScale scale, double* high,
                           double* low);
 double least(const double* values, int count);
+
+/// The second half of a job's relaxation on a block of its target, and then `add_columns`.
+void relax_and_add_columns(const TargetBlock& block, const Advection& job);
 
 /// The place of a column in a job's arrays of kicks.
 [[gnu::always_inline]] inline int kick_index(const Advection& job, int column) {

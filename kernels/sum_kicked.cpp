@@ -25,10 +25,10 @@ template <int Rows, int Taps>
 
   Vector largest(0.0);
   const bool prefetches = job.access != MemoryAccess::resident;
-  kicks.template run<Rows>(row, box.x, prefetches, [&](int x, auto kick) {
+  kicks.template run<Rows>(row, box.x, prefetches, [&](const KickLaneGroup& lane_group, auto kick) {
     Vector kicked[Rows];
     kick([&](int r, Vector value) { kicked[r] = value; });
-    const int place = x - box.x.lo;
+    const int place = lane_group.x - box.x.lo;
     Vector density = load(of_columns.density + place);
     Vector flux = load(of_columns.flux + place);
     Vector second = load(of_columns.second + place);

@@ -133,6 +133,20 @@ inline constexpr int line_vectors = 8 / lanes;
 #endif
 }
 
+/// The first `count` lanes in reverse order. The others mean nothing.
+[[gnu::always_inline]] inline Vector reverse_first(Vector value, int count) {
+#if VLASOTILE_LANES == 8
+  return _mm512_permutexvar_pd(
+      _mm512_sub_epi64(_mm512_set1_epi64(count), _mm512_setr_epi64(1, 2, 3, 4, 5, 6, 7, 8)), value);
+#elif VLASOTILE_LANES == 4
+  const __m256i halves =
+      _mm256_sub_epi32(_mm256_set1_epi32(2 * count), _mm256_setr_epi32(2, 1, 4, 3, 6, 5, 8, 7));
+  return _mm256_castps_pd(_mm256_permutevar8x32_ps(_mm256_castpd_ps(value), halves));
+#else
+  return count == 2 ? between(value, value) : value;
+#endif
+}
+
 /// `count` is between 1 and `lanes`, and equals `lanes` if `Whole`.
 template <bool Whole>
 [[gnu::always_inline]] inline Vector load_lanes(const double* from, int count) {

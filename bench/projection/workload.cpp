@@ -11,6 +11,7 @@
 #include "moments/result_sums.hpp"
 #include "physics/drive_work.hpp"
 #include "physics/forces.hpp"
+#include "physics/local_field.hpp"
 #include "physics/methods.hpp"
 #include "planning/field_bound.hpp"
 #include "vlasotile/errors.hpp"
@@ -152,8 +153,9 @@ ReductionWork::ReductionWork(const Case& setup, const Layout& layout, int rank, 
 
   const PacketLayout::Offsets at = packets.packet(wanted);
   summed_bytes = {value_bytes * at.end};
-  if (mode == Reduction::separate && at.end > at.flux) {
-    summed_bytes = {value_bytes * at.flux, value_bytes * (at.end - at.flux)};
+  if (const int after_density = at.columns[1];
+      mode == Reduction::separate && at.end > after_density) {
+    summed_bytes = {value_bytes * after_density, value_bytes * (at.end - after_density)};
   }
   for (int group = 0; packets.shares_columns() && group < groups; ++group) {
     result_bytes.push_back(value_bytes * packets.result(wanted, group).end);

@@ -10,6 +10,7 @@ from speed.jobs import Ceiling, Job, Result, Run
 from speed.traces import busiest_thread_between_stages
 
 _TWO_CORES = {"2 threads": (1, 2), "2 ranks": (2, 1)}
+_SIDES = ("left", "right")
 _DEFAULT_DIAGNOSTICS = "output.diagnostics_every=1"
 #: The multiply-adds that `unsplit` is credited with for a point at degree 5: eight interpolations
 #: of six, and two sets of weights of fifteen.
@@ -49,6 +50,11 @@ def _wall_time(run: Result, baseline: Result, empty: Result) -> float:
     return float((run["wall_seconds"] - start_up) / (baseline["wall_seconds"] - start_up))
 
 
+def _copies_of_f(grid: Run, run: Result, small: Result) -> float:
+    extra = run["peak_memory_bytes"] - small["peak_memory_bytes"]
+    return float(extra / (8 * grid.columns * grid.rows))
+
+
 def _row_of_ranks(ranks: int, steps: int, solver: str) -> Run:
     """Return a run whose ranks lie side by side along x, in a box that grows with them."""
     physics = (f"field.solver={solver}", f"constants.k={0.02 / ranks}", "constants.alpha=1e-3")
@@ -82,6 +88,7 @@ class Goals:
             self._grids,
             self._costs,
             self._physics,
+            self._bounded,
             self._schedules,
             self._halo,
             self._between_stages,
@@ -168,6 +175,32 @@ class Goals:
         run = plain.with_physics("field.external=0.01*sin(k*x - t)")
         yield Goal("1024², a drive: time / none", (run, plain), _time, at_most=1.1)
 
+    def _bounded(self) -> Iterator[Goal]:
+        maxwellian = "maxwellian(v, 0, 1)"
+        walls = ("wall.left.potential=0", "wall.right.potential=0", "field.background=1")
+        inflows = tuple(f"species.electrons.{side}.inflow={maxwellian}" for side in _SIDES)
+        mirrors = tuple(f"wall.{side}.particles=reflect" for side in _SIDES)
+        relaxation = (
+            f"species.electrons.source=0.01 * (1 + sin(k*x)) * {maxwellian}",
+            "species.electrons.sink_rate=0.02 * (2 + cos(k*x))",
+            f"species.electrons.sink_target=0.5 * {maxwellian}",
+        )
+        ions = ("species.electrons.charge=1", "boltzmann.temperature=1")
+        periodic = self._landau(1024, 300)
+        for name, keys, limit in (
+            ("walls that absorb and inject", walls + inflows, 1.1),
+            ("walls that reflect", walls + mirrors, 1.1),
+            ("a separable source and sink", relaxation, 1.3),
+            ("nonlinear Boltzmann electrons", ions, 1.15),
+        ):
+            jobs = (periodic.with_physics(*keys), periodic)
+            yield Goal(f"1024², {name}: time / periodic", jobs, _time, at_most=limit)
+
+        large = self._landau(8192, 10).with_physics(*walls, *inflows, *relaxation)
+        name = "8192², with walls, a source and a sink: peak memory / f"
+        jobs = (large, replace(large, columns=64, rows=64))
+        yield Goal(name, jobs, partial(_copies_of_f, large), at_most=2.2)
+
     def _schedules(self) -> Iterator[Goal]:
         default = self.unsplit.with_execution(_DEFAULT_DIAGNOSTICS)
         for variant in ("task-last", "forloop-last"):
@@ -228,10 +261,6 @@ class Goals:
     def _resources(self) -> Iterator[Goal]:
         large = self._landau(8192, 10)
 
-        def copies_of_f(run: Result, small: Result) -> float:
-            extra = run["peak_memory_bytes"] - small["peak_memory_bytes"]
-            return float(extra / (8 * large.columns * large.rows))
-
         def steps_of_setup(run: Result) -> float:
             return float(run["setup_seconds"] / run["loop_seconds"] * large.steps)
 
@@ -243,6 +272,6 @@ class Goals:
         for name, ranks in (("1 rank", 1), ("2 ranks", 2)):
             pair = (large, Run(64, 64, large.steps))
             jobs = tuple(run.with_execution(*defaults).on(ranks, 1) for run in pair)
-            yield Goal(f"8192², {name}: peak memory / f", jobs, copies_of_f, at_most=2.2)
+            yield Goal(f"8192², {name}: peak memory / f", jobs, partial(_copies_of_f, large), at_most=2.2)
         jobs = (large.on(1, 2),)
         yield Goal("8192², 2 threads: set-up / step", jobs, steps_of_setup, at_most=50)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from vlasotile._launch import LaunchError, cause_of_failure, launcher, run_to_end
-from vlasotile._read.diagnostics import Columns, read_diagnostics, species_names
+from vlasotile._read.diagnostics import Columns, particles_gained, read_diagnostics, species_names
 from vlasotile._read.trace import read_trace
 
 CONFIGS = Path(__file__).resolve().parents[2] / "configs"
@@ -154,6 +154,6 @@ class Runner:
                     f"{name} changed by {change:.6g}, not {expected_change:.6g}: {job}"
                 )
         for species in species_names(found):
-            number = found[f"{species}_number"]
+            number = found[f"{species}_number"] - particles_gained(found, species)
             if not abs(number[-1] / number[0] - 1) < 1e-4:
                 raise WrongResultError(f"{species} were lost or gained: {job}")

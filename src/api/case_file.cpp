@@ -28,7 +28,8 @@ DiagnosticsRow CaseFile::Contents::row_of(const CaseFile& case_file, const Diagn
   DiagnosticsRow row(case_file);
   row.values_.reserve(case_file.columns().size());
   row.values_.push_back(static_cast<double>(values.step));
-  for_each_value(values, [&](double value) { row.values_.push_back(value); });
+  for_each_value(case_file.contents_->setup, values,
+                 [&](double value) { row.values_.push_back(value); });
   return row;
 }
 

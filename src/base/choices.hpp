@@ -11,6 +11,12 @@ namespace vlasotile {
 
 enum class Boundary : std::uint8_t { zero, periodic };
 constexpr auto spellings(Boundary) { return std::array{"zero", "periodic"}; }
+enum class WallParticles : std::uint8_t { absorb, reflect };
+constexpr auto spellings(WallParticles) { return std::array{"absorb", "reflect"}; }
+
+enum class BoltzmannModel : std::uint8_t { nonlinear, linear };
+constexpr auto spellings(BoltzmannModel) { return std::array{"nonlinear", "linear"}; }
+
 enum class Method : std::uint8_t { strang, unsplit, order4, order6 };
 constexpr auto spellings(Method) { return std::array{"strang", "unsplit", "order4", "order6"}; }
 enum class FieldSolver : std::uint8_t { spectral, local };

@@ -42,6 +42,7 @@ class PartResults {
     return slots_[part.index].result;
   }
 
+  [[nodiscard]] const Result& first() const { return slots_.front().result; }
   /// Visits the results of the last round in the order of the parts, once all of those are done.
   template <typename Visit>
   void for_each(Visit visit) {

@@ -1,7 +1,8 @@
 vlasotile_library(case -O0
-  SOURCES definitions.cpp difference.cpp document.cpp formula/evaluator.cpp formula/habits.cpp
-    formula/inspection.cpp formula/operations.cpp formula/parser.cpp formula/tokens.cpp
-    key_names.cpp keys.cpp load.cpp refusal.cpp source_text.cpp value_types.cpp
+  SOURCES combinations.cpp definitions.cpp difference.cpp document.cpp formula/evaluator.cpp
+    formula/expression.cpp formula/habits.cpp formula/inspection.cpp formula/operations.cpp
+    formula/parser.cpp formula/separation.cpp formula/tokens.cpp key_names.cpp keys.cpp load.cpp
+    refusal.cpp source_text.cpp value_types.cpp
   PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 # Formulas are evaluated at every grid point.
 set_source_files_properties(formula/evaluator.cpp formula/operations.cpp PROPERTIES

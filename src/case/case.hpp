@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/choices.hpp"
+#include "base/sides.hpp"
 #include "base/types.hpp"
 #include "case/formula/formula.hpp"
 #include "grid/axis.hpp"
@@ -25,6 +26,17 @@ struct InitialFile {
   std::string origin;
 };
 
+// An optional formula is empty if its key is absent or the constant 0.
+
+/// What one wall does to one species.
+struct SpeciesAtWall {
+  WallParticles particles = WallParticles::absorb;
+  /// f(v, t) of the particles that enter.
+  std::optional<Formula> inflow = {};
+
+  [[nodiscard]] bool reflects() const { return particles == WallParticles::reflect; }
+};
+
 struct Species {
   std::string name;
   double charge = -1;
@@ -36,14 +48,49 @@ struct Species {
   std::optional<InitialFile> initial_file = {};
   /// If set, the initial f is scaled to this mean density.
   std::optional<double> density = {};
+  /// df/dt gains source - sink_rate (f - sink_target).
+  std::optional<Formula> source = {};
+  std::optional<Formula> sink_rate = {};
+  std::optional<Formula> sink_target = {};
+  /// Unused in a periodic box.
+  PerSide<SpeciesAtWall> at_wall = {};
 
   [[nodiscard]] double charge_over_mass() const { return charge / mass; }
+  [[nodiscard]] bool relaxes() const { return source || sink_rate; }
+};
+
+/// An end of the box, and its condition on the field.
+struct Wall {
+  enum class Condition : std::uint8_t { potential, field, floating };
+
+  /// For Boltzmann electrons, and for a species that does not say otherwise.
+  WallParticles particles = WallParticles::absorb;
+  Condition condition = Condition::potential;
+  /// The potential or the field, in t.
+  Formula value = {};
+  /// Of a floating wall, at the start.
+  double charge = 0;
+
+  [[nodiscard]] bool floats() const { return condition == Condition::floating; }
+  [[nodiscard]] bool has_potential() const { return condition == Condition::potential; }
+};
+
+/// Electrons of charge -1, whose density follows the potential.
+struct BoltzmannElectrons {
+  double temperature = 1;
+  /// Where phi = 0. If empty, the initial mean of the other charges.
+  std::optional<double> density = {};
+  BoltzmannModel model = BoltzmannModel::nonlinear;
+  /// If set, their flux to each absorbing wall is counted.
+  std::optional<double> mass = {};
 };
 
 struct FieldSettings {
   double coupling = 1;
-  /// The external field E(x, t). Empty if it is absent or the constant 0.
+  /// The external field E(x, t).
   std::optional<Formula> external;
+  /// A fixed charge density in x. Empty for "neutral", and only then.
+  std::optional<Formula> background = {};
   FieldSolver solver = FieldSolver::spectral;
 };
 
@@ -131,9 +178,12 @@ struct CheckpointSettings {
 /// A case file, checked, with overrides and defaults applied.
 struct Case {
   Axis x;
+  /// Empty in a periodic box.
+  std::optional<PerSide<Wall>> walls;
   /// Ordered by name.
   std::vector<Species> species;
   FieldSettings field;
+  std::optional<BoltzmannElectrons> boltzmann;
   TimeSettings time;
   Scheme scheme;
   ParallelSettings parallel;
@@ -151,6 +201,14 @@ struct Case {
   for (const Species& species : setup.species) axes.v.push_back(species.v);
   return axes;
 }
+
+/// Whether any species has a source or a sink.
+[[nodiscard]] inline bool relaxes(const Case& setup) {
+  return std::ranges::any_of(setup.species, &Species::relaxes);
+}
+
+/// Whether a run keeps accounts of the particles and the energy that enter and leave.
+[[nodiscard]] inline bool has_flows(const Case& setup) { return setup.walls || relaxes(setup); }
 
 /// What a unit density of the species adds to omega_p^2.
 [[nodiscard]] inline double frequency_squared_per_density(const Case& setup,

@@ -13,14 +13,20 @@ bool may_change(std::string_view key) {
          key.starts_with("output.") || key.starts_with("checkpoint.");
 }
 
-/// The names in the formulas for f and the drive. Elsewhere `Case::values` holds only numbers.
+/// The names in the formulas in x, v or t. Elsewhere `Case::values` holds only numbers.
 std::set<std::string> names_in_formulas(const Case& setup) {
   std::set<std::string> names;
-  const auto note = [&names](const Formula& formula) {
-    names.merge(case_file::names_used_by(formula.text, formula.definitions));
+  const auto note = [&names](std::initializer_list<std::optional<Formula>> formulas) {
+    for (const std::optional<Formula>& formula : formulas) {
+      if (formula) names.merge(case_file::names_used_by(formula->text, formula->definitions));
+    }
   };
-  for (const Species& species : setup.species) note(species.initial);
-  if (setup.field.external) note(*setup.field.external);
+  note({setup.field.external, setup.field.background});
+  for (const Species& species : setup.species) {
+    note({species.initial, species.source, species.sink_rate, species.sink_target});
+    for (const SpeciesAtWall& at_wall : species.at_wall) note({at_wall.inflow});
+  }
+  if (setup.walls) note({setup.walls->front().value, setup.walls->back().value});
   return names;
 }
 
@@ -37,7 +43,7 @@ std::optional<Difference> difference_in_physics(const Case& before, const Case& 
     for (const auto& entry : setup->values) keys.insert(entry.first);
   }
   std::set<std::string> used = names_in_formulas(before);
-  // A drive that was the constant 0 is kept as no formula, and may have become one.
+  // A formula that was the constant 0 is not kept, and may no longer be 0.
   used.merge(names_in_formulas(after));
   for (const std::string& key : keys) {
     const auto [section, name] = case_file::split_key(key);

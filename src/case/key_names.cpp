@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <set>
 
 #include "case/definitions.hpp"
@@ -14,13 +16,36 @@ namespace {
 
 bool is_species(std::string_view section) { return split_key(section).first == "species"; }
 
+bool is_side(std::string_view name) { return name == "left" || name == "right"; }
+
 std::string declared_as(std::string_view section) {
-  return std::string(is_species(section) ? species_section : section);
+  const auto [parent, name] = split_key(section);
+  if (is_species(section)) return std::string(species_section);
+  if (is_side(name) && is_species(parent)) return std::string(species_side_section);
+  if (is_side(name) && parent == "wall") return std::string(wall_section);
+  // A placeholder is no section's name.
+  return name == "SIDE" ? "?" : std::string(section);
 }
 
 bool is_section(const std::string& section) {
-  return holds_definitions(section) || section == "species" ||
+  return holds_definitions(section) || section == "species" || section == "wall" ||
          std::ranges::count(declared_sections(), declared_as(section)) > 0;
+}
+
+/// The sections of the file and of its overrides, with their places.
+std::map<std::string, std::string> all_sections(const Document& document) {
+  std::map<std::string, std::string> sections = document.sections;
+  for (const auto& [key, entry] : document.entries) {
+    sections.try_emplace(split_key(key).first, entry.place);
+  }
+  return sections;
+}
+
+/// The section of the species to which a section belongs, if there is one.
+std::optional<std::string> species_of(const std::string& section) {
+  if (is_species(section)) return section;
+  const std::string parent = split_key(section).first;
+  return is_species(parent) ? std::optional(parent) : std::nullopt;
 }
 
 /// The names of the file's keys or sections directly under `parent`.
@@ -45,15 +70,21 @@ void check_spelling(const std::string& name, std::string_view origin) {
 
 void check_section(const std::string& section, std::string_view origin) {
   const auto [parent, name] = split_key(section);
-  if (parent == "species") check_spelling(name, origin);
+  if (const auto species = species_of(section)) check_spelling(split_key(*species).second, origin);
   if (is_section(section)) return;
+  if (parent == "wall" || parent == "walls" || is_species(parent)) {
+    refuse(origin, fmt::format("unknown section [{0}]; the sides are [{1}.left] and [{1}.right]",
+                               section, is_species(parent) ? parent : "wall"));
+  }
   Names valid = declared_sections();
   valid.front() = "constants";  // In place of the nameless top section.
   valid.insert(valid.begin() + 1, "functions");
   const std::string all = "the sections are " + listed(valid, " and ");
   if (!parent.empty()) valid.push_back(join_key("species", name));
-  std::erase(valid, species_section);
-  valid.emplace_back("species");
+  std::erase_if(valid, [](const std::string& of) {
+    return of.starts_with("species.NAME") || of == wall_section;
+  });
+  valid.insert(valid.end(), {"species", "wall"});
   refuse(origin,
          fmt::format("unknown section [{}]; {}", section, suggestion_or(section, valid, all)));
 }
@@ -64,6 +95,11 @@ void check_section(const std::string& section, std::string_view origin) {
     refuse(origin,
            "each species has a section with its name; write [species.electrons] above its "
            "keys, or override species.electrons.KEY");
+  }
+  if (dotted_name == "wall" || section == "wall") {
+    refuse(origin,
+           "each wall has a section with its side; write [wall.left] or [wall.right] above its "
+           "keys, or override wall.left.KEY");
   }
   if (is_section(dotted_name)) {
     refuse(origin, fmt::format("this is a section; write [{0}] above its keys, or override {0}.KEY",
@@ -119,11 +155,13 @@ void check_definition(const Document& document, const std::string& section, cons
 /// Overrides may add a species, but one that lacks a required key is most likely a typo.
 void check_added_species(const Document& document, const std::string& section,
                          std::string_view origin) {
+  const auto is_given = [&](const std::string& name) {
+    return document.entries.contains(join_key(section, name));
+  };
   Names missing;
   for (const Key& key : keys()) {
-    if (key.section == species_section && key.fallback.required &&
-        !document.entries.contains(join_key(section, key.name)) &&
-        !document.entries.contains(join_key(section, key.alternative))) {
+    if (key.section == species_section && key.fallback.required && !is_given(key.name) &&
+        std::ranges::none_of(key.alternatives, is_given)) {
       missing.push_back(key.name);
     }
   }
@@ -158,12 +196,38 @@ Names declared_sections() {
 
 Names species_names(const Document& document) {
   std::set<std::string> names;
-  const auto note = [&names](const std::string& section) {
-    if (is_species(section)) names.insert(split_key(section).second);
-  };
-  for (const auto& section : document.sections) note(section.first);
-  for (const auto& entry : document.entries) note(split_key(entry.first).first);
+  for (const auto& section : all_sections(document)) {
+    if (const auto species = species_of(section.first)) names.insert(split_key(*species).second);
+  }
   return {names.begin(), names.end()};
+}
+
+bool mentions_section(const Document& document, const std::string& section) {
+  return all_sections(document).contains(section);
+}
+
+bool has_walls(const Document& document) {
+  const std::map<std::string, std::string> sections = all_sections(document);
+  const auto missing = [&](int side) {
+    return !sections.contains(join_key("wall", side_name(side)));
+  };
+  if (!missing(left_side) && !missing(right_side)) return true;
+  for (const auto& [section, place] : sections) {
+    const std::string declared = declared_as(section);
+    if (section == "wall" ? !missing(left_side) || !missing(right_side)
+                          : declared != wall_section && declared != species_side_section) {
+      continue;
+    }
+    Names wanted;
+    for (const int side : both_sides) {
+      if (missing(side)) wanted.push_back(fmt::format("[wall.{}]", side_name(side)));
+    }
+    refuse(fmt::format("{}: {}", place, section),
+           fmt::format("a box has a wall at both ends or is periodic; add {} with a potential, a "
+                       "field or floating = true, or remove this section",
+                       listed(wanted, " and ")));
+  }
+  return false;
 }
 
 void check_names(const Document& document) {
@@ -181,9 +245,9 @@ void check_names(const Document& document) {
     }
   }
   for (const auto& [dotted_name, entry] : document.entries) {
-    const std::string section = split_key(dotted_name).first;
-    if (is_species(section) && !document.sections.contains(section)) {
-      check_added_species(document, section, fmt::format("{}: {}", entry.place, dotted_name));
+    const std::optional<std::string> species = species_of(split_key(dotted_name).first);
+    if (species && !document.sections.contains(*species)) {
+      check_added_species(document, *species, fmt::format("{}: {}", entry.place, dotted_name));
     }
   }
 }

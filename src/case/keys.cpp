@@ -16,14 +16,14 @@ namespace {
 template <class T>
 Key key(std::string_view dotted_name, const Type<T>& type, const Default& fallback,
         const char* help, std::type_identity_t<void (*)(Draft&, const T&)> store,
-        const char* alternative = "") {
+        const Names& alternatives = {}) {
   const auto read = [parse = type.parse, store](const Value& value, Draft& draft) {
     const Parsed<T> parsed = parse(value, draft);
     store(draft, parsed.value);
     return parsed.spelling;
   };
   const auto [section, name] = split_key(dotted_name);
-  return {section, name, type.description, fallback, help, read, alternative};
+  return {section, name, type.description, fallback, help, read, alternatives};
 }
 
 std::optional<std::string> no_value(const Draft& /*draft*/) { return std::nullopt; }
@@ -32,7 +32,9 @@ Default required(const char* description = "required") {
   return {.description = description, .value = no_value, .required = true};
 }
 
-Default unset() { return {.description = "none", .value = no_value}; }
+Default unset(const char* description = "none") {
+  return {.description = description, .value = no_value};
+}
 
 Default preset(const std::string& value) {
   return {.description = fmt::format("`{}`", value),
@@ -91,6 +93,19 @@ Default electron_charge_if_alone() {
           .required = true};
 }
 
+Default by_box(const std::string& periodic, const std::string& between_walls) {
+  return {.description = fmt::format("`{}`; between walls `{}`", periodic, between_walls),
+          .value = [=](const Draft& c) { return c.walls ? between_walls : periodic; }};
+}
+
+Default as_the_wall() {
+  return {
+      .description = "the wall's",
+      .value =
+          [](const Draft& c) { return std::string(name_of(c.walls.value()[c.side].particles)); },
+      .derived = true};
+}
+
 Default steps_to_end() {
   return {.description = "ceil((end - start)/dt - 1e-9)",
           .value = [](const Draft& c) { return std::to_string(c.time.steps); },
@@ -108,9 +123,26 @@ void set_points(const Draft& draft, Axis& axis, int points) {
   }
 }
 
-void set_external(Draft& draft, const Formula& formula) {
-  const Node result = parse_expression(formula).result();
-  if (!result.is_constant() || result.value != 0) draft.field.external = formula;
+std::optional<Formula> unless_zero(const Formula& formula) {
+  return parse_expression(formula).result().is_zero() ? std::nullopt : std::optional(formula);
+}
+
+template <Wall::Condition Kind>
+void set_condition(Draft& draft, const Formula& value) {
+  draft.this_wall().condition = Kind;
+  draft.this_wall().value = value;
+}
+
+void set_floating(Draft& draft, const bool& floats) {
+  if (floats) draft.this_wall().condition = Wall::Condition::floating;
+}
+
+void set_wall_charge(Draft& draft, const double& charge) {
+  if (charge != 0 && !draft.this_wall().floats()) {
+    refuse(draft.origin,
+           "only a floating wall has a charge of its own; make this 0, or the wall floating");
+  }
+  draft.this_wall().charge = charge;
 }
 
 void set_steps(Draft& draft, const Step& steps) {
@@ -133,16 +165,6 @@ void set_end(Draft& draft, const double& end) {
                        end, steps, case_limits::steps));
   }
   set_steps(draft, static_cast<Step>(steps));
-}
-
-void set_method(Draft& draft, const Method& method) {
-  if (method == Method::order6 && (draft.species_count > 1 || draft.field.external)) {
-    refuse(
-        draft.origin,
-        fmt::format(R"(with {} "order6" is only of order 2; use "order4", which keeps its order)",
-                    draft.field.external ? "an external field" : "several species"));
-  }
-  draft.scheme.method = method;
 }
 
 void set_trace_steps(Draft& draft, const StepRange& steps) {
@@ -175,10 +197,23 @@ std::vector<Key> declare_keys() {
       key("format", one_of({1}), preset("1"), "version of the case file's format",
           [](Draft& /*c*/, const int& /*format*/) {}),
 
-      key("space.range", interval(), required(), "the periodic box",
+      key("space.range", interval(), required(), "the box, which is periodic unless it has walls",
           [](Draft& c, const auto& axis) { c.x = axis; }),
       key("space.points", point_count(), required(), "cells in x; any number, primes too",
           [](Draft& c, const auto& count) { set_points(c, c.x, count); }),
+
+      key("wall.SIDE.particles", choice<WallParticles>(), preset(R"("absorb")"),
+          "what becomes of particles that reach the wall",
+          [](Draft& c, const auto& fate) { c.this_wall().particles = fate; }),
+      key("wall.SIDE.potential", formula_in("t"), required("required, or `field` or `floating`"),
+          "phi at the wall", set_condition<Wall::Condition::potential>, {"field", "floating"}),
+      key("wall.SIDE.field", formula_in("t"), unset(), "E at the wall, positive towards +x",
+          set_condition<Wall::Condition::field>, {"potential", "floating"}),
+      key("wall.SIDE.floating", truth_value(), preset("false"),
+          "whether the wall keeps the charge that reaches it", set_floating,
+          {"potential", "field"}),
+      key("wall.SIDE.charge", number(), preset("0"), "a floating wall's charge at the start",
+          set_wall_charge),
 
       key("species.NAME.charge", number(), electron_charge_if_alone(), "charge of a particle",
           [](Draft& c, const auto& charge) { c.this_species().charge = charge; }),
@@ -191,42 +226,74 @@ std::vector<Key> declare_keys() {
       key("species.NAME.v_boundary", choice<Boundary>(), preset(R"("zero")"),
           "what f is outside v_range",
           [](Draft& c, const auto& boundary) { c.this_species().v_boundary = boundary; }),
-      key(
-          "species.NAME.initial", formula_in("xv"), required("required, or `initial_file`"),
+      key("species.NAME.initial", formula_in("xv"), required("required, or `initial_file`"),
           "f at the start",
           [](Draft& c, const auto& formula) { c.this_species().initial = formula; },
-          "initial_file"),
-      key(
-          "species.NAME.initial_file", file_path(), unset(),
+          {"initial_file"}),
+      key("species.NAME.initial_file", file_path(), unset(),
           "a snapshot, or an HDF5, netCDF, NumPy or MATLAB file, that holds f at the start",
           [](Draft& c, const auto& path) { c.this_species().initial_file = {path, "", c.origin}; },
-          "initial"),
+          {"initial"}),
       key("species.NAME.initial_dataset", text(), unset(),
           "which array, if that file holds several", set_initial_dataset),
       key("species.NAME.density", positive_number(), unset(),
           "the initial f is scaled to this mean density",
           [](Draft& c, const auto& density) { c.this_species().density = density; }),
+      key("species.NAME.source", formula_in("xvt"), preset(R"("0")"), "added to df/dt",
+          [](Draft& c, const auto& formula) { c.this_species().source = unless_zero(formula); }),
+      key("species.NAME.sink_rate", formula_in("xt"), preset(R"("0")"),
+          "df/dt loses sink_rate * (f - sink_target); at least 0",
+          [](Draft& c, const auto& formula) { c.this_species().sink_rate = unless_zero(formula); }),
+      key("species.NAME.sink_target", formula_in("xv"), preset(R"("0")"),
+          "what the sink draws f towards",
+          [](Draft& c, const auto& formula) {
+            c.this_species().sink_target = unless_zero(formula);
+          }),
+      key("species.NAME.SIDE.particles", choice<WallParticles>(), as_the_wall(),
+          "what becomes of this species at that wall",
+          [](Draft& c, const auto& fate) { c.this_species().at_wall[c.side].particles = fate; }),
+      key("species.NAME.SIDE.inflow", formula_in("vt"), preset(R"("0")"),
+          "f of the particles that enter; an f, not a flux, and v has its sign",
+          [](Draft& c, const auto& f) {
+            c.this_species().at_wall[c.side].inflow = unless_zero(f);
+          }),
 
       key("field.coupling", number(), preset("1"),
-          "dE/dx = coupling * (rho - mean rho); -1 is gravity, 0 no self-field",
+          "dE/dx = coupling * (rho + background); -1 is gravity, 0 no self-field",
           [](Draft& c, const auto& coupling) { c.field.coupling = coupling; }),
       key("field.external", formula_in("xt"), preset(R"("0")"), "added to E in the force",
-          set_external),
-      key("field.solver", choice<FieldSolver>(), preset(R"("spectral")"),
+          [](Draft& c, const auto& formula) { c.field.external = unless_zero(formula); }),
+      key("field.background", neutral_or_formula_in_x(), by_box(R"("neutral")", R"("0")"),
+          R"(a fixed charge density; "neutral" cancels the initial mean)",
+          [](Draft& c, const auto& profile) { c.field.background = profile; }),
+      key("field.solver", choice<FieldSolver>(), by_box(R"("spectral")", R"("local")"),
           "an FFT on every rank, or a prefix sum that the ranks along x share",
           [](Draft& c, const auto& solver) { c.field.solver = solver; }),
+
+      key("boltzmann.temperature", positive_number(), required("required in this section"),
+          "of electrons of charge -1 whose density follows phi",
+          [](Draft& c, const auto& temperature) { c.boltzmann->temperature = temperature; }),
+      key("boltzmann.density", positive_number(), unset("the initial mean charge density"),
+          "their density where phi = 0",
+          [](Draft& c, const auto& density) { c.boltzmann->density = density; }),
+      key("boltzmann.model", choice<BoltzmannModel>(), preset(R"("nonlinear")"),
+          "exp(phi/T), or 1 + phi/T",
+          [](Draft& c, const auto& model) { c.boltzmann->model = model; }),
+      key("boltzmann.mass", positive_number(), unset("required with a floating wall"),
+          "sets their flux to a wall that absorbs",
+          [](Draft& c, const auto& mass) { c.boltzmann->mass = mass; }),
 
       key("time.dt", positive_number(), required(), "the time step",
           [](Draft& c, const auto& dt) { c.time.dt = dt; }),
       key("time.start", number(), preset("0"), "time is start + step*dt",
           [](Draft& c, const auto& start) { c.time.start = start; }),
       key("time.end", number(), required("required, or `steps`"), "the time to reach", set_end,
-          "steps"),
+          {"steps"}),
       key("time.steps", whole_number(0, case_limits::steps), steps_to_end(), "steps to take",
-          set_steps, "end"),
+          set_steps, {"end"}),
 
       key("scheme.method", choice<Method>(), preset(R"("strang")"), "the time integrator",
-          set_method),
+          [](Draft& c, const auto& method) { c.scheme.method = method; }),
       key("scheme.degree", one_of({3, 5, 7, 9}), preset("5"),
           "degree of the Lagrange interpolation",
           [](Draft& c, const auto& degree) { c.scheme.degree = degree; }),

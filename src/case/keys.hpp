@@ -10,8 +10,10 @@
 
 namespace vlasotile::case_file {
 
-/// The placeholder section under which the per-species keys are declared.
+/// The placeholder sections under which the keys of each species and each side are declared.
 inline constexpr std::string_view species_section = "species.NAME";
+inline constexpr std::string_view species_side_section = "species.NAME.SIDE";
+inline constexpr std::string_view wall_section = "wall.SIDE";
 
 /// The default of a key that is not given.
 struct Default {
@@ -19,7 +21,7 @@ struct Default {
   std::string description;
   /// The default as it would be typed in an override; empty if there is none.
   std::function<std::optional<std::string>(const Draft&)> value;
-  /// If `value` gives nothing, the key or its alternative must be given.
+  /// If `value` gives nothing, the key or an alternative must be given.
   bool required = false;
   /// The default depends on other keys. config.toml holds it as a comment, so that loading
   /// config.toml derives it again.
@@ -34,8 +36,9 @@ struct Key {
   std::string help;
   /// Checks a value and stores it in the draft.
   std::function<Spelling(const Value&, Draft&)> read;
-  /// A key of the same section that may not be given too. Overriding either key drops the other.
-  std::string alternative;
+  /// Keys of the same section that may not be given too, unless one is `false`. Overriding a key
+  /// drops its alternatives.
+  Names alternatives;
 };
 
 /// Every key but the constants and functions, in the order in which they are read, written and

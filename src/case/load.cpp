@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "case/combinations.hpp"
 #include "case/definitions.hpp"
 #include "case/key_names.hpp"
 #include "case/limits.hpp"
@@ -15,6 +16,8 @@
 namespace vlasotile {
 namespace case_file {
 namespace {
+
+bool is_false(const Value& value) { return folded(trimmed(value.text)) == "false"; }
 
 void apply_override(std::string_view argument, Document& document) {
   if (valid_utf8_length(argument) < argument.size()) {
@@ -33,12 +36,15 @@ void apply_override(std::string_view argument, Document& document) {
     refuse(fmt::format("{}: {}", command_line, key),
            "the value is missing; write it after the =, with no space");
   }
-  if (const Key* declared = find_key(key); declared != nullptr && !declared->alternative.empty()) {
-    document.entries.erase(join_key(split_key(key).first, declared->alternative));
+  const Value value = parse_value(text);
+  if (const Key* declared = find_key(key); declared != nullptr && !is_false(value)) {
+    for (const std::string& alternative : declared->alternatives) {
+      document.entries.erase(join_key(split_key(key).first, alternative));
+    }
   }
   const auto old = document.entries.find(key);
   const bool added = old == document.entries.end() || old->second.added;
-  document.entries[key] = {parse_value(text), std::string(command_line), added};
+  document.entries[key] = {value, std::string(command_line), added};
 }
 
 /// Reads a document key by key, and writes the resolved TOML as it goes.
@@ -58,10 +64,18 @@ class CaseReader {
     for (const std::string& section : declared_sections()) {
       if (section == species_section) {
         read_species();
-      } else if (!section.empty()) {
+      } else if (section == wall_section) {
+        if (has_walls(document_)) draft_.walls.emplace();
+        read_sides("wall", wall_section);
+      } else if (section == "boltzmann") {
+        if (!mentions_section(document_, section)) continue;
+        draft_.boltzmann.emplace();
+        read_section(section, section);
+      } else if (!section.empty() && section != species_side_section) {
         read_section(section, section);
       }
     }
+    check_combinations(draft_);
     if (draft_.resolved_toml.size() > case_limits::file_bytes) {
       refuse(document_.file,
              fmt::format("with its overrides and defaults the case passes {} bytes, the "
@@ -94,6 +108,15 @@ class CaseReader {
     for (const std::string& name : names) {
       draft_.species.emplace_back().name = name;
       read_section(join_key("species", name), species_section);
+      read_sides(join_key("species", name), species_side_section);
+    }
+  }
+
+  void read_sides(const std::string& parent, std::string_view declared_as) {
+    if (!draft_.walls) return;
+    for (const int side : both_sides) {
+      draft_.side = side;
+      read_section(join_key(parent, side_name(side)), declared_as);
     }
   }
 
@@ -106,23 +129,32 @@ class CaseReader {
 
   void read_key(const std::string& section, const Key& key) {
     const Entry* given = find_entry(section, key.name);
-    const Entry* alternative =
-        key.alternative.empty() ? nullptr : find_entry(section, key.alternative);
-    draft_.origin = fmt::format("{}: {}", given != nullptr ? given->place : place_of(section),
-                                join_key(section, key.name));
-    if (given != nullptr && alternative != nullptr) {
+    const auto alternative = std::ranges::find_if(key.alternatives, [&](const std::string& name) {
+      const Entry* entry = find_entry(section, name);
+      return entry != nullptr && !is_false(entry->value);
+    });
+    const bool has_alternative = alternative != key.alternatives.end();
+    const std::string dotted_name = join_key(section, key.name);
+    draft_.origin =
+        fmt::format("{}: {}", given != nullptr ? given->place : place_of(section), dotted_name);
+    draft_.origins[dotted_name] = draft_.origin;
+    if (given != nullptr && !is_false(given->value) && has_alternative) {
       refuse(draft_.origin, fmt::format("{} is given too, at {}; remove one of the two",
-                                        join_key(section, key.alternative), alternative->place));
+                                        join_key(section, *alternative),
+                                        find_entry(section, *alternative)->place));
     }
     if (given != nullptr) {
+      draft_.given.insert(dotted_name);
       record(section, key.name, key.read(given->value, draft_), false);
     } else if (const auto fallback = key.fallback.value(draft_)) {
       record(section, key.name, key.read(parse_value(*fallback), draft_), key.fallback.derived);
-    } else if (key.fallback.required && alternative == nullptr) {
-      refuse(draft_.origin,
-             fmt::format("this key is required; add {} = <{}> ({}){} under [{}]", key.name,
-                         key.type, key.help,
-                         key.alternative.empty() ? "" : ", or " + key.alternative + ",", section));
+    } else if (key.fallback.required && !has_alternative) {
+      refuse(
+          draft_.origin,
+          fmt::format(
+              "this key is required; add {} = <{}> ({}){} under [{}]", key.name, key.type, key.help,
+              key.alternatives.empty() ? "" : ", or " + listed(key.alternatives, " or ") + ",",
+              section));
     }
   }
 

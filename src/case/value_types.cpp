@@ -279,6 +279,15 @@ Type<Formula> formula_in(const std::string& variables) {
           }};
 }
 
+Type<std::optional<Formula>> neutral_or_formula_in_x() {
+  return {R"("neutral" or formula in x)",
+          [](const Value& value, const Draft& draft) -> Parsed<std::optional<Formula>> {
+            if (is_word(value, "neutral")) return {std::nullopt, spelled(in_quotes("neutral"))};
+            const auto [formula, spelling] = parse_formula_on_grid(value, "x", draft);
+            return {formula, spelling};
+          }};
+}
+
 Type<Cadence> cadence() { return {"cadence", parse_cadence}; }
 
 Type<std::optional<std::array<int, 2>>> tile_size() { return {tile_form, parse_tile}; }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,9 +28,15 @@ struct Draft : Case {
   std::size_t species_count = 0;
   /// The key being read, as a prefix for error messages: "landau.toml:14: time.dt".
   std::string origin;
+  /// Those prefixes for all keys so far, by dotted key, and the keys that the user has given.
+  std::map<std::string, std::string> origins;
+  std::set<std::string> given;
+  /// The side whose section is being read.
+  int side = left_side;
 
   /// The species whose section is being read.
   Species& this_species() { return species.back(); }
+  Wall& this_wall() { return walls.value()[side]; }
 };
 
 struct Spelling {
@@ -70,6 +77,8 @@ struct Type {
 [[nodiscard]] Type<Axis> interval();
 /// `variables` are their letters, as in "xv".
 [[nodiscard]] Type<Formula> formula_in(const std::string& variables);
+/// Empty for "neutral".
+[[nodiscard]] Type<std::optional<Formula>> neutral_or_formula_in_x();
 [[nodiscard]] Type<Cadence> cadence();
 [[nodiscard]] Type<std::optional<std::array<int, 2>>> tile_size();
 [[nodiscard]] Type<StepRange> step_range();

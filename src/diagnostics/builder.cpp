@@ -38,7 +38,7 @@ std::complex<double> phase_factor(int m, double position, double period) {
 }
 
 int resolved_modes(const Case& setup) {
-  return std::min(setup.output.modes, (setup.x.points - 1) / 2);
+  return std::min(setup.output.modes, (setup.x.points - 1) / (setup.walls ? 1 : 2));
 }
 
 }  // namespace
@@ -46,6 +46,7 @@ int resolved_modes(const Case& setup) {
 DiagnosticsBuilder::DiagnosticsBuilder(const Case& setup, const std::optional<ColumnGroups>& spread)
     : time_(setup.time),
       x_(setup.x),
+      is_periodic_(!setup.walls),
       coupling_(setup.field.coupling),
       masses_(setup.species.size()),
       columns_(spread ? spread->own_columns() : Interval{0, x_.points}),
@@ -59,17 +60,21 @@ DiagnosticsBuilder::DiagnosticsBuilder(const Case& setup, const std::optional<Co
   row_.species.resize(setup.species.size());
   row_.modes.resize(setup.output.modes);
 
+  if (has_flows(setup)) row_.balance.species.resize(setup.species.size());
+
+  // A sine series is that of the box and its mirror image.
+  const double period = (is_periodic_ ? 1.0 : 2.0) * x_.points;
   for (int m = 1; m <= std::ssize(harmonics_); ++m) {
     Harmonic& harmonic = harmonics_[m - 1];
     for (int offset = 0; offset < block_columns; ++offset) {
-      const std::complex<double> factor = phase_factor(m, offset, x_.points);
+      const std::complex<double> factor = phase_factor(m, offset, period);
       harmonic.real_in_block.push_back(factor.real());
       harmonic.imaginary_in_block.push_back(factor.imag());
     }
     for (int first = columns_.lo / block_columns * block_columns; first < columns_.hi;
          first += block_columns) {
-      harmonic.at_block_start.push_back(phase_factor(m, x_.min, x_.length()) *
-                                        phase_factor(m, first + 0.5, x_.points));
+      harmonic.at_block_start.push_back(phase_factor(m, is_periodic_ ? x_.min : 0, x_.length()) *
+                                        phase_factor(m, first + 0.5, period));
     }
   }
 }
@@ -172,7 +177,8 @@ void DiagnosticsBuilder::measure_mode(std::span<const double> field, int mode) {
   sums_.set(real_sum + 1, projection.imag());
 }
 
-void DiagnosticsBuilder::open_row(const StepValues& values) {
+void DiagnosticsBuilder::open_row(const StepValues& values, const FieldReadings& readings) {
+  row_.field = readings;
   row_.step = values.step;
   row_.time = time_.at(values.step);
   kick_time_owed_ = values.kick_time_owed;
@@ -186,7 +192,7 @@ void DiagnosticsBuilder::open_row(const StepValues& values) {
   }
 }
 
-const Diagnostics& DiagnosticsBuilder::close_row(double external_work) {
+const Diagnostics& DiagnosticsBuilder::close_row(double external_work, const Balance& balance) {
   sums_.collect();
   const double dx = x_.spacing();
   row_.external_work = external_work;
@@ -206,21 +212,29 @@ const Diagnostics& DiagnosticsBuilder::close_row(double external_work) {
 
   row_.field_energy = dx / 2 * sums_[field_sum()];
   row_.total_energy = row_.kinetic_energy + (coupling_ == 0 ? 0 : row_.field_energy / coupling_);
+  row_.total_energy += row_.field.boltzmann_energy;
+  row_.balance = balance;
+  row_.energy_input = external_work + balance.wall_work + balance.source_work;
+  for (std::size_t species = 0; species < balance.species.size(); ++species) {
+    row_.energy_input += masses_[species] / 2 * balance.species[species].net(&Amount::second);
+  }
   row_.max_field = sums_.largest(Maxima::field);
   row_.peak_frequency = std::sqrt(sums_.largest(Maxima::frequency_squared));
   // Over n columns, the sum of A cos(theta + phase) exp(-i theta) is n/2 A exp(i phase).
   for (int mode = 0; mode < std::ssize(harmonics_); ++mode) {
     const int real_sum = field_sum() + 1 + 2 * mode;
-    const std::complex projection(sums_[real_sum], sums_[real_sum + 1]);
+    const std::complex projection(is_periodic_ ? sums_[real_sum] : 0.0, sums_[real_sum + 1]);
     row_.modes[mode] = {2 * std::abs(projection) / x_.points, std::arg(projection)};
   }
   return row_;
 }
 
-const Diagnostics& DiagnosticsBuilder::build(const StepValues& values, double external_work) {
+const Diagnostics& DiagnosticsBuilder::build(const StepValues& values, double external_work,
+                                             const FieldReadings& readings,
+                                             const Balance& balance) {
   measure(values, {});
-  open_row(values);
-  return close_row(external_work);
+  open_row(values, readings);
+  return close_row(external_work, balance);
 }
 
 }  // namespace vlasotile

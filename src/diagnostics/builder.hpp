@@ -38,16 +38,17 @@ class DiagnosticsBuilder {
   /// For a step that has no row, so that the next row knows of a peak that has passed.
   void note_densities(std::span<const SpeciesMoments> moments);
   /// Takes what else it needs of the values, which may then change.
-  void open_row(const StepValues& values);
+  void open_row(const StepValues& values, const FieldReadings& readings);
   [[nodiscard]] SumsOverX& sums() { return sums_; }
   /// Once the sums are complete. The row is valid until the next one is opened.
-  const Diagnostics& close_row(double external_work);
+  const Diagnostics& close_row(double external_work, const Balance& balance);
 
   /// All three in turn, for a solver that holds every column.
-  const Diagnostics& build(const StepValues& values, double external_work = 0);
+  const Diagnostics& build(const StepValues& values, double external_work = 0,
+                           const FieldReadings& readings = {}, const Balance& balance = {});
 
  private:
-  /// exp(-2 pi i m x / length), factored by blocks of columns so that many modes on a wide grid
+  /// exp(-2 pi i m x / period), factored by blocks of columns so that many modes on a wide grid
   /// still take little memory.
   struct Harmonic {
     /// The factor from a block's first column to each of its columns.
@@ -67,6 +68,7 @@ class DiagnosticsBuilder {
 
   TimeSettings time_;
   Axis x_;
+  bool is_periodic_;
   double coupling_;
   std::vector<double> masses_;
   /// Per species, `frequency_squared_per_density`.

@@ -1,6 +1,7 @@
 #include "diagnostics/row.hpp"
 
 #include <array>
+#include <span>
 #include <string_view>
 
 namespace vlasotile {
@@ -36,6 +37,42 @@ constexpr auto species_columns = std::to_array<Column<SpeciesDiagnostics>>({
     {"_min", &SpeciesDiagnostics::min},
 });
 
+/// Calls visit(value, parts of the name...) for each column that only some cases have.
+template <typename Visit>
+void for_each_bounded_column(const Case& setup, const Diagnostics& row, Visit visit) {
+  if (setup.boltzmann) visit(row.field.boltzmann_energy, "boltzmann_energy");
+  if (!has_flows(setup)) return;
+  visit(row.energy_input, "energy_input");
+  if (relaxes(setup)) visit(row.balance.source_work, "source_work");
+  const std::span<const int> sides =
+      setup.walls ? std::span<const int>(both_sides) : std::span<const int>();
+  if (setup.walls) visit(row.balance.wall_work, "wall_work");
+  for (const int side : sides) {
+    const WallReading& wall = row.field.walls[side];
+    visit(wall.potential, side_name(side), "_potential");
+    visit(wall.field, side_name(side), "_field");
+    visit(wall.charge, side_name(side), "_charge");
+    if (setup.boltzmann && setup.boltzmann->mass)
+      visit(wall.electrons_absorbed, "boltzmann_absorbed_", side_name(side));
+  }
+  for (std::size_t index = 0; index < setup.species.size(); ++index) {
+    const std::string& name = setup.species[index].name;
+    const SpeciesFlows& flows = row.balance.species[index];
+    for (const bool is_energy : {false, true}) {
+      const auto value = [&](Amount amount) {
+        return is_energy ? setup.species[index].mass / 2 * amount.second : amount.number;
+      };
+      const std::string_view kind = is_energy ? "_energy" : "";
+      for (const int side : sides) {
+        visit(value(flows.walls[side].absorbed), name, "_absorbed", kind, "_", side_name(side));
+        visit(value(flows.walls[side].injected), name, "_injected", kind, "_", side_name(side));
+      }
+      visit(value(flows.sourced), name, "_sourced", kind);
+      visit(value(flows.lost), name, "_lost", kind);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> column_names(const Case& setup) {
@@ -49,10 +86,15 @@ std::vector<std::string> column_names(const Case& setup) {
     add(species.name, species_columns);
     if (setup.output.entropy) names.push_back(species.name + "_entropy");
   }
+  Diagnostics blank;
+  blank.balance.species.resize(setup.species.size());
+  for_each_bounded_column(
+      setup, blank, [&](double, const auto&... parts) { (names.emplace_back() += ... += parts); });
   return names;
 }
 
-void for_each_value(const Diagnostics& row, const std::function<void(double)>& visit) {
+void for_each_value(const Case& setup, const Diagnostics& row,
+                    const std::function<void(double)>& visit) {
   const auto visit_all = [&](const auto& record, const auto& columns) {
     for (const auto& column : columns) visit(record.*column.value);
   };
@@ -62,6 +104,7 @@ void for_each_value(const Diagnostics& row, const std::function<void(double)>& v
     visit_all(species, species_columns);
     if (species.entropy) visit(*species.entropy);
   }
+  for_each_bounded_column(setup, row, [&](double value, const auto&...) { visit(value); });
 }
 
 bool is_optional_column(std::string_view name) {

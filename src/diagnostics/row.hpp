@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "case/case.hpp"
+#include "physics/balance.hpp"
+#include "physics/field_state.hpp"
 
 namespace vlasotile {
 
@@ -21,7 +23,8 @@ struct SpeciesDiagnostics {
   std::optional<double> entropy = {};
 };
 
-/// A harmonic of E: amplitude * cos(2 pi m x / length + phase).
+/// A harmonic of E: amplitude * cos(2 pi m x / length + phase). Between walls it is a term of the
+/// sine series, amplitude * cos(pi m (x - x_min) / length + phase) with a phase of -pi/2 or pi/2.
 struct Mode {
   double amplitude = 0;
   double phase = 0;
@@ -37,17 +40,23 @@ struct Diagnostics {
   double external_work = 0;
   double momentum = 0;
   double max_field = 0;
-  /// m = 1 .. output.modes. Modes that the grid cannot hold (2 m >= points) are zero.
+  /// m = 1 .. output.modes. Modes that the grid cannot hold are zero.
   std::vector<Mode> modes;
   std::vector<SpeciesDiagnostics> species;
   /// The highest omega_p anywhere since the last row. It is watched, and is no column.
   double peak_frequency = 0;
+  /// The rest is for walls, sources, sinks and Boltzmann electrons.
+  FieldReadings field = {};
+  Balance balance = {};
+  /// All the energy that has entered, net, with the drive's work.
+  double energy_input = 0;
 };
 
 /// The header of diagnostics.csv. The first is "step".
 [[nodiscard]] std::vector<std::string> column_names(const Case& setup);
 /// Visits the values of a row in the order of the header, except for the step.
-void for_each_value(const Diagnostics& row, const std::function<void(double)>& visit);
+void for_each_value(const Case& setup, const Diagnostics& row,
+                    const std::function<void(double)>& visit);
 
 /// Whether `output.modes` or `output.entropy` adds a column of this name.
 [[nodiscard]] bool is_optional_column(std::string_view name);

@@ -6,16 +6,23 @@ namespace vlasotile {
 
 ColumnGroups ColumnGroups::along_x(const Layout& layout, int rank) {
   const std::optional<RankGrid> grid = layout.owners.grid();
-  if (!grid) return whole(layout.tiling.x.points);
-  ColumnGroups groups{{}, rank % grid->along_x};
+  const AxisTiling& x = layout.tiling.x;
+  if (!grid) return {{{0, x.points}}, 0, x.periodic};
+  ColumnGroups groups{{}, rank % grid->along_x, x.periodic};
   for (int group = 0; group < grid->along_x; ++group) {
-    groups.columns.push_back(layout.tiling.x.cells(layout.owners.tiles_of(group, 0).x));
+    groups.columns.push_back(x.cells(layout.owners.tiles_of(group, 0).x));
   }
   return groups;
 }
 
-ColumnWindow ColumnWindow::around(Interval own, Interval offsets, int points) {
+ColumnWindow ColumnWindow::around(const ColumnGroups& groups, int group, Interval offsets) {
+  const Interval own = groups.columns[group];
+  const int points = groups.points();
   if (own.empty()) return {own, own};
+  // A mirror turns an offset around.
+  if (!groups.periodic) {
+    return {own, intersect(grow(own, hull(offsets, mirror(offsets))), {0, points})};
+  }
   const Interval cells = hull(own, grow(own, offsets));
   return {own, cells.size() < points ? cells : Interval{0, points}};
 }
@@ -35,14 +42,14 @@ Interval column_offsets(const Layout& layout, std::span<const Reach> reaches, in
 }
 
 ColumnHalo::ColumnHalo(const ColumnGroups& groups, Interval offsets, int margin)
-    : window(ColumnWindow::around(groups.own_columns(), offsets, groups.points())) {
+    : window(ColumnWindow::around(groups, groups.own, offsets)) {
   // Calls visit(columns, first cell) for all that `reader` needs of `owner`.
   const auto for_each_run = [&](int reader, int owner, auto visit) {
-    const Interval cells =
-        ColumnWindow::around(groups.columns[reader], offsets, groups.points()).cells;
+    const Interval cells = ColumnWindow::around(groups, reader, offsets).cells;
     if (cells.empty()) return;
-    for_each_image({cells.lo - margin, cells.hi + margin}, groups.points(),
-                   [&](int first_cell, Interval image) {
+    const Interval wanted{cells.lo - margin, cells.hi + margin};
+    for_each_image(groups.periodic ? wanted : intersect(wanted, {0, groups.points()}),
+                   groups.points(), [&](int first_cell, Interval image) {
                      const Interval columns = intersect(image, groups.columns[owner]);
                      if (!columns.empty()) visit(columns, first_cell + (columns.lo - image.lo));
                    });

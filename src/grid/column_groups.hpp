@@ -26,13 +26,14 @@ struct ColumnGroups {
   std::vector<Interval> columns;
   /// This rank's group.
   int own = 0;
+  bool periodic = true;
 };
 
 /// The columns on which a rank knows the field: those of its group, and those around them that its
 /// tiles read. An array on the window starts at `cells.lo`.
 struct ColumnWindow {
   /// `offsets` are those that a point may read along x.
-  [[nodiscard]] static ColumnWindow around(Interval own, Interval offsets, int points);
+  [[nodiscard]] static ColumnWindow around(const ColumnGroups& groups, int group, Interval offsets);
   [[nodiscard]] static ColumnWindow whole(int points) { return {{0, points}, {0, points}}; }
 
   /// A part of the own columns. The first and the last part also have the cells beyond them.
@@ -51,7 +52,7 @@ struct ColumnWindow {
   }
 
   Interval own;
-  /// Either the axis itself, or fewer cells, which may then pass its ends.
+  /// Either the axis itself, or fewer cells, which may then pass its ends if it is periodic.
   Interval cells;
 };
 
@@ -71,7 +72,8 @@ void for_each_image(Interval cells, int points, Visit visit) {
 [[nodiscard]] Interval column_offsets(const Layout& layout, std::span<const Reach> reaches,
                                       int rank);
 
-/// How a group gets values for each cell of its window and for `margin` cells on either side.
+/// How a group gets values for each cell of its window and for `margin` cells on either side, as
+/// far as those lie between the walls.
 struct ColumnHalo {
   ColumnHalo(const ColumnGroups& groups, Interval offsets, int margin);
 

@@ -19,11 +19,32 @@ void sort_distinct(std::vector<int>& values) {
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
+/// The rows at -v.
+Interval flipped(Interval rows, const AxisTiling& v) {
+  return {v.points - rows.hi, v.points - rows.lo};
+}
+
+/// Cuts `rows` so that each part lies in one tile, and so do its rows at -v.
+std::vector<AxisPart> split_for_mirror(Interval rows, const AxisTiling& v) {
+  std::vector<AxisPart> parts;
+  for (const AxisPart& whole : v.split(rows)) {
+    const std::vector<AxisPart> images = v.split(flipped(whole.source, v));
+    // NOLINTNEXTLINE(modernize-loop-convert): clang before 16 cannot compile libstdc++'s views.
+    for (auto image = images.rbegin(); image != images.rend(); ++image) {
+      const Interval source = flipped(image->cells, v);
+      parts.push_back({shift(source, whole.cells.lo - whole.source.lo), whole.tile, source});
+    }
+  }
+  return parts;
+}
+
 Piece piece_of(const Geometry& geometry, TileKey reader, const AxisPart& x, const AxisPart& v) {
+  const AxisTiling& rows = geometry.tiling.v[reader.species];
   Piece piece;
   piece.region = {x.source, v.source};
-  if (v.tile == AxisPart::outside) return piece;
-  piece.source = {reader.species, v.tile, x.tile};
+  if (x.tile == AxisPart::outside || v.tile == AxisPart::outside) return piece;
+  if (x.mirrored) piece.region.v = flipped(v.source, rows);
+  piece.source = {reader.species, piece.region.v.lo / rows.tile_points, x.tile};
   if (piece.source == reader && piece.region == Box{x.cells, v.cells}) {
     piece.kind = Piece::Kind::own;
   } else if (geometry.owners.owner(piece.source) == geometry.owners.owner(reader)) {
@@ -37,12 +58,24 @@ Piece piece_of(const Geometry& geometry, TileKey reader, const AxisPart& x, cons
 Window window_of(const Geometry& geometry, TileKey tile) {
   const Box own = geometry.tiling.box(tile);
   const Box offsets = geometry.reach.offsets(tile.species, tile.row);
-  const Box read = grow(own, offsets);
+  const AxisTiling columns = geometry.tiling.x_of(tile.species);
+  const AxisTiling& rows = geometry.tiling.v[tile.species];
+  Box read = grow(own, offsets);
 
   Window window;
-  window.x = geometry.tiling.x.split(read.x);
-  window.v = geometry.tiling.v[tile.species].split(read.v);
   window.interior = intersect(own, shrink(own, offsets));
+  for (const int side : both_sides) {
+    if (!columns.is_open(side)) continue;
+    const Interval near = read_at_wall(own.x, side * columns.points, geometry.reach.stencil);
+    if (near.empty()) continue;
+    read.x = hull(read.x, near);
+    window.interior.x =
+        intersect(window.interior.x,
+                  side == left_side ? Interval{near.hi, own.x.hi} : Interval{own.x.lo, near.lo});
+  }
+  window.x = columns.split(read.x);
+  window.v = std::ranges::any_of(window.x, &AxisPart::mirrored) ? split_for_mirror(read.v, rows)
+                                                                : rows.split(read.v);
   window.pieces.reserve(window.x.size() * window.v.size());
   for (const AxisPart& v : window.v) {
     for (const AxisPart& x : window.x) window.pieces.push_back(piece_of(geometry, tile, x, v));
@@ -50,17 +83,40 @@ Window window_of(const Geometry& geometry, TileKey tile) {
   return window;
 }
 
-/// The tiles of other ranks whose windows touch a tile of `rank`, ascending.
+/// The columns of tiles that may read the `owned` columns or an image of them, under `offsets`.
+std::vector<int> reading_columns(const Geometry& geometry, const AxisTiling& x, Interval owned,
+                                 Interval offsets) {
+  std::vector<int> tiles = x.tiles_under(grow(owned, mirror(offsets)));
+  if (x.periodic) return tiles;
+  // A cell reads the mirror image of a column if its own image is as far the other way.
+  const int margin = wall_margin_of(geometry.reach.stencil);
+  for (const Interval cells :
+       {grow(owned, offsets), Interval{0, margin}, Interval{x.points - margin, x.points}}) {
+    for (const int tile : x.tiles_under(cells)) tiles.push_back(tile);
+  }
+  sort_distinct(tiles);
+  return tiles;
+}
+
+/// The tiles of other ranks whose windows may touch a tile of `rank`, ascending.
 std::vector<TileKey> remote_readers(const Geometry& geometry, int rank) {
   const Tiling& tiling = geometry.tiling;
   std::vector<TileKey> readers;
   for (int species = 0; species < tiling.species(); ++species) {
     const Box owned = tiling.box(species, geometry.owners.tiles_of(rank, species));
     if (owned.empty()) continue;
-    const Interval reading_rows = grow(owned.v, mirror(geometry.reach.offsets(species, 0).v));
-    for (const int row : tiling.v[species].tiles_under(reading_rows)) {
-      const Interval reading = grow(owned.x, mirror(geometry.reach.offsets(species, row).x));
-      for (const int column : tiling.x.tiles_under(reading)) {
+    const AxisTiling x = tiling.x_of(species);
+    const AxisTiling& v = tiling.v[species];
+    const Interval to_readers = mirror(geometry.reach.offsets(species, 0).v);
+    std::vector<int> rows = v.tiles_under(grow(owned.v, to_readers));
+    if (x.mirrors[left_side] || x.mirrors[right_side]) {
+      for (const int row : v.tiles_under(grow(flipped(owned.v, v), to_readers)))
+        rows.push_back(row);
+      sort_distinct(rows);
+    }
+    for (const int row : rows) {
+      const Interval offsets = geometry.reach.offsets(species, row).x;
+      for (const int column : reading_columns(geometry, x, owned.x, offsets)) {
         const TileKey reader{species, row, column};
         if (geometry.owners.owner(reader) != rank) readers.push_back(reader);
       }

@@ -10,13 +10,13 @@
 
 namespace vlasotile {
 
-/// The part of a window that lies in one tile under one periodic image, or outside `v_range`.
+/// The part of a window that lies in one tile under one image, or outside the grid.
 struct Piece {
   enum class Kind : std::uint8_t { own, local, remote, zeros };
 
   Kind kind = Kind::zeros;
   TileKey source;
-  /// In the source's own indices.
+  /// In the source's own indices. A mirror turns both x and v around.
   Box region;
   /// Where a remote piece arrives: indices into Plan::receives and that message's parcels.
   int message = -1;

@@ -25,7 +25,7 @@ struct OffsetRange {
   Interval cells{0, 1};
   /// The multiple of the period that was taken out of the true offsets.
   std::int64_t whole_periods = 0;
-  /// 0 on an axis with zeros beyond its ends.
+  /// 0 on an axis whose images do not repeat.
   int period = 0;
 
   [[nodiscard]] constexpr int fold(double true_offset) const {
@@ -46,6 +46,19 @@ struct OffsetRange {
 
 /// The nodes of Lagrange interpolation of odd degree, relative to floor(foot).
 constexpr Interval stencil_of(int degree) { return {-(degree - 1) / 2, (degree + 1) / 2 + 1}; }
+
+/// The cells next to an open wall from which its ghosts and its flux follow.
+[[gnu::always_inline]] constexpr int wall_margin_of(Interval stencil) {
+  return stencil.hi > 4 ? stencil.hi - 1 : 3;
+}
+
+/// What `columns` read at an open wall besides their stencils: if they lie within its margin, the
+/// margin on either side of it. Whoever has the wall's cell thus reads all that crosses the wall.
+[[gnu::always_inline]] constexpr Interval read_at_wall(Interval columns, int wall,
+                                                       Interval stencil) {
+  const Interval near{wall - wall_margin_of(stencil), wall + wall_margin_of(stencil)};
+  return intersect(columns, near).empty() ? Interval{} : near;
+}
 
 /// The range for feet that lie between `least` and `most` cells from their heads.
 [[nodiscard]] OffsetRange offsets_between(double least, double most, const AxisTiling& axis,

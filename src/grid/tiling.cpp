@@ -7,12 +7,20 @@ namespace vlasotile {
 std::vector<AxisPart> AxisTiling::split(Interval interval) const {
   std::vector<AxisPart> parts;
   for (int cell = interval.lo; cell < interval.hi; cell = parts.back().cells.hi) {
-    if (!periodic && (cell < 0 || cell >= points)) {
-      const Interval beyond{cell, cell < 0 ? std::min(interval.hi, 0) : interval.hi};
+    if (const Interval inside = with_images(); !inside.contains(cell)) {
+      const Interval beyond{cell,
+                            cell < inside.lo ? std::min(interval.hi, inside.lo) : interval.hi};
       parts.push_back({beyond, AxisPart::outside, beyond});
       continue;
     }
-    const int wrapped = column_of(cell, points);
+    const int wrapped = column_of(cell, periodic ? points : 2 * points);
+    if (wrapped >= points) {
+      const int end = 2 * points - wrapped;
+      const int tile = (end - 1) / tile_points;
+      const Interval part{cell, std::min(interval.hi, cell + end - cells(tile).lo)};
+      parts.push_back({part, tile, {end - part.size(), end}, true});
+      continue;
+    }
     const int tile = wrapped / tile_points;
     const Interval part{cell, std::min(interval.hi, cell + cells(tile).hi - wrapped)};
     parts.push_back({part, tile, shift(part, wrapped - cell)});

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <climits>
 #include <compare>
 #include <vector>
 
+#include "base/sides.hpp"
 #include "grid/box.hpp"
 
 namespace vlasotile {
@@ -12,14 +14,16 @@ namespace vlasotile {
   return (cell % points + points) % points;
 }
 
-/// The part of an interval that lies in one tile under one periodic image, or off the axis.
+/// The part of an interval that lies in one tile under one image, or off the axis.
 struct AxisPart {
   static constexpr int outside = -1;
 
   Interval cells;
   int tile = outside;
-  /// The same cells with whole periods taken out.
+  /// The cells of the axis whose image they are.
   Interval source;
+  /// Whether they are its image in a mirror, and so in reverse order.
+  bool mirrored = false;
 };
 
 /// The size of a window, and the most parts into which tile edges cut it along x.
@@ -34,6 +38,20 @@ struct AxisTiling {
   int points = 1;
   int tile_points = 1;
   bool periodic = true;
+  /// Otherwise, past each end lies either the mirror image of the axis or nothing of f.
+  PerSide<bool> mirrors = {};
+
+  /// After this many cells the images repeat; 0 if they do not.
+  [[nodiscard]] int period() const {
+    if (periodic) return points;
+    return mirrors[left_side] && mirrors[right_side] ? 2 * points : 0;
+  }
+  /// The cells that hold the axis or an image of it.
+  [[nodiscard]] Interval with_images() const {
+    if (period() != 0) return {INT_MIN / 2, INT_MAX / 2};
+    return {mirrors[left_side] ? -points : 0, mirrors[right_side] ? 2 * points : points};
+  }
+  [[nodiscard]] bool is_open(int side) const { return !periodic && !mirrors[side]; }
 
   [[nodiscard]] int tiles() const { return (points - 1) / tile_points + 1; }
   [[nodiscard]] Interval cells(Interval tile_range) const {
@@ -62,6 +80,13 @@ struct Tiling {
   AxisTiling x;
   /// Per species.
   std::vector<AxisTiling> v;
+  /// Per species, the walls that reflect it; empty if x is periodic.
+  std::vector<PerSide<bool>> mirrors = {};
+
+  /// The x axis with the ends that a species meets.
+  [[nodiscard]] AxisTiling x_of(int species) const {
+    return mirrors.empty() ? x : AxisTiling{x.points, x.tile_points, false, mirrors[species]};
+  }
 
   [[nodiscard]] int species() const { return static_cast<int>(v.size()); }
   [[nodiscard]] Box box(TileKey tile) const {

@@ -27,26 +27,23 @@ double mean_gradient(std::span<const double> field, const Axis& x,
   return particles > 0 ? weighted / particles / x.spacing() : 0;
 }
 
-std::optional<Feature> briefest_feature(const Case& setup, FormulaEvaluator& drive,
-                                        std::initializer_list<int> columns, double largest) {
-  const TimeSettings& time = setup.time;
+}  // namespace
+
+std::optional<Feature> briefest_feature(const TimeSettings& time, const Formula& formula,
+                                        const std::function<double(double)>& value_at,
+                                        double largest) {
   const Step steps = std::min(time.steps, most_scanned_steps);
   if (steps == 0) return std::nullopt;
-  std::vector<double> suspects = constants_in(setup.field.external.value());
+  std::vector<double> suspects = constants_in(formula);
   std::erase_if(suspects, [&](double t) { return t < time.start || t > time.at(time.steps); });
   std::optional<Feature> briefest;
-  for (const int column : columns) {
-    const auto field_at = [&](double t) { return drive.value_at(t, column); };
-    const Axis scanned{time.start, time.at(steps), static_cast<int>(steps)};
-    for (const Feature& feature : scan_finely(field_at, scanned, suspects).features) {
-      if (!feature.is_narrow || feature.height <= least_drive * largest) continue;
-      if (!briefest || feature.width < briefest->width) briefest = feature;
-    }
+  const Axis scanned{time.start, time.at(steps), static_cast<int>(steps)};
+  for (const Feature& feature : scan_finely(value_at, scanned, suspects).features) {
+    if (!feature.is_narrow || feature.height <= least_drive * largest) continue;
+    if (!briefest || feature.width < briefest->width) briefest = feature;
   }
   return briefest;
 }
-
-}  // namespace
 
 DriveSurvey survey_drive(const Case& setup, SpeciesColumns densities) {
   DriveSurvey survey;
@@ -75,14 +72,18 @@ DriveSurvey survey_drive(const Case& setup, SpeciesColumns densities) {
   survey.onset = interval * static_cast<double>(on - sizes.begin());
   survey.is_steady = std::ranges::count(profiles, profiles.front()) == times;
   // A pulse that falls between the samples is taken for harmonic 1.
-  survey.harmonics = *largest == 0 ? Harmonics{1, 1, 1} : harmonics_of(profiles);
+  survey.harmonics = *largest == 0 ? Harmonics{1, 1, 1} : harmonics_in_box(setup, profiles);
   const std::vector<double>& strongest = profiles[largest - sizes.begin()];
   const auto peak =
       std::ranges::max_element(strongest, {}, [](double field) { return std::abs(field); });
-  survey.briefest = briefest_feature(
-      setup, drive,
-      {static_cast<int>(peak - strongest.begin()), static_cast<int>(x.points / std::numbers::phi)},
-      *largest);
+  for (const int column : {static_cast<int>(peak - strongest.begin()),
+                           static_cast<int>(x.points / std::numbers::phi)}) {
+    const auto brief = briefest_feature(
+        setup.time, *setup.field.external, [&](double t) { return drive.value_at(t, column); },
+        *largest);
+    if (brief && (!survey.briefest || brief->width < survey.briefest->width))
+      survey.briefest = brief;
+  }
   return survey;
 }
 

@@ -22,6 +22,13 @@ struct DriveSurvey {
   std::vector<double> bounce_frequencies = {};
 };
 
+/// The briefest pulse or crest of a formula's `value_at` a time that the step cannot resolve, of
+/// those that matter beside its `largest` value.
+[[nodiscard]] std::optional<Feature> briefest_feature(const TimeSettings& time,
+                                                      const Formula& formula,
+                                                      const std::function<double(double)>& value_at,
+                                                      double largest);
+
 [[nodiscard]] DriveSurvey survey_drive(const Case& setup, SpeciesColumns densities);
 
 }  // namespace vlasotile

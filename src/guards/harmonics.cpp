@@ -86,4 +86,13 @@ Harmonics harmonics_of(std::span<const std::vector<double>> profiles) {
   return found;
 }
 
+Harmonics harmonics_in_box(const Case& setup, std::vector<std::vector<double>> profiles) {
+  for (std::vector<double>& profile : profiles) {
+    if (!setup.walls) break;
+    const std::vector<double> image(profile.rbegin(), profile.rend());
+    profile.insert(profile.end(), image.begin(), image.end());
+  }
+  return harmonics_of(profiles);
+}
+
 }  // namespace vlasotile

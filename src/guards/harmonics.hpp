@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "grid/axis.hpp"
+#include "case/case.hpp"
 
 namespace vlasotile {
 
@@ -21,6 +21,13 @@ struct Harmonics {
 /// `profiles` are sampled alike, evenly over the box. Each harmonic counts with its largest
 /// amplitude in any of them.
 [[nodiscard]] Harmonics harmonics_of(std::span<const std::vector<double>> profiles);
+
+/// The same for a case's box. Between walls the harmonics are those of the box with its mirror
+/// image, so that m counts half waves.
+[[nodiscard]] Harmonics harmonics_in_box(const Case& setup,
+                                         std::vector<std::vector<double>> profiles);
+/// The length of which they are harmonics, in boxes.
+[[nodiscard]] inline int boxes_per_period(const Case& setup) { return setup.walls ? 2 : 1; }
 
 /// Finer than the grid, so that harmonics beyond it show as they are, but of a bounded cost.
 [[nodiscard]] Axis finer_axis(const Axis& x);

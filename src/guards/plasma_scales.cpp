@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "base/array_reductions.hpp"
 
@@ -14,7 +15,27 @@ void widen(Extremes& extremes, double value) {
   extremes = {std::fmin(extremes.least, value), std::fmax(extremes.most, value)};
 }
 
+bool has_screened_ions(const Case& setup) {
+  return setup.boltzmann && std::ranges::all_of(setup.species, [](const Species& species) {
+           return species.charge >= 0;
+         });
+}
+
 }  // namespace
+
+// 1 / omega^2 = 1 / omega_p^2 + 1 / (k c_s)^2, with k = pi / dx.
+double fastest_frequency(const Case& setup, double omega_p) {
+  if (!has_screened_ions(setup) || omega_p == 0) return omega_p;
+  double ratio = 0;
+  for (const Species& species : setup.species) ratio = std::max(ratio, species.charge_over_mass());
+  const double of_sound =
+      std::numbers::pi / setup.x.spacing() * std::sqrt(setup.boltzmann.value().temperature * ratio);
+  return 1 / std::hypot(1 / omega_p, 1 / of_sound);
+}
+
+std::string_view name_of_phase_per_step(const Case& setup) {
+  return has_screened_ions(setup) ? "omega dt of the shortest ion wave" : "omega_p dt";
+}
 
 PlasmaFrequency plasma_frequency(const Case& setup, SpeciesColumns densities,
                                  const std::set<std::size_t>& left_out) {

@@ -33,6 +33,12 @@ struct PlasmaFrequency {
 [[nodiscard]] PlasmaFrequency plasma_frequency(const Case& setup, SpeciesColumns densities,
                                                const std::set<std::size_t>& left_out = {});
 
+/// The frequency that the step must resolve where the plasma frequency is `omega_p`. Boltzmann
+/// electrons screen ions, whose fastest wave is then the grid's shortest.
+[[nodiscard]] double fastest_frequency(const Case& setup, double omega_p);
+/// What messages call that frequency times dt.
+[[nodiscard]] std::string_view name_of_phase_per_step(const Case& setup);
+
 /// All but the density are not finite if the species has no particles.
 struct SpeciesScales {
   /// Means over all particles. The temperature is about the local mean velocity.

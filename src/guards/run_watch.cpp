@@ -16,11 +16,27 @@ constexpr double most_energy_drift = 0.03;
 /// Of the largest initial |f|.
 constexpr double most_ringing = 0.1;
 
+/// The error of the accounts grows with all that goes through them.
+double energy_passed(const Case& setup, const Balance& balance) {
+  double energy = std::abs(balance.wall_work) + std::abs(balance.source_work);
+  for (std::size_t index = 0; index < balance.species.size(); ++index) {
+    const SpeciesFlows& flows = balance.species[index];
+    double second = std::abs(flows.sourced.second);
+    for (const WallFlow& wall : flows.walls)
+      second += std::abs(wall.absorbed.second) + std::abs(wall.injected.second);
+    energy += setup.species[index].mass / 2 * second;
+  }
+  return energy;
+}
+
 }  // namespace
 
 RunWatch::RunWatch(const StartingPlasma& plasma, const StartSurvey& survey,
                    std::function<void(const std::string&)> warn)
-    : setup_(plasma.setup), verdicts_{std::move(warn)}, number_drifts_(setup_.species.size()) {
+    : setup_(plasma.setup),
+      verdicts_{std::move(warn)},
+      sizes_of_f_(setup_.species.size()),
+      number_drifts_(setup_.species.size()) {
   warn_of_start(plasma, survey, verdicts_);
   for (const SpeciesHealth& species : plasma.health) {
     initial_numbers_.push_back(species.initial.mean_density * setup_.x.length());
@@ -42,6 +58,10 @@ void RunWatch::check_row(const Diagnostics& row) {
   check_range_of_doubles(row);
   check_frequency(row.step, row.peak_frequency);
   for (std::size_t index = 0; index < row.species.size(); ++index) {
+    if (has_flows(setup_)) {
+      check_loss(row, index);
+      continue;
+    }
     const double drift = row.species[index].number / initial_numbers_[index] - 1;
     // An f whose two signs cancel has no number to keep.
     const bool has_number = initial_numbers_[index] > row.species[index].l1 * 1e-9;
@@ -52,24 +72,49 @@ void RunWatch::check_row(const Diagnostics& row) {
   if (!verdicts_.energy && !energy_drift_ && !overflowed_ && !underflowed_) check_energy(row);
 }
 
+void RunWatch::check_loss(const Diagnostics& row, std::size_t index) {
+  const SpeciesDiagnostics& species = row.species[index];
+  const SpeciesFlows& flows = row.balance.species[index];
+  // The mean of |f| over the particles stands in for the largest f.
+  if (species.l1 > 0)
+    sizes_of_f_[index] = std::max(sizes_of_f_[index], species.l2 / species.l1 * species.l2);
+  // All that have been in the box.
+  double particles =
+      species.l1 + std::abs(flows.lost.number) + std::max(-flows.sourced.number, 0.0);
+  for (const WallFlow& wall : flows.walls) particles += std::abs(wall.absorbed.number);
+  if (std::abs(flows.lost.number) > most_number_drift * particles)
+    note(number_drifts_[index], row.step, -flows.lost.number / particles);
+}
+
+double RunWatch::share_at_edge(std::size_t index, const SpeciesHealth& health) const {
+  if (!has_flows(setup_)) return health.share_at_edge();
+  // Where the loss is counted, only the count tells whether f at the edge does harm.
+  const bool is_harmless =
+      setup_.species[index].v_boundary == Boundary::zero && !number_drifts_[index];
+  return is_harmless || sizes_of_f_[index] == 0
+             ? 0
+             : health.largest_at_edge / std::max(sizes_of_f_[index], health.initial.largest_value);
+}
+
 void RunWatch::check_frequency(Step step, double frequency) {
   record_.highest_frequency = std::max(record_.highest_frequency, frequency);
-  const double phase_per_step = frequency * setup_.time.dt;
+  const double phase_per_step = fastest_frequency(setup_, frequency) * setup_.time.dt;
   if (phase_per_step > most_local_phase_per_step && !verdicts_.everything) {
     note(dense_plasma_, step, phase_per_step);
   }
 }
 
 void RunWatch::check_range_of_doubles(const Diagnostics& row) {
-  for_each_value(row, [&](double value) {
+  for_each_value(setup_, row, [&](double value) {
     if (std::isfinite(value) || std::exchange(overflowed_, true) || verdicts_.everything) return;
     verdicts_.warn(
         fmt::format("at t = {:g} a diagnostic is too large for double precision; choose units in "
                     "which f and the field are nearer 1",
                     row.time));
   });
-  // A grid that misses a peak leaves next to nothing of f.
-  if (!verdicts_.coarse_in_v.empty()) return;
+  // A grid that misses a peak leaves next to nothing of f, and an open box may well be all but
+  // empty.
+  if (!verdicts_.coarse_in_v.empty() || has_flows(setup_)) return;
   const auto is_tiny = [](double size) { return size > 0 && size < smallest_squarable; };
   const bool has_tiny_f = std::ranges::any_of(row.species, is_tiny, &SpeciesDiagnostics::l1);
   if ((has_tiny_f || is_tiny(row.max_field)) && !std::exchange(underflowed_, true)) {
@@ -85,16 +130,20 @@ void RunWatch::check_energy(const Diagnostics& row) {
   double lost_at_most = 0;
   for (std::size_t index = 0; index < row.species.size(); ++index) {
     const Species& species = setup_.species[index];
-    const double lost = std::abs(row.species[index].number - initial_numbers_[index]);
+    const double lost =
+        std::abs(has_flows(setup_) ? row.balance.species[index].lost.number
+                                   : row.species[index].number - initial_numbers_[index]);
     mass += species.mass * row.species[index].l1;
     lost_at_most += lost * species.mass * std::pow(species.v.largest_magnitude(), 2) / 2;
   }
   // The motion of the centre of mass would hide the drift of a plasma that flows.
-  const double thermal = row.kinetic_energy - row.momentum / mass * row.momentum / 2;
+  const double thermal =
+      row.kinetic_energy - (mass > 0 ? row.momentum / mass * row.momentum / 2 : 0);
   const double field = std::abs(row.total_energy - row.kinetic_energy);
   most_field_energy_ = std::max(most_field_energy_, field);
-  energy_scale_ = std::abs(thermal) + field + std::abs(row.external_work);
-  const double energy = row.total_energy - row.external_work;
+  energy_scale_ =
+      std::abs(thermal) + field + std::abs(row.external_work) + energy_passed(setup_, row.balance);
+  const double energy = row.total_energy - row.energy_input;
   if (!record_.initial_energy) record_.initial_energy = energy;
   const double drift = energy - *record_.initial_energy;
   const double allowed = most_energy_drift * energy_scale_ + 1e-9 * std::abs(row.kinetic_energy);
@@ -115,11 +164,11 @@ void RunWatch::check_state(Step step, std::span<const SpeciesHealth> health) {
 void RunWatch::judge_density() {
   if (!dense_plasma_ || verdicts_.everything || !verdicts_.coarse_in_v.empty()) return;
   verdicts_.warn(
-      fmt::format("by t = {:g} the plasma has grown so dense that omega_p dt has been {:.3g} at "
+      fmt::format("by t = {:g} the plasma has grown so dense that {} has been {:.3g} at "
                   "its peak, so the step no longer resolves the plasma frequency and the energy "
                   "will drift; lower time.dt to {:.2g} or less, as it may grow denser",
-                  setup_.time.at(dense_plasma_->step), dense_plasma_->value,
-                  setup_.time.dt / dense_plasma_->value / 2));
+                  setup_.time.at(dense_plasma_->step), name_of_phase_per_step(setup_),
+                  dense_plasma_->value, setup_.time.dt / dense_plasma_->value / 2));
   verdicts_.everything = verdicts_.energy = true;
 }
 
@@ -130,7 +179,7 @@ void RunWatch::judge_energy(std::span<const SpeciesHealth> health) {
     const std::optional<Symptom>& loss = number_drifts_[index];
     const bool wraps = setup_.species[index].v_boundary == Boundary::periodic;
     const bool edge_came_first = wraps || (loss && (loss->step < step || drift < 0));
-    if (edge_came_first && health[index].share_at_edge() > most_at_edge) return;
+    if (edge_came_first && share_at_edge(index, health[index]) > most_at_edge) return;
   }
   // A split step errs by less than (omega_p dt)^2 of the field energy, unless a drive is faster.
   // More than that comes from a field whose structure is finer than the grid.
@@ -141,7 +190,10 @@ void RunWatch::judge_energy(std::span<const SpeciesHealth> health) {
   verdicts_.warn(
       fmt::format("by t = {:g} the total energy{} has {} by {:.2g}% of the thermal and field "
                   "energy, though it is conserved; {}",
-                  setup_.time.at(step), setup_.field.external ? ", less the drive's work," : "",
+                  setup_.time.at(step),
+                  has_flows(setup_)       ? ", less all that has entered,"
+                  : setup_.field.external ? ", less the drive's work,"
+                                          : "",
                   drift > 0 ? "grown" : "fallen", 100 * std::abs(drift),
                   blames_grid ? "raise space.points, or if that changes little, lower time.dt"
                               : "lower time.dt, or if that changes little, raise space.points"));
@@ -152,25 +204,27 @@ void RunWatch::judge_edge(Step step, std::size_t index, const SpeciesHealth& hea
   if (verdicts_.everything) return;
   const Species& species = setup_.species[index];
   const std::optional<Symptom>& loss = number_drifts_[index];
-  const bool is_at_edge = health.share_at_edge() > most_at_edge;
+  const bool is_at_edge = share_at_edge(index, health) > most_at_edge;
   if (!(loss || is_at_edge) || !verdicts_.edge.insert(index).second) return;
   const double time = setup_.time.at(loss ? loss->step : step);
   if (verdicts_.recurred_at.contains(index) && time >= verdicts_.recurred_at.at(index)) return;
-  const std::string change = loss ? fmt::format("the number of {} has changed by {:.2g} of itself",
-                                                species.name, loss->value)
-                                  : "";
+  const std::string change =
+      loss ? fmt::format("the number of {} has changed by {:.2g} of {}", species.name, loss->value,
+                         has_flows(setup_) ? "all that have been in the box" : "itself")
+           : "";
   if (setup_.scheme.method == Method::unsplit && !is_at_edge) {
     return verdicts_.warn(fmt::format(
         R"(by t = {:g} {}; use scheme.method = "strang", which conserves it)", time, change));
   }
-  const bool rings = -health.least > most_ringing * health.initial.largest_value;
+  const bool rings =
+      -health.least > most_ringing * std::max(health.initial.largest_value, sizes_of_f_[index]);
   verdicts_.warn(fmt::format(
       "by t = {:g} {}{}", time,
       loss && species.v_boundary == Boundary::zero
           ? fmt::format(
                 "{}, as particles are lost at the edge of its v_range; widen species.{}.v_range",
                 change, species.name)
-          : edge_warning(species, health.share_at_edge()),
+          : edge_warning(species, share_at_edge(index, health)),
       rings ? ", or if none should be so fast, raise space.points, as f rings far below zero"
             : ""));
 }

@@ -37,6 +37,9 @@ class RunWatch {
   };
   void note(std::optional<Symptom>& symptom, Step step, double value);
 
+  /// For a run that has flows.
+  void check_loss(const Diagnostics& row, std::size_t index);
+  [[nodiscard]] double share_at_edge(std::size_t index, const SpeciesHealth& health) const;
   void check_frequency(Step step, double frequency);
   void check_range_of_doubles(const Diagnostics& row);
   void check_energy(const Diagnostics& row);
@@ -47,6 +50,8 @@ class RunWatch {
   const Case& setup_;
   Verdicts verdicts_;
   std::vector<double> initial_numbers_;
+  /// Per species, in a run that has flows: about the largest f so far.
+  std::vector<double> sizes_of_f_;
   WatchRecord record_;
   /// What can pass between the particles, the field and the drive, in the last row checked.
   double energy_scale_ = 0;

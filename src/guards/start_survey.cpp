@@ -23,6 +23,8 @@ constexpr double least_share_in_array = 1e-3;
 /// Of the largest f.
 constexpr double most_variation_if_uniform = 0.05;
 constexpr double least_peak_outside = 1e-5;
+/// In e-folds: a sink that leaves under a thousandth of a wave has removed it.
+constexpr double most_damping_of_recurrence = 7;
 
 /// The densest column, and others in steps of the golden ratio, which no harmonic keeps pace with.
 std::set<int> columns_to_sample(std::span<const double> density, int count) {
@@ -222,19 +224,24 @@ SpeciesSurvey survey_species(const Case& setup, int index, const InitialConditio
                                       is_array ? array_lines : formula_rows)) {
     rows.push_back(sampler.row(row));
   }
-  if (!rows.empty()) survey.harmonics = harmonics_of(rows);
+  if (!rows.empty()) survey.harmonics = harmonics_in_box(setup, std::move(rows));
   return survey;
 }
 
 /// The ripple of harmonic m is back after length / (m dv), if the particles stream freely. Those of
-/// a slab or a hole are trapped instead, and the breadth of its spectrum does not count.
+/// a slab or a hole are trapped instead, and the breadth of its spectrum does not count. Nothing
+/// comes back once a wall or a sink has taken it.
 Recurrence recurrence_of(const Case& setup, int index, const InitialCondition& start,
                          const StartSurvey& survey) {
   const Species& species = setup.species[index];
+  if (setup.walls && !std::ranges::all_of(species.at_wall, &SpeciesAtWall::reflects)) return {};
+  const double length = boxes_per_period(setup) * setup.x.length();
   Recurrence first;
   const auto consider = [&](int harmonic, double onset) {
-    const Recurrence next{harmonic, onset, setup.x.length() / (harmonic * species.v.spacing())};
-    if (next.delay() < first.delay()) first = next;
+    const Recurrence next{harmonic, onset, length / (harmonic * species.v.spacing())};
+    const bool is_damped =
+        survey.flows[index].least_rate * next.period > most_damping_of_recurrence;
+    if (next.delay() < first.delay() && !is_damped) first = next;
   };
   const bool feels_self_field = setup.field.coupling * species.charge != 0;
   const bool is_driven = setup.field.external && species.charge != 0;
@@ -247,7 +254,10 @@ Recurrence recurrence_of(const Case& setup, int index, const InitialCondition& s
     if (of.is_nearly_uniform || !(feels_self_field || is_driven)) {
       consider(of.harmonics.half_width, -age);
     }
+    for (const FeedSurvey& feed : survey.flows[source].feeds)
+      consider(feed.harmonics.highest_line, 0);
   }
+  if (species.charge != 0 && walls_vary_in_time(setup)) consider(1, 0);
   if (is_driven) consider(survey.drive.harmonics.highest_line, survey.drive.onset);
   // Nor does anything mix away from particles that the drive holds from the start.
   const bool is_held = !survey.species[index].is_nearly_uniform && !feels_self_field &&
@@ -263,6 +273,7 @@ StartSurvey survey_start(const Case& setup, const InitialCondition& start,
   StartSurvey survey;
   for (int index = 0; index < std::ssize(setup.species); ++index) {
     survey.species.push_back(survey_species(setup, index, start, densities[index]));
+    survey.flows.push_back(survey_flows(setup, setup.species[index]));
   }
   survey.drive = survey_drive(setup, densities);
   for (int index = 0; index < std::ssize(setup.species); ++index) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "guards/drive_survey.hpp"
+#include "guards/flow_survey.hpp"
 #include "stepper/states.hpp"
 
 namespace vlasotile {
@@ -43,7 +44,8 @@ struct Recurrence {
 struct StartSurvey {
   std::vector<SpeciesSurvey> species;
   DriveSurvey drive;
-  /// Per species.
+  /// These two are per species.
+  std::vector<FlowSurvey> flows;
   std::vector<Recurrence> recurrences;
 };
 

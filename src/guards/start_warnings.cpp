@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/array_reductions.hpp"
 #include "case/formula/expression.hpp"
+#include "guards/flow_warnings.hpp"
 #include "physics/failures.hpp"
 
 namespace vlasotile {
@@ -46,6 +48,7 @@ class StartChecks {
     for (int index = 0; index < species_count; ++index) {
       densities_are_right &= check_start_of(index);
     }
+    warn_of_flows(setup_, survey_, verdicts_);
     const bool resolves_x = check_harmonics();
     for (int index = 0; resolves_x && index < species_count; ++index) {
       if (!verdicts_.coarse_in_v.contains(index)) check_recurrence(index);
@@ -76,11 +79,12 @@ class StartChecks {
       note(survey_.species[index].harmonics, fmt::format("species.{}.initial", species.name));
     }
     note(survey_.drive.harmonics, "field.external");
-    if (2 * highest < setup_.x.points) return true;
+    const int least_points = 2 * highest / boxes_per_period(setup_);
+    if (least_points < setup_.x.points) return true;
     warn(
         fmt::format("{} holds harmonic {} of the box, which the grid misses or takes for a longer "
                     "wave; raise space.points to well over {}",
-                    source, highest, 2 * highest));
+                    source, highest, least_points));
     verdicts_.energy = true;
     return false;
   }
@@ -104,21 +108,9 @@ class StartChecks {
     const std::optional<Feature>& feature = survey_.species[index].narrowest;
     if (!feature) return true;
     const Species& species = setup_.species[index];
-    const double spacing = species.v.spacing();
-    const double width = feature->width.value_or(spacing / 2);
-    const double points =
-        std::max(to_two_digits(cells_per_thermal_speed * species.v.length() / width),
-                 points_against_recurrence(index));
-    // A top that was found to within rounding is put at 0.
-    const double velocity = std::abs(feature->position) < width / 100 ? 0 : feature->position;
-    warn(fmt::format(
-        "f of {0} has a {1} at v = {2:.4g} {3}, too narrow for cells of {4:.3g}, so the grid has "
-        "its density wrong; raise species.{0}.v_points to {5:.0f} or more, or narrow its v_range",
-        species.name, feature->is_dip ? "dip" : "peak", velocity,
-        feature->width ? fmt::format("with a thermal speed of {:.2g}", width)
-                       : "that fills only a cell or two",
-        spacing, points));
-    blame_v_points(index);
+    warn(narrow_feature_warning("f of " + species.name, species, *feature,
+                                points_against_recurrence(index)));
+    verdicts_.blame_v_points(index);
     return false;
   }
 
@@ -132,14 +124,8 @@ class StartChecks {
         "ripple of its density wrong by {2:.0f}%; raise species.{0}.v_points to {3:.0f} or more",
         species.name, species.v.spacing(), 100 * error,
         std::max(4.0 * species.v.points, points_against_recurrence(index))));
-    blame_v_points(index);
+    verdicts_.blame_v_points(index);
     return false;
-  }
-
-  void blame_v_points(int index) {
-    verdicts_.coarse_in_v.insert(index);
-    verdicts_.edge.insert(index);
-    verdicts_.energy = true;
   }
 
   bool check_outside(int index) {
@@ -219,8 +205,10 @@ class StartChecks {
       return std::ranges::any_of(setup_.species,
                                  [=](const Species& of) { return sign * of.charge > 0; });
     };
+    if (setup_.walls || setup_.boltzmann || setup_.field.coupling <= 0) return;
     // Species of one sign can only mean to have a background.
-    if (!has_charge_of_sign(1) || !has_charge_of_sign(-1) || setup_.field.coupling <= 0) return;
+    const std::optional<Formula>& background = setup_.field.background;
+    if (!background && !(has_charge_of_sign(1) && has_charge_of_sign(-1))) return;
     double net = 0;
     double gross = 0;
     for (std::size_t index = 0; index < health_.size(); ++index) {
@@ -228,7 +216,21 @@ class StartChecks {
       net += charge;
       gross += std::abs(charge);
     }
-    if (std::abs(net) <= most_net_charge * gross) return;
+    if (background) {
+      std::vector<double> values(setup_.x.points);
+      FormulaEvaluator(*background, setup_.x).evaluate(0, 0, values);
+      net += mean_of(values);
+      gross += std::abs(mean_of(values));
+    }
+    if (std::abs(net) <= most_net_charge * gross || gross == 0) return;
+    if (background) {
+      return warn(fmt::format(
+          "the species and field.background leave a mean charge density of {:.3g}, but a periodic "
+          "box "
+          "is neutral, so a further uniform charge cancels it; unless that is meant, add {:.6g} to "
+          "field.background",
+          net, -net));
+    }
     warn(fmt::format(
         "the species carry a net charge density of {:.3g}, which a fixed uniform background "
         "cancels; unless that is meant, set species.NAME.density so that their charges cancel",
@@ -240,10 +242,7 @@ class StartChecks {
     const DriveSurvey& drive = survey_.drive;
     const auto fastest = std::ranges::max_element(drive.bounce_frequencies);
     if (drive.briefest && has_distinct_times(setup_.time)) {
-      warn(
-          fmt::format("field.external rises and falls near t = {:.4g} faster than steps of {:g} "
-                      "can follow; lower time.dt to {:.2g} or less",
-                      drive.briefest->position, setup_.time.dt, drive.briefest->width.value() / 2));
+      warn(brief_feature_warning("field.external", *drive.briefest, setup_.time.dt));
     } else if (*fastest * setup_.time.dt > most_local_phase_per_step) {
       warn(
           fmt::format("field.external makes {} bounce with omega dt = {:.3g}, which the step does "
@@ -261,15 +260,16 @@ class StartChecks {
     // A narrow peak that falls on a grid point makes its species' density too high.
     const PlasmaFrequency frequency = plasma_frequency(setup_, densities_, verdicts_.coarse_in_v);
     const double dt = setup_.time.dt;
-    const double peak = frequency.local.most;
+    const double peak = fastest_frequency(setup_, frequency.local.most);
     // Less than this is a wave on a uniform plasma.
-    const bool is_uneven = peak > 1.1 * frequency.mean;
+    const bool is_uneven = frequency.local.most > 1.1 * frequency.mean;
     // The margin is for a density that is 1 but for rounding.
-    if (frequency.mean * dt > 1 + 1e-6 || peak * dt > most_local_phase_per_step) {
+    if (fastest_frequency(setup_, frequency.mean) * dt > 1 + 1e-6 ||
+        peak * dt > most_local_phase_per_step) {
       warn(
-          fmt::format("omega_p dt is {:.3g}{}, so the step does not resolve the plasma frequency "
+          fmt::format("{} is {:.3g}{}, so the step does not resolve the plasma frequency "
                       "and the energy will drift; lower time.dt to well under {:.3g}",
-                      peak * dt,
+                      name_of_phase_per_step(setup_), peak * dt,
                       is_uneven ? fmt::format(" where the plasma is densest, near x = {:.3g}",
                                               frequency.peak_position)
                                 : "",
@@ -311,6 +311,31 @@ std::string edge_warning(const Species& species, double share) {
       "f of {0} at the edge of its v_range is {1:.2g} of its maximum, so particles {2}; widen "
       "species.{0}.v_range",
       species.name, share, species.v_boundary == Boundary::zero ? "are lost" : "wrap around");
+}
+
+std::string narrow_feature_warning(std::string_view subject, const Species& species,
+                                   const Feature& feature, double least_points) {
+  const double spacing = species.v.spacing();
+  const double width = feature.width.value_or(spacing / 2);
+  const double points =
+      std::max(to_two_digits(cells_per_thermal_speed * species.v.length() / width), least_points);
+  // A top that was found to within rounding is put at 0.
+  const double velocity = std::abs(feature.position) < width / 100 ? 0 : feature.position;
+  return fmt::format(
+      "{} has a {} at v = {:.4g} {}, too narrow for cells of {:.3g}, so the grid has its density "
+      "wrong; "
+      "raise species.{}.v_points to {:.0f} or more, or narrow its v_range",
+      subject, feature.is_dip ? "dip" : "peak", velocity,
+      feature.width ? fmt::format("with a thermal speed of {:.2g}", width)
+                    : "that fills only a cell or two",
+      spacing, species.name, points);
+}
+
+std::string brief_feature_warning(std::string_view key, const Feature& feature, double dt) {
+  return fmt::format(
+      "{} rises and falls near t = {:.4g} faster than steps of {:g} can follow; lower time.dt to "
+      "{:.2g} or less",
+      key, feature.position, dt, feature.width.value() / 2);
 }
 
 void warn_of_start(const StartingPlasma& plasma, const StartSurvey& survey, Verdicts& verdicts) {

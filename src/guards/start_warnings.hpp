@@ -19,5 +19,10 @@ void warn_of_start(const StartingPlasma& plasma, const StartSurvey& survey, Verd
 
 /// For an f that has reached `share` of its initial maximum in the first or the last row.
 [[nodiscard]] std::string edge_warning(const Species& species, double share);
+/// `subject` is what has the feature in v. The remedy has at least `least_points`.
+[[nodiscard]] std::string narrow_feature_warning(std::string_view subject, const Species& species,
+                                                 const Feature& feature, double least_points);
+[[nodiscard]] std::string brief_feature_warning(std::string_view key, const Feature& feature,
+                                                double dt);
 
 }  // namespace vlasotile

@@ -20,6 +20,12 @@ struct Verdicts {
   std::set<std::size_t> edge = {};
   /// The times from which that cause is a recurrence, by species.
   std::map<std::size_t, double> recurred_at = {};
+
+  void blame_v_points(std::size_t species) {
+    coarse_in_v.insert(species);
+    edge.insert(species);
+    energy = true;
+  }
 };
 
 /// omega_p dt is warned of above this where the plasma is densest. It leaves room for a ripple of a

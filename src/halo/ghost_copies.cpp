@@ -10,14 +10,18 @@ GhostCopies::GhostCopies(std::span<const Copy> pieces, bool follows_kicks)
   constexpr int strip_columns = 128;
   // A vector reads the rows that any of its lanes needs, so no strip may end within one.
   static_assert(strip_columns % max_lanes == 0);
-  for (const auto& [piece, rows, to] : pieces) {
+  for (const auto& [piece, rows, to, is_mirrored] : pieces) {
     const Interval all = piece.box.x;
     for (int x = all.lo; x < all.hi; x = strips_.back().from.box.x.hi) {
       const int end = follows_kicks ? (x / strip_columns + 1) * strip_columns : all.hi;
       const Box strip{intersect(all, {x, end}), piece.box.v};
       const int skipped = x - all.lo;
-      strips_.push_back(
-          {{strip, piece.first + skipped, piece.stride}, to + skipped, all.size(), rows, rows});
+      strips_.push_back({{strip, piece.first + skipped, piece.stride},
+                         to + skipped,
+                         all.size(),
+                         is_mirrored,
+                         rows,
+                         rows});
     }
   }
   if (!follows_kicks) return;
@@ -35,6 +39,7 @@ std::int64_t GhostCopies::complete(const std::function<Interval(Interval)>& rows
   Interval columns;
   Interval read;
   for (Strip& strip : strips_) {
+    if (strip.is_mirrored) continue;
     if (strip.from.box.x != columns) {
       columns = strip.from.box.x;
       read = rows_read(columns);

@@ -21,6 +21,8 @@ class GhostCopies {
     TargetBlock from;
     Interval rows;
     double* to;
+    /// A mirrored piece is always copied whole.
+    bool is_mirrored = false;
   };
 
   GhostCopies() = default;
@@ -41,6 +43,7 @@ class GhostCopies {
     TargetBlock from;
     double* to;
     std::ptrdiff_t to_stride;
+    bool is_mirrored;
     /// Rows of the window: all the strip's, those that `copy` takes, and those that the kernel read
     /// in these columns the last time.
     Interval rows;

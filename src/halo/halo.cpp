@@ -14,7 +14,7 @@ Halo::Halo(HaloPlans plans, AdvectionKernel kernel, const TileStore& tiles,
       sends_{Buffer(plans_.send_values), Buffer(plans_.send_values)},
       receives_{Buffer(plans_.receive_values), Buffer(plans_.receive_values)},
       ghosts_(std::reduce(plans_.ghost_values.begin(), plans_.ghost_values.end())),
-      zeros_(tiles.layout().tiling.x.tile_points),
+      zeros_(plans_.largest_window.columns),
       scratch_(resources.threads) {
   for (Buffer& scratch : scratch_) {
     scratch = Buffer(scratch_bytes(kernel, plans_.largest_window) / sizeof(double) + 1);

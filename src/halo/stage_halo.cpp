@@ -27,21 +27,24 @@ void StageHalo::add_window(TileId tile, const TileStore& tiles, const HaloMemory
   std::vector<GhostCopies::Copy> copies;
   blocks.reserve(window.pieces.size());
   for (const Piece& piece : window.pieces) {
-    if (piece.kind == Piece::Kind::zeros) {
-      blocks.push_back({memory.zeros, 0});
-    } else if (piece.kind == Piece::Kind::remote) {
-      blocks.push_back(received(piece));
-    } else {
+    const bool is_mirrored = window.x[blocks.size() % window.x.size()].mirrored;
+    SourceBlock block{memory.zeros, 0};
+    if (piece.kind == Piece::Kind::remote) {
+      block = received(piece);
+    } else if (piece.kind != Piece::Kind::zeros) {
       const TargetBlock source = tiles.block(tiles.layout().owners.index_on_owner(piece.source),
                                              memory.source_buffer, piece.region);
-      if (piece.kind == Piece::Kind::own || ghost == nullptr) {
-        blocks.push_back({source.first, source.stride});
-        continue;
+      block = {source.first, source.stride};
+      if (piece.kind == Piece::Kind::local && ghost != nullptr) {
+        copies.push_back(
+            {source, window.v[blocks.size() / window.x.size()].cells, ghost, is_mirrored});
+        block = {ghost, piece.region.x.size()};
+        ghost += piece.region.points();
       }
-      copies.push_back({source, window.v[blocks.size() / window.x.size()].cells, ghost});
-      blocks.push_back({ghost, piece.region.x.size()});
-      ghost += piece.region.points();
     }
+    if (is_mirrored)
+      block = {block.first + (piece.region.v.size() - 1) * block.stride, -block.stride};
+    blocks.push_back(block);
   }
   // Kicks of under a cell read all the rows, or all but one.
   const bool follows_kicks = reach_.species[tiles.key(tile).species].v.cells.size() > 2;

@@ -26,6 +26,36 @@ std::string case_part_name(std::size_t part) {
   return part == 0 ? "case" : fmt::format("case_{}", part);
 }
 
+void write_values(const Handle& file, const std::string& name, std::span<const double> values) {
+  hdf5::write_all(hdf5::create_dataset(file, name, {values.size()}), values);
+}
+
+/// Empty if the file lacks them.
+std::vector<double> read_values(const Handle& file, const std::string& name) {
+  return hdf5::has_link(file, name) ? hdf5::read_all(hdf5::open_dataset(file, name))
+                                    : std::vector<double>{};
+}
+
+void write_bounded_state(const Handle& file, const Case& setup, const SavedState& state) {
+  if (has_flows(setup)) write_values(file, "balance", state.balance.values());
+  if (setup.walls) {
+    const auto& [left, right] = state.field.deposits;
+    write_values(file, "wall_deposits",
+                 std::array{left.charge, left.electrons, right.charge, right.electrons});
+  }
+  if (setup.boltzmann) write_values(file, "boltzmann_potential", state.field.potential);
+}
+
+void read_bounded_state(const Handle& file, SavedState& state) {
+  if (const auto values = read_values(file, "balance"); !values.empty())
+    state.balance = Balance::of(values);
+  if (const auto values = read_values(file, "wall_deposits"); !values.empty()) {
+    state.field.deposits = {WallDeposit{values.at(0), values.at(1)},
+                            WallDeposit{values.at(2), values.at(3)}};
+  }
+  state.field.potential = read_values(file, "boltzmann_potential");
+}
+
 void lay_out(const Handle& file, const Case& setup, const Checkpoint& checkpoint) {
   const SavedState& state = checkpoint.state;
   set_attribute(file, "format", std::uint32_t{checkpoint_format});
@@ -45,6 +75,7 @@ void lay_out(const Handle& file, const Case& setup, const Checkpoint& checkpoint
   }
   set_attribute(file, "tile_height", static_cast<std::uint32_t>(state.tile_height));
   set_attribute(file, "checksum", checkpoint.checksum);
+  write_bounded_state(file, setup, state);
 
   const Handle list = hdf5::create_group(file, "species");
   set_attribute(list, "count", static_cast<std::uint32_t>(setup.species.size()));
@@ -91,6 +122,7 @@ StoredRun read_contents(const fs::path& path) {
                      hdf5::number_attribute(file, "highest_frequency")};
   }
   state.tile_height = static_cast<int>(hdf5::count_attribute(file, "tile_height"));
+  read_bounded_state(file, state);
   const std::size_t count = hdf5::count_attribute(hdf5::open_object(file, "species"), "count");
   for (std::size_t species = 0; species < count; ++species) {
     const Handle group = hdf5::open_object(file, group_of(species));
@@ -109,7 +141,8 @@ void write_checkpoint(const fs::path& path, const Case& setup, const Checkpoint&
   SharedFileContents contents;
   contents.lay_out = [&](const Handle& file) { lay_out(file, setup, checkpoint); };
   contents.layout_bytes =
-      std::ssize(setup.resolved_toml) + (std::ssize(setup.species) + 2) * metadata_bytes;
+      std::ssize(setup.resolved_toml) + (std::ssize(setup.species) + 2) * metadata_bytes +
+      std::ssize(checkpoint.state.field.potential) * std::int64_t{sizeof(double)};
   contents.header_bytes = seal_bytes;
   for (std::size_t species = 0; species < checkpoint.f.size(); ++species) {
     contents.arrays.push_back({array_of(species), &checkpoint.f[species]});

@@ -22,7 +22,8 @@ void append_number(std::string& text, Number number) {
 
 DiagnosticsFile::DiagnosticsFile(const std::filesystem::path& path, const Case& setup,
                                  Step kept_through, SetAside& aside)
-    : aside_(aside),
+    : setup_(setup),
+      aside_(aside),
       old_rows_(resume_csv(path, column_names(setup), kept_through, setup.time.steps, aside)),
       file_(path, File::Mode::existing),
       written_(digest_of_file()),
@@ -40,7 +41,7 @@ DiagnosticsFile::~DiagnosticsFile() {
 void DiagnosticsFile::append(const Diagnostics& row) {
   if (row.step <= old_rows_.last_kept) return;
   append_number(buffer_, row.step);
-  for_each_value(row, [&](double value) {
+  for_each_value(setup_, row, [&](double value) {
     buffer_ += ',';
     append_number(buffer_, value);
   });

@@ -15,7 +15,7 @@ namespace vlasotile {
 class DiagnosticsFile {
  public:
   /// Keeps an existing file's rows up to step `kept_through`, with all their columns. If [output]
-  /// has changed, the cells that a row lacks are nan. `aside` must outlive this object.
+  /// has changed, the cells that a row lacks are nan. `setup` and `aside` must outlive this object.
   DiagnosticsFile(const std::filesystem::path& path, const Case& setup, Step kept_through,
                   SetAside& aside);
   DiagnosticsFile(const DiagnosticsFile&) = delete;
@@ -48,6 +48,7 @@ class DiagnosticsFile {
   void write_buffer();
   [[nodiscard]] Digest digest_of_file() const;
 
+  const Case& setup_;
   SetAside& aside_;
   OldRows old_rows_;
   File file_;

@@ -83,6 +83,13 @@ void lay_out_distribution(const Handle& meshes, const Axis& x, const Species& sp
   set_attribute(f, "mass", species.mass);
 }
 
+/// Each has the left wall's value and then the right one's.
+void describe_walls(const Handle& meshes, const PerSide<WallValues>& walls) {
+  const auto& [left, right] = walls;
+  set_attribute(meshes, "wallPotential", std::array{left.potential, right.potential});
+  set_attribute(meshes, "wallField", std::array{left.field, right.field});
+}
+
 void lay_out_snapshot(const Handle& file, const Case& setup, const Snapshot& snapshot) {
   describe_series(file);
   const Handle iteration =
@@ -98,6 +105,11 @@ void lay_out_snapshot(const Handle& file, const Case& setup, const Snapshot& sna
   describe_mesh(field, space);
   write_profile(field, "x", space, snapshot.field);
   describe_mesh(write_profile(meshes, "phi", space, snapshot.potential), space);
+  if (setup.boltzmann) {
+    describe_mesh(write_profile(meshes, "boltzmann_density", space, snapshot.boltzmann_density),
+                  space);
+  }
+  if (setup.walls) describe_walls(meshes, snapshot.walls);
   for (std::size_t s = 0; s < setup.species.size(); ++s) {
     const Species& species = setup.species[s];
     describe_mesh(write_profile(meshes, species.name + "_density", space, snapshot.density[s]),
@@ -109,7 +121,7 @@ void lay_out_snapshot(const Handle& file, const Case& setup, const Snapshot& sna
 /// A profile for each density, E and phi, and ample room for the metadata that goes with each.
 std::int64_t layout_bytes(const Case& setup) {
   constexpr std::int64_t metadata_bytes = std::int64_t{16} << 10;
-  return (std::ssize(setup.species) + 2) *
+  return (std::ssize(setup.species) + (setup.boltzmann ? 3 : 2)) *
          (setup.x.points * std::int64_t{sizeof(double)} + metadata_bytes);
 }
 
@@ -146,6 +158,7 @@ void keep_every_nth_point(Case& setup, Snapshot& snapshot) {
   for (LocalDistribution& f : snapshot.f) f = every_nth(f, stride);
   for (std::vector<double>& density : snapshot.density) density = every_nth(density, stride[0]);
   snapshot.field = every_nth(snapshot.field, stride[0]);
+  snapshot.boltzmann_density = every_nth(snapshot.boltzmann_density, stride[0]);
   snapshot.potential = every_nth(snapshot.potential, stride[0]);
 }
 

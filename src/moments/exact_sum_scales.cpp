@@ -20,6 +20,7 @@ constexpr std::array<Ballot, ScaleElection::votes_per_species> ballots{{
     {&MomentSet::density, &SumSizes::density},
     {&MomentSet::flux, &SumSizes::flux},
     {&MomentSet::norms, &SumSizes::norms},
+    {&MomentSet::flows, &SumSizes::flows},
 }};
 
 /// A rank that wants a lower bound abstains. One veto outweighs the consent of any number of ranks.
@@ -45,19 +46,27 @@ ExactSumScales exact_sum_scales(const Axis& x, const Axis& v, const SumSizes& bo
   const double speed = v.largest_magnitude();
   const double points = static_cast<double>(x.points) * v.points;
   const double f = bounds.norms;
+  const auto of_flow = [&](double terms) {
+    return ExactSumScales::OfAmount{scale_for(bounds.flows, terms),
+                                    scale_for(bounds.flows * speed * speed, terms)};
+  };
   return {scale_for(bounds.density, v.points),
           scale_for(bounds.flux * speed, v.points),
           scale_for(f * speed * speed, points),
           scale_for(f, points),
           scale_for(f * f, points),
-          scale_for(f * largest_logarithm, points)};
+          scale_for(f * largest_logarithm, points),
+          scale_for(bounds.flux * speed * speed, v.points),
+          of_flow(v.points),
+          of_flow(points),
+          speed};
 }
 
 ScaleElection::ScaleElection(const PhaseSpace& axes, std::span<const double> largest_initial_values)
     : axes_(axes) {
   for (const double largest : largest_initial_values) {
     const double bound = sum_bound_for(largest, largest);
-    bounds_.push_back({largest, {bound, bound, bound}, {}});
+    bounds_.push_back({largest, {bound, bound, bound, bound}, {}});
     scales_.push_back(exact_sum_scales(axes.x, axes.v[scales_.size()], bounds_.back().in_use));
   }
 }

@@ -18,6 +18,16 @@ struct ExactSumScales {
   ExactSumScale absolute;
   ExactSumScale square;
   ExactSumScale entropy;
+  ExactSumScale column_second;
+  /// For what flows into or out of one column, and the whole grid.
+  struct OfAmount {
+    ExactSumScale number;
+    ExactSumScale second;
+  };
+  OfAmount column_flow;
+  OfAmount grid_flow;
+  /// The largest |v|, by which a moment's size is turned into a size of f.
+  double speed = 0;
 };
 
 /// The size of f, measured apart for each member of a `MomentSet`. So the density, and with it f,
@@ -26,6 +36,7 @@ struct SumSizes {
   double density = 0;
   double flux = 0;
   double norms = 0;
+  double flows = 0;
 };
 
 /// The largest |f| for which the sums are to be exact, when f is of the size `measured`. Vlasov
@@ -47,7 +58,7 @@ class Communicator;
 /// stage is summed again.
 class ScaleElection {
  public:
-  static constexpr int votes_per_species = 3;
+  static constexpr int votes_per_species = 4;
 
   /// `axes` must outlive it. The largest initial |f| of each species sets its first scales.
   ScaleElection(const PhaseSpace& axes, std::span<const double> largest_initial_values);

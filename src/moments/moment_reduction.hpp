@@ -19,12 +19,13 @@ namespace vlasotile {
 /// Calls that take a `Part` may be made by all threads at once.
 class MomentReduction {
  public:
-  /// Collective. `axes` and `election` must outlive it.
+  /// Collective. `axes` and `election` must outlive it. No reduction may want more than `most`.
   MomentReduction(const PhaseSpace& axes, const PacketLayout& packets, Reduction mode,
-                  ScaleElection& election, const Communicator& ranks);
+                  MomentSet most, ScaleElection& election, const Communicator& ranks);
 
   /// The doubles that it allocates. Throws InputError if they are too many for MPI to count.
-  [[nodiscard]] static double values_for(const Layout& layout, const PacketLayout& packets);
+  [[nodiscard]] static double values_for(const Layout& layout, const PacketLayout& packets,
+                                         MomentSet most);
 
   /// Adds up what `threads` have summed in this `round`.
   void merge(std::span<const TileSums> threads, SumRound round, MomentSet wanted, Part part);
@@ -63,12 +64,13 @@ class MomentReduction {
   std::vector<double> results_;
   std::vector<int> result_starts_;
   VoteTally votes_;
+  FlowsSum flows_;
   TotalsSum totals_;
-  /// Those two, and the riders.
+  /// Those three, and the riders.
   std::vector<GroupSum*> group_sums_;
 
-  std::vector<std::vector<double>> density_;
-  std::vector<std::vector<double>> flux_;
+  /// Per species.
+  std::vector<PerColumnMoment<std::vector<double>>> columns_;
   std::vector<SpeciesMoments> moments_;
 };
 

@@ -11,13 +11,13 @@ namespace vlasotile {
 
 MomentSums::MomentSums(PhaseSpace axes, std::span<const double> largest_initial_values,
                        Reduction mode, FieldSolver solver, const TileStore& tiles, int buffer,
-                       MomentSet wanted, const Resources& resources)
+                       MomentSet most, const Resources& resources)
     : axes_(std::move(axes)),
       tiles_(tiles),
       resources_(resources),
       election_(axes_, largest_initial_values),
-      reduction_(axes_, {tiles.layout(), mode, solver, resources.ranks.rank()}, mode, election_,
-                 resources.ranks),
+      reduction_(axes_, {tiles.layout(), mode, solver, resources.ranks.rank()}, mode, most,
+                 election_, resources.ranks),
       largest_at_edge_(tiles.count()) {
   Interval columns;
   for (int species = 0; species < std::ssize(axes_.v); ++species) {
@@ -29,9 +29,11 @@ MomentSums::MomentSums(PhaseSpace axes, std::span<const double> largest_initial_
   of_threads_.reserve(resources.threads);
   for (int thread = 0; thread < resources.threads; ++thread) {
     of_threads_.emplace_back(resources.kernels, election_.scales(), columns,
-                             tiles.layout().tiling.x.tile_points);
+                             tiles.layout().tiling.x.tile_points, most);
   }
-  if (sum_buffer(buffer, wanted).scales_missed) sum_again(buffer, wanted);
+  MomentSet wanted = most;
+  wanted.flows = wanted.sourced = false;
+  if (sum_buffer(buffer, wanted, {}).scales_missed) sum_again(buffer, wanted);
 }
 
 ColumnSums MomentSums::start_tile(TileId tile, MomentSet wanted, int thread) {
@@ -51,16 +53,14 @@ void MomentSums::finish_tile(TileId tile, int buffer, const ColumnSums& sums, in
   }
 }
 
-void MomentSums::add_tile(TileId tile, int buffer, MomentSet wanted, int thread) {
-  const FlushDenormals mode;
-  const ColumnSums sums = start_tile(tile, wanted, thread);
-  resources_.kernels.add_columns(tiles_.block(tile, buffer), sums);
-  finish_tile(tile, buffer, sums, thread);
-}
-
-Agreement MomentSums::sum_buffer(int buffer, MomentSet wanted) {
-  parallel_for(tiles_.count(), resources_.threads,
-               [&](TileId tile, int thread) { add_tile(tile, buffer, wanted, thread); });
+Agreement MomentSums::sum_buffer(int buffer, MomentSet wanted, const FindFlows& find_flows) {
+  parallel_for(tiles_.count(), resources_.threads, [&](TileId tile, int thread) {
+    const FlushDenormals mode;
+    const ColumnSums sums = start_tile(tile, wanted, thread);
+    resources_.kernels.add_columns(tiles_.block(tile, buffer), sums);
+    finish_tile(tile, buffer, sums, thread);
+    if (wanted.flows) add_flows(tile, find_flows(tile, sums, thread), thread);
+  });
   const FlushDenormals mode;
   merge(wanted, {});
   end_round();
@@ -70,11 +70,11 @@ Agreement MomentSums::sum_buffer(int buffer, MomentSet wanted) {
   return agreed;
 }
 
-void MomentSums::sum_again(int buffer, MomentSet wanted) {
+void MomentSums::sum_again(int buffer, MomentSet wanted, const FindFlows& find_flows) {
   do {
     election_.follow_votes(wanted, resources_.ranks);
     reduction_.note_scales();
-  } while (sum_buffer(buffer, wanted).scales_missed);
+  } while (sum_buffer(buffer, wanted, find_flows).scales_missed);
 }
 
 std::vector<double> MomentSums::on_whole_axis(std::span<const double> held) {

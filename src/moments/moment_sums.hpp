@@ -15,24 +15,30 @@ namespace vlasotile {
 /// threads at once, on different tiles or parts; the others need all threads to be done.
 class MomentSums {
  public:
-  /// Collective. Sums the `wanted` moments of the f in `buffer`. `tiles` and `resources` must
-  /// outlive it.
+  /// Collective. Sums the f in `buffer` for the `most` moments that will ever be wanted, but for
+  /// the flows. `tiles` and `resources` must outlive it.
   MomentSums(PhaseSpace axes, std::span<const double> largest_initial_values, Reduction mode,
-             FieldSolver solver, const TileStore& tiles, int buffer, MomentSet wanted,
+             FieldSolver solver, const TileStore& tiles, int buffer, MomentSet most,
              const Resources& resources);
 
   /// Empty column sums, which a kernel fills before they go to `finish_tile`.
   [[nodiscard]] ColumnSums start_tile(TileId tile, MomentSet wanted, int thread);
   void finish_tile(TileId tile, int buffer, const ColumnSums& sums, int thread);
+  /// After `finish_tile`, if the flows are wanted.
+  void add_flows(TileId tile, const TileFlowSums& flows, int thread) {
+    of_threads_[thread].add_flows(tiles_.key(tile).species, tiles_.box(tile), flows);
+  }
 
   /// Begins a reduction, which `reduction` carries on, with the sums of this rank's tiles.
   void merge(MomentSet wanted, Part part) { reduction_.merge(of_threads_, round_, wanted, part); }
   /// Once all parts are merged. Tiles then add to new sums.
   void end_round() { ++round_; }
   [[nodiscard]] MomentReduction& reduction() { return reduction_; }
+  /// Gives the flows of a tile's last pass, from the sums of its new f.
+  using FindFlows = std::function<TileFlowSums(TileId, const ColumnSums&, int thread)>;
   /// Collective. After the scales have missed, sums `buffer` on new scales until the ranks accept
   /// them.
-  void sum_again(int buffer, MomentSet wanted);
+  void sum_again(int buffer, MomentSet wanted, const FindFlows& find_flows = {});
   /// Collective. Each species' profiles of the f in `buffer`.
   [[nodiscard]] std::vector<SpeciesProfiles> profiles(int buffer);
   /// Adds a tile to the sums of its columns and rows, and returns its largest |f|.
@@ -51,9 +57,8 @@ class MomentSums {
   [[nodiscard]] double largest_at_edge(int species) const;
 
  private:
-  void add_tile(TileId tile, int buffer, MomentSet wanted, int thread);
   /// Sums every tile and reduces.
-  Agreement sum_buffer(int buffer, MomentSet wanted);
+  Agreement sum_buffer(int buffer, MomentSet wanted, const FindFlows& find_flows);
 
   PhaseSpace axes_;
   const TileStore& tiles_;

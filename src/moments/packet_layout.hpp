@@ -24,8 +24,8 @@ class PacketLayout {
   /// Where each section starts. The votes come first: one to stop, and then those on the scales.
   /// The section of a moment that is not wanted is empty.
   struct Offsets {
-    int density = 0;
-    int flux = 0;
+    PerColumnMoment<int> columns = {};
+    int flows = 0;
     int totals = 0;
     int least = 0;
     int end = 0;
@@ -64,9 +64,13 @@ class PacketLayout {
  private:
   [[nodiscard]] Offsets offsets(MomentSet wanted, int row_values, int least_slots) const {
     Offsets at;
-    at.density = 1 + species_ * ScaleElection::votes_per_species;
-    at.flux = at.density + (wanted.density ? species_ * row_values : 0);
-    at.totals = at.flux + (wanted.flux ? species_ * row_values : 0);
+    int next = 1 + species_ * ScaleElection::votes_per_species;
+    for (std::size_t moment = 0; moment < column_moments.size(); ++moment) {
+      at.columns[moment] = next;
+      if (wanted.*column_moments[moment]) next += species_ * row_values;
+    }
+    at.flows = next;
+    at.totals = at.flows + (wanted.flows ? species_ * flow_parts : 0);
     at.least = at.totals + (wanted.norms ? species_ * Totals::size : 0);
     at.end = at.least + (wanted.norms ? species_ * least_slots : 0);
     return at;

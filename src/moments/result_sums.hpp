@@ -49,6 +49,30 @@ class VoteTally final : public GroupSum {
   std::vector<double> flags_;
 };
 
+/// The exact parts of each species' flows, which a floating wall makes every rank need.
+class FlowsSum final : public GroupSum {
+ public:
+  explicit FlowsSum(std::size_t species) : parts_(species * flow_parts) {}
+
+  void clear() { std::ranges::fill(parts_, 0.0); }
+  /// `cell` is dx dv.
+  [[nodiscard]] SpeciesFlows total(std::size_t species, double cell) const {
+    SpeciesFlows::Values values{};
+    const double* high = &parts_[species * flow_parts];
+    for (std::size_t n = 0; n < values.size(); ++n)
+      values[n] = (high[n] + high[values.size() + n]) * cell;
+    return SpeciesFlows::of(values);
+  }
+
+  [[nodiscard]] std::span<const double> values() const override { return parts_; }
+  void join(std::span<const double> values, Interval /*groups*/, bool /*comes_first*/) override {
+    for (std::size_t part = 0; part < parts_.size(); ++part) parts_[part] += values[part];
+  }
+
+ private:
+  std::vector<double> parts_;
+};
+
 /// Each species' `Totals` over the whole grid, and then each species' least f.
 class TotalsSum final : public GroupSum {
  public:

@@ -1,16 +1,62 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "base/sides.hpp"
+#include "kernels/flow_jobs.hpp"
+
 namespace vlasotile {
+
+/// How much of a species has entered and left the grid, as integrals over dx dv.
+struct SpeciesFlows {
+  PerSide<WallFlow> walls = {};
+  /// By sources and sinks, net.
+  Amount sourced;
+  /// Through the ends of v.
+  Amount lost;
+
+  /// All of the above end to end: a number, then its `second`.
+  using Values = std::array<double, 12>;
+  [[nodiscard]] Values values() const { return std::bit_cast<Values>(*this); }
+  [[nodiscard]] static SpeciesFlows of(const Values& values) {
+    return std::bit_cast<SpeciesFlows>(values);
+  }
+
+  /// The number that a wall has taken, net.
+  [[nodiscard]] double taken_by(int side) const {
+    return walls[side].absorbed.number - walls[side].injected.number;
+  }
+  /// All that has entered, less all that has left.
+  [[nodiscard]] double net(double Amount::* of) const {
+    double total = sourced.*of - lost.*of;
+    for (const WallFlow& wall : walls) total += wall.injected.*of - wall.absorbed.*of;
+    return total;
+  }
+
+  SpeciesFlows& operator+=(const SpeciesFlows& other) {
+    Values sums = values();
+    const Values terms = other.values();
+    for (std::size_t n = 0; n < sums.size(); ++n) sums[n] += terms[n];
+    return *this = of(sums);
+  }
+};
 
 /// Integrals of one species' stored f, in which a kick may still be owed.
 struct SpeciesMoments {
   /// Per column that the rank holds, the integrals of f dv and of v f dv.
   std::span<const double> density;
   std::span<const double> flux;
+  /// Only in a run with sources or sinks: likewise of v^2 f dv, and the number that those added in
+  /// the last pass. That number and `flows.sourced` leave out the part of the first half step that
+  /// follows from the f before the pass; see `FlowAccounts`.
+  std::span<const double> column_second = {};
+  std::span<const double> sourced = {};
+  /// Of the last pass, on every rank.
+  SpeciesFlows flows = {};
   /// The integrals of v^2 f, |f| and f^2 over dx dv, and the least f. Only the root rank is sure to
   /// have these.
   double second = 0;

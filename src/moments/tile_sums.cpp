@@ -11,12 +11,11 @@ namespace vlasotile {
 namespace {
 
 constexpr int column_quantities = 7;
-constexpr int row_count = 4;
 
 }  // namespace
 
 TileSums::TileSums(const Kernels& kernels, std::span<const ExactSumScales> scales, Interval columns,
-                   int tile_width)
+                   int tile_width, MomentSet most)
     : kernels_(kernels),
       scales_(scales),
       columns_(columns),
@@ -25,10 +24,10 @@ TileSums::TileSums(const Kernels& kernels, std::span<const ExactSumScales> scale
       tile_columns_(column_quantities * tile_stride_) {
   species_.resize(scales.size());
   for (Species& of : species_) {
-    of.rows = Buffer(row_count * stride_);
+    of.rows = Buffer(2 * stride_ * column_moment_count(most));
     // So that the thread which sums is the first to touch the rows.
     of.touched = columns;
-    of.summed = {.density = true, .flux = true};
+    of.summed = most | MomentSet{.density = true, .flux = true};
   }
 }
 
@@ -42,7 +41,7 @@ ColumnSums TileSums::start_tile(MomentSet wanted, const double* velocity, int wi
           velocity,
           array(0, wanted.density),
           array(1, wanted.flux),
-          array(2, wanted.norms),
+          array(2, wanted.norms || wanted.second),
           array(3, wanted.norms),
           array(4, wanted.norms),
           array(5, wanted.norms, infinity),
@@ -50,13 +49,19 @@ ColumnSums TileSums::start_tile(MomentSet wanted, const double* velocity, int wi
 }
 
 void TileSums::clear(Species& of) const {
-  for (int row = 0; row < row_count; ++row) {
-    if (!(row < 2 ? of.summed.density : of.summed.flux)) continue;
+  for (int row = 0; row < 2 * std::ssize(column_moments); ++row) {
+    if (!(of.summed.*column_moments[row / 2])) continue;
     std::fill_n(of.rows.data() + row * stride_ + (of.touched.lo - columns_.lo), of.touched.size(),
                 0.0);
   }
   of.touched = {};
   of.totals = {};
+}
+
+double TileSums::add_columns(Species& of, int moment, const Box& tile, const double* values,
+                             ExactSumScale scale) const {
+  double* const high = of.rows.data() + 2 * stride_ * moment + (tile.x.lo - columns_.lo);
+  return kernels_.add_parts(values, tile.x.size(), scale, high, high + stride_) / tile.v.size();
 }
 
 void TileSums::finish_tile(SumRound round, int species, const Box& tile, const ColumnSums& sums) {
@@ -70,13 +75,16 @@ void TileSums::finish_tile(SumRound round, int species, const Box& tile, const C
   SumSizes& sizes = totals.sizes;
   const int width = tile.x.size();
   const double rows = tile.v.size();
-  double* parts = of.rows.data() + (tile.x.lo - columns_.lo);
-  const auto add_columns = [&](const double* values, ExactSumScale scale, double* high,
-                               double& size) {
-    size = std::max(size, kernels_.add_parts(values, width, scale, high, high + stride_) / rows);
-  };
-  if (sums.wanted.density) add_columns(sums.density, scales.density, parts, sizes.density);
-  if (sums.wanted.flux) add_columns(sums.flux, scales.flux, parts + 2 * stride_, sizes.flux);
+  if (sums.wanted.density) {
+    sizes.density = std::max(sizes.density, add_columns(of, 0, tile, sums.density, scales.density));
+  }
+  if (sums.wanted.flux) {
+    sizes.flux = std::max(sizes.flux, add_columns(of, 1, tile, sums.flux, scales.flux));
+  }
+  if (sums.wanted.second) {
+    const double size = add_columns(of, 2, tile, sums.second, scales.column_second);
+    sizes.flux = std::max(sizes.flux, size / scales.speed);
+  }
   if (!sums.wanted.norms) return;
 
   const auto add_total = [&](int total, const double* values, ExactSumScale scale) {
@@ -93,6 +101,33 @@ void TileSums::finish_tile(SumRound round, int species, const Box& tile, const C
   totals.least = std::min(totals.least, kernels_.least(sums.least, width));
 }
 
+void TileSums::add_flows(int species, const Box& tile, const TileFlowSums& flows) {
+  Species& of = species_[species];
+  const ExactSumScales& scales = scales_[species];
+  double* high = of.totals.flows.data();
+  const auto add = [&](TileFlowSums::Columns values, int count, ExactSumScales::OfAmount scale) {
+    double* const first = std::exchange(high, high + 2);
+    if (values.number == nullptr) return;
+    double* const low = first + flow_parts / 2;
+    const double number =
+        kernels_.add_parts_to_total(values.number, count, scale.number, first, low);
+    const double second =
+        kernels_.add_parts_to_total(values.second, count, scale.second, first + 1, low + 1);
+    double& size = of.totals.sizes.flows;
+    size = std::max(size, std::max(number, second / (scales.speed * scales.speed)) / tile.v.size());
+  };
+  for (const WallFlow& wall : flows.walls) {
+    for (const Amount& amount : {wall.absorbed, wall.injected}) {
+      const bool is_empty = amount.number == 0 && amount.second == 0;
+      add({is_empty ? nullptr : &amount.number, &amount.second}, 1, scales.column_flow);
+    }
+  }
+  add(flows.sourced, tile.x.size(), scales.grid_flow);
+  add(flows.lost, tile.x.size(), scales.grid_flow);
+  if (flows.sourced.number != nullptr)
+    add_columns(of, 3, tile, flows.sourced.number, scales.column_flow.number);
+}
+
 TileSums::Rows TileSums::rows(SumRound round, int species, Interval columns) const {
   const Species& of = species_[species];
   const Interval both = intersect(of.touched, columns);
@@ -104,34 +139,41 @@ void TileSums::add_totals_to(SpeciesTotals& totals, SumRound round, int species)
   if (species_[species].round != round) return;
   const SpeciesTotals& own = species_[species].totals;
   for (int part = 0; part < Totals::size; ++part) totals.parts[part] += own.parts[part];
+  if (species_[species].summed.flows) {
+    for (int part = 0; part < flow_parts; ++part) totals.flows[part] += own.flows[part];
+  }
   totals.least = std::min(totals.least, own.least);
   totals.sizes = {std::max(totals.sizes.density, own.sizes.density),
                   std::max(totals.sizes.flux, own.sizes.flux),
-                  std::max(totals.sizes.norms, own.sizes.norms)};
+                  std::max(totals.sizes.norms, own.sizes.norms),
+                  std::max(totals.sizes.flows, own.sizes.flows)};
 }
 
 // The sums gather on the stack, since neighbouring parts of `to` share a cache line.
 void merge_columns(std::span<const TileSums> threads, SumRound round, int species, Interval columns,
                    const MergedRows& to) {
   constexpr int block_columns = 512;
-  const Interval wanted_rows{to.density != nullptr ? 0 : 2, to.flux != nullptr ? row_count : 2};
+  std::array<int, 2 * column_moments.size()> all_rows{};
+  std::size_t row_count = 0;
+  for (int row = 0; row < std::ssize(all_rows); ++row) {
+    if (to.high[row / 2] != nullptr) all_rows[row_count++] = row;
+  }
+  const std::span wanted_rows(all_rows.data(), row_count);
   for (int first = columns.lo; first < columns.hi; first += block_columns) {
     const Interval block{first, std::min(first + block_columns, columns.hi)};
-    alignas(cache_line_bytes) double sums[row_count][block_columns];
-    for (int row = wanted_rows.lo; row < wanted_rows.hi; ++row) {
-      std::fill_n(sums[row], block.size(), 0.0);
-    }
+    alignas(cache_line_bytes) double sums[2 * column_moments.size()][block_columns];
+    for (const int row : wanted_rows) std::fill_n(sums[row], block.size(), 0.0);
     for (const TileSums& thread : threads) {
       const TileSums::Rows from = thread.rows(round, species, block);
       if (from.columns.empty()) continue;
-      for (int row = wanted_rows.lo; row < wanted_rows.hi; ++row) {
+      for (const int row : wanted_rows) {
         const double* values = from.first + row * from.stride;
         double* into = sums[row] + (from.columns.lo - first);
         for (int column = 0; column < from.columns.size(); ++column) into[column] += values[column];
       }
     }
-    for (int row = wanted_rows.lo; row < wanted_rows.hi; ++row) {
-      double* high = (row < 2 ? to.density : to.flux) + (first - columns.lo);
+    for (const int row : wanted_rows) {
+      double* high = to.high[row / 2] + (first - columns.lo);
       std::copy_n(sums[row], block.size(), high + row % 2 * to.low_offset);
     }
   }

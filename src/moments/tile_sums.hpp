@@ -10,6 +10,7 @@
 #include "base/types.hpp"
 #include "kernels/kernels.hpp"
 #include "moments/exact_sum_scales.hpp"
+#include "moments/species_moments.hpp"
 
 namespace vlasotile {
 
@@ -25,11 +26,36 @@ struct Totals {
   static constexpr int size = 8;
 };
 
+/// The moments that are kept for each column. Arrays of them are in this order.
+inline constexpr std::array column_moments{&MomentSet::density, &MomentSet::flux,
+                                           &MomentSet::second, &MomentSet::sourced};
+template <typename Value>
+using PerColumnMoment = std::array<Value, column_moments.size()>;
+
+/// How many of them, from the first on, a run needs room for if it sums at `most` these.
+[[nodiscard]] constexpr int column_moment_count(MomentSet most) { return most.second ? 4 : 2; }
+
+/// The high parts of `SpeciesFlows::values`, and then the low parts.
+inline constexpr int flow_parts = 2 * std::tuple_size_v<SpeciesFlows::Values>;
+
+/// What one pass has added to a tile and taken from it, in sums of f. The arrays are on its
+/// columns, and null if there is nothing.
+struct TileFlowSums {
+  struct Columns {
+    const double* number = nullptr;
+    const double* second = nullptr;
+  };
+  PerSide<WallFlow> walls = {};
+  Columns sourced = {};
+  Columns lost = {};
+};
+
 /// What a species has besides the sums of its columns.
 struct SpeciesTotals {
   std::array<double, Totals::size> parts{};
+  std::array<double, flow_parts> flows{};
   double least = infinity;
-  /// The largest mean over a tile's rows of f, of v f, and of |f| or its rms.
+  /// The largest mean over a tile's rows of f, of v f, of |f| or its rms, and of a flow.
   SumSizes sizes;
 };
 
@@ -42,14 +68,15 @@ class alignas(cache_line_bytes) TileSums {
  public:
   /// `columns` covers every tile that will be added. `scales` must outlive this object.
   TileSums(const Kernels& kernels, std::span<const ExactSumScales> scales, Interval columns,
-           int tile_width);
+           int tile_width, MomentSet most);
 
   /// Empty column sums for the next tile.
   [[nodiscard]] ColumnSums start_tile(MomentSet wanted, const double* velocity, int width);
   void finish_tile(SumRound round, int species, const Box& tile, const ColumnSums& sums);
+  /// After `finish_tile`.
+  void add_flows(int species, const Box& tile, const TileFlowSums& flows);
 
-  /// The high and then the low parts of the density lie in rows 0 and 1, and of the flux in 2
-  /// and 3.
+  /// The high parts of column moment n lie in row 2 n, and its low parts in the next.
   struct Rows {
     Interval columns;
     const double* first = nullptr;
@@ -70,6 +97,9 @@ class alignas(cache_line_bytes) TileSums {
   };
 
   void clear(Species& of) const;
+  /// Returns the largest mean of the values over the tile's rows.
+  double add_columns(Species& of, int moment, const Box& tile, const double* values,
+                     ExactSumScale scale) const;
 
   const Kernels& kernels_;
   std::span<const ExactSumScales> scales_;
@@ -83,8 +113,7 @@ class alignas(cache_line_bytes) TileSums {
 /// Where the high parts of a first column go, and how far behind them the low parts. Null for a
 /// moment that is not wanted.
 struct MergedRows {
-  double* density = nullptr;
-  double* flux = nullptr;
+  PerColumnMoment<double*> high = {};
   std::ptrdiff_t low_offset = 0;
 };
 

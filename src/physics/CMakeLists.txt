@@ -1,5 +1,6 @@
 vlasotile_library(physics
-  SOURCES drive.cpp drive_work.cpp failures.cpp forces.cpp kicks.cpp local_field.cpp methods.cpp
-    operators.cpp spectral_field.cpp sums_over_x.cpp
+  SOURCES boltzmann_electrons.cpp boltzmann_field.cpp drive.cpp drive_work.cpp electrodes.cpp
+    failures.cpp fixed_charges.cpp flow_accounts.cpp forces.cpp inflow.cpp kicks.cpp local_field.cpp
+    methods.cpp operators.cpp relaxation.cpp spectral_field.cpp sums_over_x.cpp tridiagonal.cpp
   PUBLIC vlasotile_case
   PRIVATE fmt::fmt PkgConfig::FFTW3)

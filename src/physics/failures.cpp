@@ -1,10 +1,14 @@
 #include "physics/failures.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <string_view>
+#include <vector>
+
+#include "physics/inflow.hpp"
 
 namespace vlasotile {
 namespace {
@@ -15,6 +19,90 @@ std::string_view describe_non_finite(double value) {
 
 const std::string& origin_of_start(const Species& species) {
   return species.initial_file ? species.initial_file->origin : species.initial.origin;
+}
+
+using Finding = std::optional<std::string>;
+
+/// Tries every `row_stride`-th row.
+Finding find_bad_relaxation(const Case& setup, const Species& species, double time,
+                            int row_stride) {
+  std::vector<double> values(setup.x.points);
+  const auto first_that = [&](auto is_bad) {
+    return static_cast<int>(std::ranges::find_if(values, is_bad) - values.begin());
+  };
+  const auto is_not_finite = [](double value) { return !std::isfinite(value); };
+  if (species.sink_rate) {
+    FormulaEvaluator(*species.sink_rate, setup.x).evaluate(time, 0, values);
+    if (const int column = first_that(is_not_finite); column < setup.x.points) {
+      return describe_bad_value(setup, *species.sink_rate, values[column], {column, {}, time});
+    }
+    if (const int column = first_that([](double rate) { return rate < 0; });
+        column < setup.x.points) {
+      return fmt::format(
+          "{}: the rate is {:.3g} at x = {:g}, t = {:g}, and may not be negative; wrap the formula "
+          "in max(0, ...)",
+          species.sink_rate->origin, values[column], setup.x.centre(column), time);
+    }
+  }
+  for (const std::optional<Formula>* formula : {&species.source, &species.sink_target}) {
+    if (!*formula) continue;
+    FormulaEvaluator evaluator(**formula, setup.x);
+    for (int row = 0; row < species.v.points; row += row_stride) {
+      const double v = species.v.centre(row);
+      evaluator.evaluate(v, time, 0, values);
+      const int column = first_that(is_not_finite);
+      if (column == setup.x.points) continue;
+      return describe_bad_value(
+          setup, **formula, values[column],
+          {column, v, formula == &species.source ? std::optional(time) : std::nullopt});
+    }
+  }
+  return {};
+}
+
+/// Tries the middle of the step, and the ghosts that are nearest to the wall.
+Finding find_bad_inflow(const Case& setup, int index, int side, double time) {
+  constexpr double most_ghosts = 4096;
+  const Species& species = setup.species[index];
+  const std::optional<Formula>& formula = species.at_wall[side].inflow;
+  if (!formula) return {};
+  Inflow inflow(setup, index, side);
+  for (int row = 0; row < species.v.points; ++row) {
+    const double v = species.v.centre(row);
+    const double moved = std::abs(v) * setup.time.dt / setup.x.spacing();
+    const int ghosts =
+        static_cast<int>(std::min(moved, most_ghosts)) + (setup.scheme.degree + 1) / 2;
+    for (int ghost = -1; ghost < ghosts; ++ghost) {
+      const double depth = ghost < 0 ? moved / 2 : ghost + 0.5;
+      double value = 0;
+      inflow.write(row, time, depth, 0, {&value, 1});
+      if (std::isfinite(value)) continue;
+      const double crossing = inflow.crossing_time(row, time, depth);
+      return describe_bad_value(setup, *formula, value, {{}, v, crossing}) +
+             (crossing > time + setup.time.dt ? ". Slow particles are looked up before they enter, "
+                                                "so an inflow must be finite at later times too"
+                                              : "");
+    }
+  }
+  return {};
+}
+
+/// The first bad value in the step after `step`, among about `most_points` of each grid.
+Finding find_bad_flow(const Case& setup, Step step, double most_points) {
+  const double time = setup.time.at(step);
+  for (int index = 0; index < std::ssize(setup.species); ++index) {
+    const Species& species = setup.species[index];
+    if (species.relaxes()) {
+      const int row_stride =
+          1 + static_cast<int>(1.0 * setup.x.points * species.v.points / most_points);
+      if (Finding bad = find_bad_relaxation(setup, species, time + setup.time.dt / 2, row_stride))
+        return bad;
+    }
+    for (const int side : both_sides) {
+      if (Finding bad = find_bad_inflow(setup, index, side, time)) return bad;
+    }
+  }
+  return {};
 }
 
 }  // namespace
@@ -69,7 +157,30 @@ void refuse_initial_value(const Case& setup, int species, int column, int row, d
                                explain_non_finite(culprit.initial, setup.x, column, v)));
 }
 
+std::string describe_bad_value(const Case& setup, const Formula& formula, double value,
+                               FormulaPoint at) {
+  std::vector<std::string> place;
+  if (at.column) place.push_back(fmt::format("x = {:g}", setup.x.centre(*at.column)));
+  if (at.v) place.push_back(fmt::format("v = {:g}", *at.v));
+  if (at.t) place.push_back(fmt::format("t = {:g}", *at.t));
+  return fmt::format("{}: the formula is {} at {}; {}", formula.origin, describe_non_finite(value),
+                     fmt::join(place, ", "),
+                     explain_non_finite(formula, setup.x, at.column.value_or(0), at.v.value_or(0),
+                                        at.t.value_or(0)));
+}
+
+void require_sound_flows(const Case& setup, Step step) {
+  if (step == setup.time.steps) return;
+  if (const Finding bad = find_bad_flow(setup, step, 0x1p20)) throw InputError(*bad);
+}
+
+RunError unsolved_field(const Case& setup, Step step, std::string_view reason) {
+  return RunError{fmt::format("at step {} (t = {:g}) {}", step, setup.time.at(step), reason)};
+}
+
 RunError non_finite_solution(const Case& setup, Step step) {
+  if (const Finding bad = step > 0 ? find_bad_flow(setup, step - 1, INFINITY) : Finding{})
+    return RunError{*bad};
   return RunError{fmt::format(
       "the solution is no longer finite at step {} (t = {:g}); lower time.dt, and check the size "
       "of the initial f, the charges, the masses and field.coupling",

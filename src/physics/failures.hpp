@@ -1,5 +1,9 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <string_view>
+
 #include "base/errors.hpp"
 #include "case/case.hpp"
 #include "moments/species_moments.hpp"
@@ -30,7 +34,25 @@ void require_squarable(const Case& setup, int species, double largest_initial_va
 [[noreturn]] void refuse_initial_value(const Case& setup, int species, int column, int row,
                                        double value);
 
-/// For a solution that is no longer finite at `step`.
+/// Where a formula is evaluated, in those of its variables that it has.
+struct FormulaPoint {
+  std::optional<int> column = {};
+  std::optional<double> v = {};
+  std::optional<double> t = {};
+};
+/// The message for a formula whose `value` at a point is not finite.
+[[nodiscard]] std::string describe_bad_value(const Case& setup, const Formula& formula,
+                                             double value, FormulaPoint at);
+
+/// Throws InputError if a source, a sink or an inflow has a bad value in the step after `step`. On
+/// a large grid it tries only some rows, and leaves the others to `non_finite_solution`.
+void require_sound_flows(const Case& setup, Step step);
+
+/// For a field equation that has no solution at `step`, for that `reason`.
+[[nodiscard]] RunError unsolved_field(const Case& setup, Step step, std::string_view reason);
+
+/// For a solution that is no longer finite at `step`. It names the source, sink or inflow that has
+/// made it so, if there is one.
 [[nodiscard]] RunError non_finite_solution(const Case& setup, Step step);
 
 /// For a kick of more `cells` than a double can place within a cell.

@@ -7,15 +7,19 @@
 #include <span>
 #include <vector>
 
+#include "moments/exact_parts.hpp"
 #include "moments/species_moments.hpp"
+#include "physics/boltzmann_field.hpp"
 #include "physics/drive.hpp"
-#include "physics/local_field.hpp"
+#include "physics/field_state.hpp"
+#include "physics/relaxation.hpp"
 #include "physics/stage_sequence.hpp"
 
 namespace vlasotile {
 
-/// The field, the drive and each species' acceleration at the start of a stage, on a rank's window
-/// of columns. For each stage, once the moments describe its f:
+/// The field, the drive and each species' acceleration at the start of a stage, and the stage's
+/// sources and sinks, on a rank's window of columns. For each stage, once the moments describe its
+/// f:
 ///
 ///     evaluate_drive, find_charge -> solve -> find_accelerations
 ///
@@ -23,21 +27,32 @@ namespace vlasotile {
 /// before `solve`. Calls that take a `Part` may be made by all threads at once.
 class Forces {
  public:
-  /// `moments` is per species; it and the other references must outlive this. With `spread` the
-  /// solver is the local one, and without it the spectral one.
+  /// The first stage to be solved, and what it follows from.
+  struct Start {
+    StageIndex stage = 0;
+    /// Per species.
+    std::span<const InitialMeasures> initial;
+    FieldState field = {};
+  };
+
+  /// `moments` is per species; it, `setup` and `stages` must outlive this. With `spread` the solver
+  /// is the local one, and without it the spectral one, unless there are Boltzmann electrons.
+  /// Throws InputError.
   Forces(const Case& setup, const StageSequence& stages, std::span<const SpeciesMoments> moments,
-         const std::optional<ColumnGroups>& spread, int most_parts = 1);
+         const Start& start, const std::optional<ColumnGroups>& spread, int most_parts = 1);
 
   /// Changes the window. The stage must then be solved again.
   void cover(const ColumnWindow& window);
 
-  /// Needs no moments, but may overwrite the last stage's `external_field`.
+  /// Needs no moments, but may overwrite the last stage's `external_field`. It also evaluates the
+  /// sources and sinks.
   void evaluate_drive(StageIndex stage, Part part);
   void find_charge(Part part);
   /// What the other groups need of this one.
   [[nodiscard]] std::span<GroupSum* const> summaries(StageIndex stage);
-  [[nodiscard]] std::span<double> charge_with_halo() { return local_->charge_with_halo(); }
-  /// Throws RunError, alike on every rank, if the charge or the drive is not finite.
+  [[nodiscard]] std::span<double> charge_with_halo() { return spread_->charge_with_halo(); }
+  /// Throws RunError, alike on every rank, if the charge, a wall or the drive is not finite, or if
+  /// there is no solution. A stage may be solved more than once.
   void solve(StageIndex stage);
   /// The parts are those of `find_charge`, or one.
   void find_accelerations(Part part);
@@ -68,7 +83,8 @@ class Forces {
 
   /// The last whole step before the stage that was solved.
   [[nodiscard]] Step step() const { return stages_.step_before(stage_); }
-  [[nodiscard]] bool is_driven() const { return setup_.field.external.has_value(); }
+  /// Whether `evaluate_drive` has anything to do.
+  [[nodiscard]] bool is_driven() const { return is_driven_; }
   [[nodiscard]] bool predicts_field() const { return predicts_field_; }
   [[nodiscard]] const ColumnWindow& window() const { return window_; }
   [[nodiscard]] FieldModel& field_model() const { return *model_; }
@@ -82,12 +98,21 @@ class Forces {
   }
   /// On the own columns, E + E_external at the end of the stage. Only if `predicts_field`.
   [[nodiscard]] std::span<const double> later_field() const { return later_field_; }
-
- private:
+  /// Null for a species that has no source and no sink.
+  [[nodiscard]] const Relaxation* relaxation(int species) const {
+    return relaxations_[species].get();
+  }
+  /// On the whole axis; empty without Boltzmann electrons.
+  [[nodiscard]] std::span<const double> electron_density() const;
+  [[nodiscard]] FieldReadings readings() const;
+  [[nodiscard]] FieldState field_state() const;
   /// total = the sum over species of charge * moment, at `places` in both.
   void weigh_by_charge(std::span<const double> SpeciesMoments::* moment, Interval places,
                        std::span<double> total) const;
+
+ private:
   void note_bounds();
+  void solve_model(StageIndex stage);
   void start_summary(StageIndex stage);
   /// E falls by this much for each unit of J - mean J in the stage.
   [[nodiscard]] double ampere_rate() const;
@@ -99,9 +124,17 @@ class Forces {
   bool predicts_field_;
   ColumnWindow window_;
   std::unique_ptr<FieldModel> model_;
-  /// The model, if it is the local one.
-  LocalField* local_ = nullptr;
+  /// The model, if the columns are spread, and if it has Boltzmann electrons.
+  SpreadFieldModel* spread_ = nullptr;
+  BoltzmannField* boltzmann_ = nullptr;
+  /// On the own columns, or empty.
+  std::vector<double> background_;
+  double largest_background_ = 0;
+  double electrons_at_zero_ = 0;
+  std::optional<Electrodes> electrodes_;
   Drive drive_;
+  std::vector<std::unique_ptr<Relaxation>> relaxations_;
+  bool is_driven_;
   std::vector<std::vector<double>> accelerations_;
   /// These two are empty unless the method predicts the field.
   std::vector<double> current_;
@@ -113,7 +146,7 @@ class Forces {
   PartResults<Peaks> part_peaks_;
 
   // Of the last solve.
-  StageIndex stage_ = 0;
+  StageIndex stage_;
   double mean_current_ = 0;
 };
 

@@ -51,8 +51,7 @@ void Kicks::find(const OperatorList& operators, const Forces& forces, Part part)
 }
 
 Bounds Kicks::bounds_in(const double* kicks, Interval columns) const {
-  const std::span values(kicks + column_of(columns.lo - first_column_, setup_.x.points),
-                         columns.size());
+  const std::span values(kicks + place_of(columns.lo), columns.size());
   Bounds bounds{values.front(), values.front()};
   for (const double kick : values) bounds = hull(bounds, {kick, kick});
   return bounds;

@@ -36,6 +36,10 @@ class Kicks {
   void find_peaks(const OperatorList& operators, Forces& forces);
 
   [[nodiscard]] int first_column() const { return first_column_; }
+  /// Where a column of the window lies in the kicks.
+  [[nodiscard]] int place_of(int column) const {
+    return column_of(column - first_column_, setup_.x.points);
+  }
   [[nodiscard]] const double* kick(int species) const { return kick_[species].data(); }
   [[nodiscard]] const double* earlier_kick(int species) const {
     return earlier_kick_[species].data();

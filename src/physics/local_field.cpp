@@ -14,6 +14,19 @@ namespace {
 constexpr std::array<double, LocalField::margin> corrections{-7843.0 / 120960, 211.0 / 15120,
                                                              -191.0 / 120960};
 
+/// The weights of the first cells' rho in a wall's term; docs/bounded.md derives them.
+constexpr std::array<double, LocalField::margin> wall_weights{
+    1.0 / 24 + 3 * 17.0 / 5760 + 10 * 367.0 / 967680, -3 * (17.0 / 5760 + 5 * 367.0 / 967680),
+    5 * 367.0 / 967680};
+
+/// (1/12 - d^2/240 + 31 d^4/60480) rho, where d^2 is the second difference: what the double
+/// integral of rho has beyond its double sum.
+double double_integral_correction(const double* rho) {
+  const double near = rho[-1] + rho[1];
+  const double fourth = (rho[-2] + rho[2]) - 4 * near + 6 * rho[0];
+  return rho[0] / 12 - (near - 2 * rho[0]) / 240 + 31 * fourth / 60480;
+}
+
 ExactParts least_of(ExactParts a, ExactParts b) {
   return {std::min(a.high, b.high), std::min(a.low, b.low)};
 }
@@ -31,8 +44,9 @@ void LocalField::Summary::append(const Summary& next) {
   largest_charge = std::max(largest_charge, next.largest_charge);
 }
 
-LocalField::LocalField(const Axis& x, double coupling, Interval own_columns, int most_parts)
-    : x_(x), coupling_(coupling), parts_(most_parts) {
+LocalField::LocalField(const Axis& x, bool is_periodic, double coupling, Interval own_columns,
+                       int most_parts)
+    : x_(x), is_periodic_(is_periodic), coupling_(coupling), parts_(most_parts) {
   cover({own_columns, own_columns});
 }
 
@@ -55,8 +69,6 @@ std::span<double> LocalField::charge_density() {
 
 void LocalField::take_charge(Part part) {
   const Interval columns = part.of(window_.own);
-  const double middle = (x_.points - 1) / 2.0;
-  const double weight_per_column = 1.0 / x_.points;
   Summary sums;
   // The terms of a block are found side by side, and only their running sum one after the other.
   constexpr int block_columns = 64;
@@ -67,7 +79,7 @@ void LocalField::take_charge(Part part) {
     ExactParts moments[block_columns];
     for (int i = 0; i < count; ++i) {
       charges[i] = ExactParts::of(rho[i], scale_) - last_mean_;
-      moments[i] = ExactParts::of((first + i - middle) * weight_per_column * rho[i], scale_);
+      moments[i] = moment_of(first + i, rho[i]);
     }
     for (int i = 0; i < count; ++i) {
       sums.charge += charges[i];
@@ -80,14 +92,58 @@ void LocalField::take_charge(Part part) {
   parts_.of(part) = {sums, columns.size(), {}};
 }
 
-GroupSum& LocalField::summary() {
+void LocalField::add_summaries(std::vector<GroupSum*>& summaries) {
   Summary own;
   parts_.for_each([&](const PartSums& part) { own.append(part.summary); });
   summary_.start(own);
-  return summary_;
+  summaries.push_back(&summary_);
+  if (is_periodic_) return;
+
+  WallTerms terms;
+  for (const int side : both_sides) {
+    for (int depth = 0; depth < margin; ++depth) {
+      const int column = side == left_side ? depth : x_.points - 1 - depth;
+      if (!window_.own.contains(column)) continue;
+      terms.of[side] += ExactParts::of(wall_weights[depth] * *charge_at(column), scale_);
+    }
+  }
+  wall_terms_.start(terms);
+  summaries.push_back(&wall_terms_);
 }
 
-bool LocalField::solve() {
+void LocalField::mirror_margins() {
+  if (window_.cells.empty()) return;
+  for (int cell = window_.cells.lo - margin; cell < 0; ++cell)
+    *charge_at(cell) = *charge_at(-1 - cell);
+  for (int cell = x_.points; cell < window_.cells.hi + margin; ++cell) {
+    *charge_at(cell) = *charge_at(2 * x_.points - 1 - cell);
+  }
+}
+
+// E_right = E_left + rise, and phi_right = phi_left - E_left length - sag.
+void LocalField::meet_walls(const PerSide<WallCondition>& walls, const Summary& whole) {
+  const double dx = x_.spacing();
+  const double charge = whole.charge.joined();
+  const WallTerms terms = wall_terms_.total();
+  const double rise = coupling_ * dx * charge;
+  const double sag = coupling_ * dx * dx *
+                     (x_.points * (charge / 2 - whole.moment.joined()) +
+                      (terms.of[left_side] - terms.of[right_side]).joined());
+  const auto& [left, right] = walls;
+  double field = left.value;
+  if (left.gives_potential) {
+    field =
+        right.gives_potential ? (left.value - right.value - sag) / x_.length() : right.value - rise;
+  }
+  const double fall = field * x_.length() + sag;
+  double potential = left.value;
+  if (!left.gives_potential) potential = right.gives_potential ? right.value + fall : 0;
+  at_walls_ = {WallValues{potential, field}, right.gives_potential
+                                                 ? WallValues{right.value, field + rise}
+                                                 : WallValues{potential - fall, right.value}};
+}
+
+bool LocalField::solve(const PerSide<WallCondition>& walls) {
   const Summary whole = summary_.total();
   if (!std::isfinite(whole.charge.joined())) return false;
   ExactParts before = summary_.before().charge + window_.own.lo * last_mean_;
@@ -95,6 +151,13 @@ bool LocalField::solve() {
     part.charge_before = before;
     before += part.summary.charge + part.columns * last_mean_;
   });
+
+  if (!is_periodic_) {
+    mirror_margins();
+    meet_walls(walls, whole);
+    field_bound_ = bound_from(whole);
+    return true;
+  }
 
   const int points = x_.points;
   total_charge_ = whole.charge + points * last_mean_;
@@ -109,14 +172,18 @@ bool LocalField::solve() {
 // The sum up to a cell's centre lies between those up to its two edges. What the mean has changed
 // since the last solve takes between none and all of the summary's charge off it.
 double LocalField::bound_from(const Summary& whole) const {
-  const double excess = whole.charge.joined();
+  const double factor = coupling_ * x_.spacing();
+  const double excess = is_periodic_ ? whole.charge.joined() : 0;
   const double least = moment_ + whole.least_sum.joined() - std::max(excess, 0.0);
   const double most = moment_ + whole.most_sum.joined() - std::min(excess, 0.0);
-  double largest = std::max(-least, most);
+  double largest = is_periodic_ ? std::max(-least, most) : 0;
   for (const double correction : corrections) {
     largest += 2 * std::abs(correction) * whole.largest_charge;
   }
-  return std::abs(coupling_) * x_.spacing() * largest;
+  if (is_periodic_) return std::abs(factor) * largest;
+  const double at_wall = at_walls_[left_side].field;
+  return std::abs(factor) * largest +
+         larger_magnitude(at_wall + factor * least, at_wall + factor * most);
 }
 
 void LocalField::find_field(Part part) {
@@ -150,19 +217,44 @@ void LocalField::find_field(Part part) {
       for (int k = margin; k > 0; --k) correction += corrections[k - 1] * (rho[i + k] - rho[i - k]);
       field[i] = factor * (field[i] + moment + correction);
     }
+    if (is_periodic_) return;
+    const double at_wall = at_walls_[left_side].field;
+    for (int i = 0; i < columns.size(); ++i) field[i] += at_wall;
   });
 }
 
-std::vector<double> LocalField::potential(std::span<const double> field) {
-  LocalField integral(x_, -1, {0, x_.points});
+// The double sum of rho up to a column follows from the exact sums of rho and of its moment.
+void LocalField::find_potential(std::span<double> potential) {
+  const double dx = x_.spacing();
+  const double mean = mean_high_ + mean_rest_;
+  const WallValues start =
+      is_periodic_ ? WallValues{0, coupling_ * dx * moment_} : at_walls_[left_side];
+  const double wall_term = wall_terms_.total().of[left_side].joined();
+  ExactParts charge = parts_.first().charge_before;
+  ExactParts moment = summary_.before().moment;
+  for (int column = window_.own.lo; column < window_.own.hi; ++column) {
+    const double* rho = charge_at(column);
+    const double double_sum = (column - (x_.points - 1) / 2.0) * charge.joined() -
+                              x_.points * moment.joined() - mean * column * (column + 1.0) / 2;
+    potential[column - window_.own.lo] =
+        start.potential - start.field * (column + 0.5) * dx -
+        coupling_ * dx * dx * (double_sum + double_integral_correction(rho) + wall_term);
+    charge += ExactParts::of(*rho, scale_);
+    moment += moment_of(column, *rho);
+  }
+}
+
+std::vector<double> integrate_periodic_field(const Axis& x, std::span<const double> field) {
+  LocalField integral(x, true, -1, {0, x.points});
   integral.set_charge_bound(largest_magnitude(field));
   std::ranges::copy(field, integral.charge_density().begin());
   fill_periodic_margins(integral.charge_with_halo());
   integral.take_charge({});
-  (void)integral.summary();
-  if (!integral.solve()) return std::vector(field.size(), std::nan(""));
+  std::vector<GroupSum*> summaries;
+  integral.add_summaries(summaries);
+  if (!integral.solve({})) return std::vector(field.size(), std::nan(""));
   integral.find_field({});
-  return std::move(integral.field_);
+  return {integral.field().begin(), integral.field().end()};
 }
 
 void fill_periodic_margins(std::span<double> charge_with_halo) {

@@ -21,18 +21,19 @@ class SpectralField final : public FieldModel {
 
   /// The field then takes the place of the charge.
   [[nodiscard]] std::span<double> charge_density() override { return {values_.get(), size()}; }
-  [[nodiscard]] bool solve() override { return integrate(coupling_, values_); }
+  [[nodiscard]] bool solve(const PerSide<WallCondition>&) override {
+    return integrate(coupling_, values_);
+  }
   [[nodiscard]] std::span<const double> field() const override { return {values_.get(), size()}; }
 
   // The FFTs leave nothing to do by parts.
   void take_charge(Part) override {}
   void find_field(Part) override {}
 
-  [[nodiscard]] std::vector<double> potential(std::span<const double> field) override {
-    const fftw::Array values = fftw::allocate(x_.points);
-    std::ranges::copy(field, values.get());
-    integrate(-1, values);
-    return {values.get(), values.get() + size()};
+  void find_potential(std::span<double> potential) override {
+    std::ranges::copy(field(), potential_.get());
+    integrate(-1, potential_);
+    std::copy_n(potential_.get(), size(), potential.begin());
   }
 
  private:
@@ -64,6 +65,7 @@ class SpectralField final : public FieldModel {
   /// 1 / k, divided by the points since FFTW does not normalise; 0 for the modes left out.
   std::vector<double> inverse_wavenumber_;
   fftw::Array values_ = fftw::allocate(x_.points);
+  fftw::Array potential_ = fftw::allocate(x_.points);
   fftw::Array spectrum_ = fftw::allocate(x_.points + 2);
   fftw::Plan forward_{fftw_plan_dft_r2c_1d(x_.points, values_.get(), modes(), FFTW_ESTIMATE),
                       &fftw_destroy_plan};

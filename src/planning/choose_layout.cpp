@@ -16,10 +16,13 @@ namespace vlasotile {
 namespace {
 
 Tiling tiling_of(const Case& setup, std::array<int, 2> tile) {
-  Tiling tiling{{setup.x.points, std::min(tile[0], setup.x.points), true}, {}};
+  Tiling tiling{{setup.x.points, std::min(tile[0], setup.x.points), !setup.walls}, {}};
   for (const Species& species : setup.species) {
     tiling.v.push_back({species.v.points, std::min(tile[1], species.v.points),
                         species.v_boundary == Boundary::periodic});
+    if (!setup.walls) continue;
+    tiling.mirrors.push_back(
+        {species.at_wall[left_side].reflects(), species.at_wall[right_side].reflects()});
   }
   return tiling;
 }

@@ -61,7 +61,8 @@ Reach::Species FieldBound::reach_of(const OperatorList& operators, int species,
     const double first = drift_cells(setup_, species, v.cells(row).lo, time);
     const double last = drift_cells(setup_, species, v.cells(row).hi - 1, time);
     reach.x.push_back(offsets_between(std::min(first, last) - spread,
-                                      std::max(first, last) + spread, tiling.x, stencil));
+                                      std::max(first, last) + spread, tiling.x_of(species),
+                                      stencil));
   }
   return reach;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "moments/packet_layout.hpp"
+#include "physics/relaxation.hpp"
 
 namespace vlasotile {
 namespace {
@@ -55,7 +56,8 @@ WorkShares work_shares(const Case& setup, const Layout& layout, int rank, int th
   }
   if (shares_field) shares.kicks = parts_of(held);
   shares.charge = packets.columns_need_no_message() ? 0 : shares.kicks;
-  if (setup.field.external && pays(held.size(), least_drive_columns)) shares.drive = parts_of(held);
+  if (is_driven_in_time(setup) && pays(held.size(), least_drive_columns))
+    shares.drive = parts_of(held);
   if (pays(moment_columns, least_diagnosed_columns)) {
     // There are four sums a species, one of the field, and the modes.
     shares.diagnostics = std::min(4 * species + 1 + setup.output.modes, helpers);

@@ -1,49 +1,21 @@
 #include "reference/advection.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cassert>
 #include <cmath>
 #include <cstdint>
+
+#include "reference/stencil.hpp"
 
 namespace vlasotile::reference {
 namespace {
 
-constexpr int max_taps = 10;
-
-/// The value at index + displacement is the sum of weights[tap] * f[index + first + tap].
-struct Stencil {
-  std::int64_t first = 0;
-  int taps = 0;
-  std::array<double, max_taps> weights{};
-};
-
-/// `displacement` is in cells along `axis`.
-Stencil stencil_for(double displacement, int degree, const Axis& axis, Boundary boundary) {
-  assert(degree % 2 == 1 && degree < max_taps);
-  const double cell = std::floor(displacement);
-  const int first_node = -(degree - 1) / 2;
-  const double foot = displacement - cell - first_node;
-
-  // Lagrange's product formula, with the nodes numbered 0 .. degree.
-  Stencil stencil{.taps = degree + 1};
-  for (int node = 0; node <= degree; ++node) {
-    double numerator = 1;
-    double denominator = 1;
-    for (int other = 0; other <= degree; ++other) {
-      if (other == node) continue;
-      numerator *= foot - other;
-      denominator *= node - other;
-    }
-    stencil.weights[node] = numerator / denominator;
-  }
-  if (!std::isfinite(displacement)) return stencil;
-
-  // An equivalent cell that fits an integer: past `outside`, a zero boundary gives only zeros.
+/// With an equivalent first node that fits an integer. `distance` is along `axis`.
+Stencil stencil_on(const Axis& axis, Boundary boundary, double distance, int degree) {
+  Stencil stencil = stencil_for(distance / axis.spacing(), degree);
+  // Past this a zero boundary gives only zeros.
   const double outside = static_cast<double>(axis.points) + max_taps;
-  const double equivalent = boundary == Boundary::periodic ? std::fmod(cell, axis.points)
-                                                           : std::clamp(cell, -outside, outside);
-  stencil.first = static_cast<std::int64_t>(equivalent) + first_node;
+  stencil.first = boundary == Boundary::periodic ? std::fmod(stencil.first, axis.points)
+                                                 : std::clamp(stencil.first, -outside, outside);
   return stencil;
 }
 
@@ -53,7 +25,7 @@ double interpolate(const Stencil& stencil, int index, const Axis& axis, Boundary
                    const Line& value_at) {
   double result = 0;
   for (int tap = 0; tap < stencil.taps; ++tap) {
-    std::int64_t node = index + stencil.first + tap;
+    std::int64_t node = index + static_cast<std::int64_t>(stencil.first) + tap;
     const bool inside = node >= 0 && node < axis.points;
     if (!inside) node = (node % axis.points + axis.points) % axis.points;
     const bool present = inside || boundary == Boundary::periodic;
@@ -63,11 +35,11 @@ double interpolate(const Stencil& stencil, int index, const Axis& axis, Boundary
 }
 
 Stencil x_stencil(const Distribution& f, double distance, int degree) {
-  return stencil_for(distance / f.x.spacing(), degree, f.x, Boundary::periodic);
+  return stencil_on(f.x, Boundary::periodic, distance, degree);
 }
 
 Stencil v_stencil(const Distribution& f, double distance, int degree) {
-  return stencil_for(distance / f.v.spacing(), degree, f.v, f.v_boundary);
+  return stencil_on(f.v, f.v_boundary, distance, degree);
 }
 
 double interpolate_in_x(const Distribution& f, const Stencil& stencil, int column, int row) {

@@ -10,11 +10,13 @@
 #include <vector>
 
 #include "diagnostics/builder.hpp"
+#include "physics/boltzmann_electrons.hpp"
 #include "physics/failures.hpp"
 #include "physics/methods.hpp"
 #include "reference/advection.hpp"
 #include "reference/integrals.hpp"
-#include "reference/poisson.hpp"
+#include "reference/open_step.hpp"
+#include "reference/self_field.hpp"
 
 namespace vlasotile {
 namespace reference {
@@ -67,27 +69,47 @@ struct Population {
   Profile acceleration;
   /// The largest |f| seen so far in the first and last rows of v.
   double largest_at_edge = 0;
+  /// The density that sources and sinks have added in the last stage.
+  Profile sourced = {};
 };
+
+std::vector<Population> initial_populations(const Case& setup, const InitialCondition& initial) {
+  std::vector<Population> populations;
+  populations.reserve(setup.species.size());
+  for (int index = 0; index < std::ssize(setup.species); ++index) {
+    populations.push_back(
+        {&setup.species[index], initial_distribution(setup, index, initial), {}, {}, {}});
+  }
+  return populations;
+}
+
+std::vector<InitialMeasures> measures_of(const std::vector<Population>& populations) {
+  std::vector<InitialMeasures> measures;
+  measures.reserve(populations.size());
+  for (const Population& population : populations) measures.push_back(measures_of(population.f));
+  return measures;
+}
 
 class ReferenceSolver final : public Stepper {
  public:
   ReferenceSolver(Case setup, const InitialCondition& initial)
-      : setup_(std::move(setup)), builder_(setup_) {
-    for (int index = 0; std::cmp_less(index, setup_.species.size()); ++index) {
-      populations_.push_back(
-          {&setup_.species[index], initial_distribution(setup_, index, initial), {}, {}, {}});
-      measures_.push_back(measures_of(populations_.back().f));
-    }
+      : setup_(std::move(setup)),
+        builder_(setup_),
+        populations_(initial_populations(setup_, initial)),
+        measures_(initial.saved ? initial.saved->species : measures_of(populations_)),
+        self_field_(setup_, measures_, initial.saved ? initial.saved->field : FieldState{}) {
     if (initial.saved) {
       step_ = initial.saved->step;
       kick_time_owed_ = initial.saved->kick_owed;
       external_work_ = initial.saved->external_work;
-      measures_ = initial.saved->species;
+      balance_ = initial.saved->balance;
     }
+    if (has_flows(setup_)) balance_.species.resize(populations_.size());
+    require_sound_flows(setup_, step_);
     time_step_ = time_step_of(setup_, measures_.front().mean_density);
     if (setup_.field.external) drive_.emplace(*setup_.field.external, setup_.x);
     try {
-      solve_fields(setup_.time.at(step_));
+      solve_fields(setup_.time.at(step_), 0);
     } catch (const RunError& error) {
       throw InputError(error.what());
     }
@@ -96,7 +118,13 @@ class ReferenceSolver final : public Stepper {
   [[nodiscard]] Step step() const override { return step_; }
 
   [[nodiscard]] Snapshot snapshot() override {
-    Snapshot result{step_, {}, densities(), fields_.field, fields_.potential};
+    Snapshot result{step_,
+                    {},
+                    densities(),
+                    field(),
+                    self_field_.fields().potential,
+                    self_field_.electron_density(),
+                    self_field_.fields().walls};
     for (const Population& population : populations_) {
       result.f.push_back(whole_of(at_whole_step(population)));
     }
@@ -110,7 +138,7 @@ class ReferenceSolver final : public Stepper {
   }
 
   [[nodiscard]] Profiles profiles() override {
-    Profiles result{step_, fields_.field, {}};
+    Profiles result{step_, field(), {}};
     for (const Population& population : populations_) {
       result.species.push_back(profiles_of(at_whole_step(population)));
     }
@@ -118,7 +146,10 @@ class ReferenceSolver final : public Stepper {
   }
 
   [[nodiscard]] Checkpoint checkpoint() const override {
-    Checkpoint result{{step_, kick_time_owed_, external_work_, 0, measures_}, {}, checksum()};
+    Checkpoint result{
+        {step_, kick_time_owed_, external_work_, 0, measures_, {}, balance_, self_field_.state()},
+        {},
+        checksum()};
     for (const Population& population : populations_) result.f.push_back(whole_of(population.f));
     return result;
   }
@@ -163,15 +194,55 @@ class ReferenceSolver final : public Stepper {
     for (const OperatorList& stage : time_step_.stages) {
       const double kick_time = std::exchange(kick_time_owed_, 0) + stage.time_in_v();
       external_work_ += external_work_of_kick(kick_time);
-      for (Population& population : populations_) {
-        population.f =
-            drift(kicked(population, kick_time), stage.time_in_x(), setup_.scheme.degree);
-      }
+      const StageTimes times{setup_.time.at(step_) + drifted, kick_time, stage.time_in_x()};
       drifted += stage.time_in_x();
       const bool ends_step = &stage == &time_step_.stages.back();
-      solve_fields(ends_step ? setup_.time.at(step_ + 1) : setup_.time.at(step_) + drifted);
+      const double end = ends_step ? setup_.time.at(step_ + 1) : setup_.time.at(step_) + drifted;
+      has_flows(setup_) ? take_stage_with_flows(times, end) : take_closed_stage(times, end);
     }
     kick_time_owed_ = time_step_.closing.time_in_v();
+  }
+
+  void take_closed_stage(StageTimes times, double end) {
+    for (Population& population : populations_) {
+      population.f = drift(kicked(population, times.kick), times.drift, setup_.scheme.degree);
+    }
+    solve_fields(end, times.drift);
+  }
+
+  /// The works are by the trapezoid rule; docs/bounded.md derives them.
+  void take_stage_with_flows(StageTimes times, double end) {
+    const PerSide<WallValues> walls_before = self_field_.fields().walls;
+    const Profile potential_before = self_field_.potential_for_work();
+    const Profile charge_before = charge_weighted(&Population::density);
+    PerSide<double> arrived = {};
+    for (int index = 0; Population & population : populations_) {
+      StageFlows flows =
+          take_open_stage(setup_, index, population.f, population.acceleration, times);
+      population.sourced = std::move(flows.sourced);
+      for (const int side : both_sides)
+        arrived[side] += population.species->charge * flows.totals.taken_by(side);
+      self_field_.collect(index, flows.totals);
+      balance_.species[index++] += flows.totals;
+    }
+    solve_fields(end, times.drift);
+
+    const double coupling = setup_.field.coupling;
+    for (const int side : both_sides) {
+      const WallValues before = walls_before[side];
+      const WallValues after = self_field_.fields().walls[side];
+      const double bound =
+          coupling == 0 ? 0 : inward(side) * (after.field - before.field) / coupling;
+      balance_.wall_work += (before.potential + after.potential) / 2 * (bound - arrived[side]);
+    }
+    const Profile potential = self_field_.potential_for_work();
+    const Profile charge = charge_weighted(&Population::density);
+    const Profile sourced = charge_weighted(&Population::sourced);
+    for (int i = 0; i < setup_.x.points; ++i) {
+      const double weight = setup_.x.spacing() * (potential_before[i] + potential[i]) / 2;
+      balance_.source_work += weight * sourced[i];
+      if (coupling == 0) balance_.wall_work -= weight * (charge[i] - charge_before[i]);
+    }
   }
 
   /// Ampere's law predicts the field at the end of the step: E1 = E0 - dt coupling (J - mean J).
@@ -180,7 +251,7 @@ class ReferenceSolver final : public Stepper {
     const double end = setup_.time.at(step_ + 1);
     const Profile current = charge_weighted(&Population::flux);
     const double mean_current = sum(current) / setup_.x.points;
-    Profile predicted = fields_.field;
+    Profile predicted = field();
     for (std::size_t i = 0; i < predicted.size(); ++i) {
       predicted[i] -= dt * setup_.field.coupling * (current[i] - mean_current);
     }
@@ -192,9 +263,11 @@ class ReferenceSolver final : public Stepper {
       population.f =
           advect_unsplit(population.f, population.acceleration, at_end, dt, setup_.scheme.degree);
     }
-    solve_fields(end);
+    solve_fields(end, dt);
     external_work_ += dt / 2 * (power_at_start + external_power());
   }
+
+  [[nodiscard]] const Profile& field() const { return self_field_.fields().field; }
 
   [[nodiscard]] Distribution kicked(const Population& population, double duration) const {
     return kick(population.f, population.acceleration, duration, setup_.scheme.degree);
@@ -204,20 +277,23 @@ class ReferenceSolver final : public Stepper {
     return kick_time_owed_ == 0 ? population.f : kicked(population, kick_time_owed_);
   }
 
-  /// Brings the moments, fields and accelerations up to date with f, which has drifted to `time`.
-  void solve_fields(double time) {
+  /// Brings the moments, fields and accelerations up to date with f, which has drifted to `time` in
+  /// the last `duration`.
+  void solve_fields(double time, double duration) {
     for (Population& population : populations_) {
       population.density = density_of(population.f);
       population.flux = flux_of(population.f);
       population.largest_at_edge =
           std::max(population.largest_at_edge, largest_at_edge(population.f));
     }
-    const auto solve =
-        setup_.field.solver == FieldSolver::local ? integrate_gauss_law : solve_poisson;
-    fields_ = solve(setup_.x, charge_weighted(&Population::density), setup_.field.coupling);
+    try {
+      self_field_.solve(charge_weighted(&Population::density), time, duration);
+    } catch (const BoltzmannFailure& failure) {
+      throw unsolved_field(setup_, step_ + (duration == 0 ? 0 : 1), failure.what());
+    }
     external_ = external_field(time);
     for (Population& population : populations_) {
-      population.acceleration = acceleration_of(*population.species, fields_.field, external_);
+      population.acceleration = acceleration_of(*population.species, field(), external_);
     }
   }
 
@@ -277,8 +353,9 @@ class ReferenceSolver final : public Stepper {
       accelerations.push_back(population.acceleration);
       if (setup_.output.entropy) moments.back().entropy = entropy_of(stored);
     }
-    return builder_.build({step_, fields_.field, moments, accelerations, kick_time_owed_},
-                          external_work_ + external_work_of_kick(kick_time_owed_));
+    return builder_.build({step_, field(), moments, accelerations, kick_time_owed_},
+                          external_work_ + external_work_of_kick(kick_time_owed_),
+                          self_field_.readings(), balance_);
   }
 
   void report(const StepListener& listener) {
@@ -310,7 +387,8 @@ class ReferenceSolver final : public Stepper {
   std::optional<Step> reported_;
   std::vector<Population> populations_;
   std::vector<InitialMeasures> measures_;
-  Fields fields_;
+  SelfField self_field_;
+  Balance balance_;
   Profile external_;
   double kick_time_owed_ = 0;
   /// The external field's work in the kicks applied to the stored f, without the owed kick.

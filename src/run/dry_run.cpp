@@ -1,7 +1,6 @@
 #include "run/dry_run.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -17,10 +16,13 @@
 #include "io/result_files.hpp"
 #include "io/snapshot_file.hpp"
 #include "moments/moment_reduction.hpp"
+#include "physics/failures.hpp"
 #include "physics/kicks.hpp"
+#include "physics/local_field.hpp"
 #include "planning/choose_layout.hpp"
 #include "planning/field_bound.hpp"
 #include "run/memory_estimate.hpp"
+#include "run/physics_report.hpp"
 #include "run/report.hpp"
 #include "run/restart_decision.hpp"
 #include "run/solver_advice.hpp"
@@ -46,19 +48,23 @@ struct Reaches {
   std::vector<Reach> outputs;
 };
 
-Reaches first_reaches(const Case& setup, const Layout& layout, Step step,
+Reaches first_reaches(const Case& setup, const Layout& layout, const InitialCondition& start,
                       const InitialMoments& initial) {
+  const Step step = start.step();
+  require_sound_flows(setup, step);
   const StageSequence stages(time_step_of(setup, initial.health.front().initial.mean_density),
                              setup.time);
   const OperatorList& operators = stages.operators_of(stages.first_of(step));
   const std::vector<SpeciesMoments> moments = initial.view(setup.x);
   const bool is_local = setup.field.solver == FieldSolver::local;
-  Forces forces(setup, stages, moments,
-                is_local ? std::optional(ColumnGroups::whole(setup.x.points)) : std::nullopt);
+  Forces forces(
+      setup, stages, moments,
+      {stages.first_of(step), initial.measures(), start.saved ? start.saved->field : FieldState{}},
+      is_local ? std::optional(ColumnGroups::whole(setup.x.points)) : std::nullopt);
   Kicks kicks(setup, operators, forces.window());
   try {
     forces.solve_from_moments(stages.first_of(step), [&](std::span<GroupSum* const>) {
-      fill_periodic_margins(forces.charge_with_halo());
+      if (!setup.walls && !setup.boltzmann) fill_periodic_margins(forces.charge_with_halo());
     });
     kicks.find_peaks(operators, forces);
   } catch (const RunError& error) {
@@ -111,7 +117,7 @@ double output_bytes(const Case& setup) {
   const OutputSettings& output = setup.output;
   const double columns = setup.x.points;
   const double kept_columns = strided_axis(setup.x, output.snapshot_stride[0]).points;
-  double snapshot = 2 * kept_columns;
+  double snapshot = (setup.boltzmann ? 3 : 2) * kept_columns;
   double fields = columns;
   for (const Species& species : setup.species) {
     snapshot += kept_columns * (1 + strided_axis(species.v, output.snapshot_stride[1]).points);
@@ -128,61 +134,6 @@ double output_bytes(const Case& setup) {
   return row * count(output.diagnostics) +
          sizeof(double) * (snapshot * count(output.snapshots) + fields * count(output.fields) +
                            checkpoints * grid_points(setup));
-}
-
-/// One figure, or two if they differ as printed.
-std::string describe_range(double least, double most) {
-  const std::string low = fmt::format("{:.3g}", least);
-  const std::string high = fmt::format("{:.3g}", most);
-  return low == high ? low : fmt::format("{} to {}", low, high);
-}
-
-std::string describe_species(const Case& setup, const Species& species, const SpeciesScales& scales,
-                             double coldest_peak, const Recurrence& recurrence) {
-  std::vector lines{fmt::format("{} x {} points", setup.x.points, species.v.points)};
-  if (std::isfinite(scales.thermal_speed.least)) {
-    // A drift that is rounding error is printed as 0.
-    const bool drifts = std::abs(scales.drift) > 1e-12 * species.v.largest_magnitude();
-    lines.push_back(fmt::format("density {:.4g}, drift {:.4g}, temperature {:.4g}", scales.density,
-                                drifts ? scales.drift : 0, scales.temperature));
-    const auto in_cells = [](Extremes lengths, const Axis& axis) {
-      return describe_range(lengths.least / axis.spacing(), lengths.most / axis.spacing());
-    };
-    lines.push_back(
-        fmt::format("{} cells per thermal speed, {}", in_cells(scales.thermal_speed, species.v),
-                    std::isfinite(scales.debye_length.least)
-                        ? in_cells(scales.debye_length, setup.x) + " cells per Debye length"
-                        : "no Debye length"));
-    if (coldest_peak < 0.8 * scales.thermal_speed.least) {
-      lines.push_back(fmt::format("{:.3g} cells per thermal speed of its coldest beam",
-                                  coldest_peak / species.v.spacing()));
-    }
-  } else {
-    lines.emplace_back("no particles");
-  }
-  lines.front() += recurrence.harmonic == 0
-                       ? ", no wave to recur"
-                       : fmt::format(", recurrence at t = {:.4g} for harmonic {}",
-                                     setup.time.start + recurrence.delay(), recurrence.harmonic);
-  return fmt::format("{:<19} {}\n", species.name, fmt::join(lines, "\n" + std::string(20, ' ')));
-}
-
-std::string describe_physics(const Case& setup, const InitialMoments& moments,
-                             const StartSurvey& survey) {
-  const Extremes frequency = plasma_frequency(setup, moments.density).local;
-  const double dt = setup.time.dt;
-  std::string text = fmt::format(
-      "{} steps of {:g} to t = {:g}, {} at degree {}\nomega_p dt          {}\n", setup.time.steps,
-      dt, setup.time.at(setup.time.steps), name_of(setup.scheme.method), setup.scheme.degree,
-      describe_range(frequency.least * dt, frequency.most * dt));
-  for (std::size_t index = 0; index < setup.species.size(); ++index) {
-    const Species& species = setup.species[index];
-    text += describe_species(setup, species,
-                             species_scales(setup, species, moments.density[index],
-                                            moments.flux[index], moments.second[index]),
-                             survey.species[index].coldest_peak, survey.recurrences[index]);
-  }
-  return text + fmt::format("output              about {}\n", format_bytes(output_bytes(setup)));
 }
 
 std::string describe_ranks(const Case& setup, const Layout& layout, const RankLoad& load,
@@ -206,7 +157,8 @@ std::string describe_ranks(const Case& setup, const Layout& layout, const RankLo
 
 std::string describe_field_solver(const Case& setup, std::optional<double> saving) {
   return fmt::format(
-      "field solver        {}{}\n", name_of(setup.field.solver),
+      "field solver        {}{}\n",
+      setup.boltzmann ? "Newton's method on every rank" : name_of(setup.field.solver),
       saving ? fmt::format("; field.solver=local would save about {:.0f}% of a step", 100 * *saving)
              : "");
 }
@@ -252,7 +204,6 @@ std::string describe_run(const Case& given, const RunSettings& settings,
   }
   const Case& setup = restart.setup;
   const std::optional<SavedState>& saved = restart.initial.saved;
-  const Step first_step = restart.initial.step();
   const Layout layout = choose_layout(setup, options.ranks, options.threads);
   refuse_huge_grid(setup, layout, options.threads);
   const Communicator alone = Communicator::self();
@@ -263,7 +214,7 @@ std::string describe_run(const Case& given, const RunSettings& settings,
     moments.health[species].initial = saved->species[species];
   }
   const RankLoad load =
-      heaviest_load(setup, layout, first_reaches(setup, layout, first_step, moments),
+      heaviest_load(setup, layout, first_reaches(setup, layout, restart.initial, moments),
                     options.threads, process_bytes);
   const StartSurvey survey = survey_start(setup, restart.initial, moments.density);
   const RunWatch watch({setup, restart.initial, moments.density, moments.health}, survey,
@@ -272,8 +223,9 @@ std::string describe_run(const Case& given, const RunSettings& settings,
   const auto saving =
       saved ? std::nullopt : saving_by_local_solver(setup, options.ranks, options.threads);
   if (!options.json) {
-    return (saved ? fmt::format("from the checkpoint of step {}\n", first_step) : "") +
+    return (saved ? fmt::format("from the checkpoint of step {}\n", saved->step) : "") +
            describe_physics(setup, moments, survey) +
+           fmt::format("output              about {}\n", format_bytes(output_bytes(setup))) +
            describe_ranks(setup, layout, load, options.threads) +
            describe_field_solver(setup, saving);
   }

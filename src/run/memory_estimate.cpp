@@ -8,6 +8,7 @@
 #include "moments/moment_reduction.hpp"
 #include "physics/field_model.hpp"
 #include "physics/methods.hpp"
+#include "solver/accounts.hpp"
 
 namespace vlasotile {
 namespace {
@@ -29,6 +30,25 @@ double fft_values(const Case& setup) {
   constexpr double fft_arrays = 3;
   constexpr double convolution_arrays = 7;
   return fft_arrays * setup.x.points + convolution_arrays * largest_prime_factor(setup.x.points);
+}
+
+/// Every rank solves for Boltzmann electrons on the whole axis.
+double field_solver_values(const Case& setup) {
+  constexpr double newton_arrays = 10;
+  if (setup.boltzmann) return newton_arrays * setup.x.points;
+  return setup.field.solver == FieldSolver::spectral ? fft_values(setup) : 0;
+}
+
+/// Each row of tiles of a species that has a source or a sink keeps two sums for each column. The
+/// factors and the accounts take about a dozen arrays more.
+double relaxation_values(const Case& setup, const Layout& layout, int rank, int held_columns) {
+  double values = 0;
+  for (int species = 0; species < layout.tiling.species(); ++species) {
+    if (!setup.species[species].relaxes()) continue;
+    const Box tiles = layout.owners.tiles_of(rank, species);
+    values += 2.0 * tiles.v.size() * layout.tiling.x.cells(tiles.x).size() + 12.0 * held_columns;
+  }
+  return values;
 }
 
 /// The most doubles that any one output holds while it is written.
@@ -67,15 +87,18 @@ double tiled_solver_bytes(const Case& setup, const Layout& layout, int rank, int
     const Box tiles = layout.owners.tiles_of(rank, species);
     if (!tiles.empty()) own_columns = hull(own_columns, layout.tiling.x.cells(tiles.x));
   }
-  const double thread_sums =
-      threads * (4 * species_count(setup) * own_columns.size() + 7.0 * layout.tile[0]);
+  const double thread_sums = threads * (2 * column_moment_count(most_moments(setup)) *
+                                            species_count(setup) * own_columns.size() +
+                                        7.0 * layout.tile[0]);
   // Each row has its velocity, and a drift for each kind of stage and for the owed kick.
   const double row_values = (2.0 + stages_per_step(setup)) * row_count(setup);
   const PacketLayout packets(layout, setup.parallel.modes.reduction, setup.field.solver, rank);
-  const double solver_values = setup.field.solver == FieldSolver::spectral ? fft_values(setup) : 0;
+  const double solver_values =
+      field_solver_values(setup) +
+      relaxation_values(setup, layout, rank, packets.held_columns().size());
   const double values = force_values(setup, packets.held_columns().size()) + solver_values +
-                        MomentReduction::values_for(layout, packets) + thread_sums + row_values +
-                        output_values(setup, threads);
+                        MomentReduction::values_for(layout, packets, most_moments(setup)) +
+                        thread_sums + row_values + output_values(setup, threads);
   return TileStore::bytes_for(layout, rank) + values * sizeof(double) +
          trace_bytes(setup, layout, rank);
 }
@@ -89,7 +112,7 @@ double reference_solver_bytes(const Case& setup) {
 }
 
 double dry_run_bytes(const Case& setup) {
-  return sizeof(double) * (force_values(setup, setup.x.points) + fft_values(setup) +
+  return sizeof(double) * (force_values(setup, setup.x.points) + field_solver_values(setup) +
                            4 * species_count(setup) * setup.x.points);
 }
 

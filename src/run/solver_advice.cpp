@@ -37,13 +37,14 @@ double passes_seconds(const Case& setup, int ranks, int threads) {
   if (setup.field.solver == FieldSolver::spectral) {
     return (spectral_passes_cost / parts + (groups.count() > 1 ? gather_cost : 0)) * setup.x.points;
   }
-  const Interval widest = std::ranges::max(groups.columns, {}, &Interval::size);
+  const auto widest = static_cast<int>(
+      std::ranges::max_element(groups.columns, {}, &Interval::size) - groups.columns.begin());
   const auto reaches = FieldBound(setup, outline_of_step(setup).stages).reaches(layout.tiling);
   const ColumnWindow window =
-      ColumnWindow::around(widest, column_offsets(layout, reaches, 0), setup.x.points);
+      ColumnWindow::around(groups, widest, column_offsets(layout, reaches, 0));
   // Two parts have all cells around the own columns, which take about half of the passes.
-  const double around = window.cells.size() - widest.size();
-  return local_fixed_cost + local_passes_cost * (1.0 * widest.size() / parts + around / 2);
+  const double around = window.cells.size() - window.own.size();
+  return local_fixed_cost + local_passes_cost * (1.0 * window.own.size() / parts + around / 2);
 }
 
 double estimated_fft_seconds(int points) {
@@ -58,7 +59,7 @@ double estimated_fft_seconds(int points) {
 
 std::optional<double> saving_by_local_solver(const Case& setup, int ranks, int threads,
                                              std::optional<StageSeconds> measured) {
-  if (setup.field.solver == FieldSolver::local || setup.x.points < least_columns)
+  if (setup.field.solver == FieldSolver::local || setup.boltzmann || setup.x.points < least_columns)
     return std::nullopt;
   const double passes = passes_seconds(setup, ranks, threads);
   const double ffts = measured ? measured->ffts : estimated_fft_seconds(setup.x.points);

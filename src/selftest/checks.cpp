@@ -39,16 +39,20 @@ void require_f_near(const OwnedValues& f, const Expected& expected, std::string_
   }
 }
 
-std::vector<double> numbers_in(const std::vector<Diagnostics>& rows) {
-  std::vector<double> numbers;
-  for (const Diagnostics& row : rows) {
-    for_each_value(row, [&](double value) { numbers.push_back(value); });
-  }
-  return numbers;
+/// A mirror, a wall that injects, a source and a sink.
+Overrides bounded_plasma() {
+  return {"wall.left.particles=reflect",
+          "wall.left.field=0",
+          "wall.right.potential=sin(t)",
+          "field.background=1",
+          "species.electrons.right.inflow=(1 + sin(t)/2) * maxwellian(v,0,1)",
+          "species.electrons.sink_rate=x/9",
+          "species.electrons.source=maxwellian(v,1,1)/(1 + x)",
+          "time.steps=2"};
 }
 
-/// Covers every kernel at every degree, and every method. The small dt moves f less than a cell a
-/// step, so that tiles have interiors.
+/// Covers every kernel at every degree, every method, and walls. The small dt moves f less than a
+/// cell a step, so that tiles have interiors.
 std::vector<Overrides> schemes() {
   std::vector<Overrides> list;
   for (const char* method : {"scheme.method=strang", "scheme.method=unsplit"}) {
@@ -61,6 +65,7 @@ std::vector<Overrides> schemes() {
   list.push_back({"scheme.method=order4", "time.steps=1", "field.external=sin(k*x - t)",
                   "species.ions.charge=1", "species.ions.mass=4", "species.ions.v_points=29",
                   "species.ions.v_range=[-4,4]", "species.ions.initial=maxwellian(v,0,0.5)"});
+  list.push_back(bounded_plasma());
   return list;
 }
 
@@ -156,7 +161,7 @@ class Checker {
                          const std::string& overrides, std::string_view standard) const {
     ranks_.on_root([&] {
       const bool same_f = found.checksum == expected.checksum;
-      if (same_f && numbers_in(found.rows) == numbers_in(expected.rows)) return;
+      if (same_f && found.numbers == expected.numbers) return;
       throw RunError(fmt::format("under {} the bits of {} are not those of {}", overrides,
                                  same_f ? "the diagnostics" : "f", standard));
     });

@@ -37,7 +37,9 @@ tile = [{}, {}]
 RunResult run_to_end(Stepper& stepper, const Case& setup) {
   RunResult result;
   stepper.advance_to(setup.time.steps, [&](Step, const Diagnostics* row) {
-    if (row != nullptr) result.rows.push_back(*row);
+    if (row == nullptr) return;
+    result.rows.push_back(*row);
+    for_each_value(setup, *row, [&](double value) { result.numbers.push_back(value); });
   });
   result.checksum = stepper.checksum();
   for (const LocalDistribution& local : stepper.snapshot().f) {

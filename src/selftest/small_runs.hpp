@@ -27,6 +27,8 @@ struct RunResult {
   std::uint64_t checksum = 0;
   /// On the root rank.
   std::vector<Diagnostics> rows;
+  /// The values of all those rows.
+  std::vector<double> numbers;
   /// Per species, at the last step.
   std::vector<OwnedValues> f;
 };

@@ -5,15 +5,17 @@
 namespace vlasotile {
 
 Accounts::Accounts(const Case& setup, const StageSequence& stages, const Forces& forces,
-                   const std::optional<ColumnGroups>& spread, int rank, double external_work)
+                   const std::optional<ColumnGroups>& spread, int rank, const SavedState& start)
     : setup_(setup),
       stages_(stages),
       forces_(forces),
       is_spread_(spread.has_value()),
       is_root_(rank == 0),
-      drive_work_(setup, spread, external_work) {
+      drive_work_(setup, spread, start.external_work),
+      for_flows_(moments_for_flows(setup)) {
+  if (has_flows(setup)) flows_.emplace(setup, stages, spread, start.balance);
   if (rank < (spread ? spread->count() : 1)) diagnostics_.emplace(setup, spread);
-  partial_sums_.reserve(2);
+  partial_sums_.reserve(3);
 }
 
 bool Accounts::has_row(StageIndex stage) const {
@@ -22,7 +24,8 @@ bool Accounts::has_row(StageIndex stage) const {
 }
 
 MomentSet Accounts::needs(StageIndex stage) const {
-  return drive_work_.needs() | (has_row(stage) ? moments_for_diagnostics(setup_) : MomentSet{});
+  return drive_work_.needs() | for_flows_ |
+         (has_row(stage) ? moments_for_diagnostics(setup_) : MomentSet{});
 }
 
 StepValues Accounts::values_of(StageIndex stage) const {
@@ -42,6 +45,7 @@ void Accounts::record(StageIndex stage, Part part, const Report& report) {
     const FlushDenormals mode;
     // The drive's few sums go to the parts that have fewest of the others.
     drive_work_.measure(forces_, {part.count - 1 - part.index, part.count});
+    if (flows_ && part.is_last()) flows_->measure(forces_, stage);
     if (has_row(stage)) diagnostics_->measure(values_of(stage), part);
     if (stages_.place_in_step(stage) == 0 && !has_row(stage) && part.is_last()) {
       diagnostics_->note_densities(forces_.moments());
@@ -51,9 +55,10 @@ void Accounts::record(StageIndex stage, Part part, const Report& report) {
 
   book(report);
   measured_stage_ = stage;
+  if (flows_) flows_->open(forces_);
   if (has_row(stage)) {
     const FlushDenormals mode;
-    diagnostics_->open_row(values_of(stage));
+    diagnostics_->open_row(values_of(stage), is_root_ ? forces_.readings() : FieldReadings{});
   }
   progress_ = is_spread_ ? Progress::measured : Progress::complete;
   book(report);
@@ -68,6 +73,7 @@ std::span<GroupSum* const> Accounts::take_partial_sums() {
     partial_sums_.push_back(&sums);
   };
   if (drive_work_.sum_count() > 0) take(drive_work_.sums());
+  if (flows_ && flows_->has_sums()) take(flows_->sums());
   if (has_row(measured_stage_.value())) take(diagnostics_.value().sums());
   return partial_sums_;
 }
@@ -78,13 +84,14 @@ void Accounts::book(const Report& report) {
   if (!is_root_) return;
   const StageIndex stage = measured_stage_.value();
   drive_work_.book(stages_.operators_of(stage));
+  if (flows_) flows_->book();
   if (stages_.place_in_step(stage) != 0) return;
 
   const Step step = stages_.step_before(stage);
   const Diagnostics* row = nullptr;
   if (has_row(stage)) {
     const FlushDenormals mode;
-    row = &diagnostics_.value().close_row(drive_work_.including(stages_.owed_at(step)));
+    row = &diagnostics_.value().close_row(drive_work_.including(stages_.owed_at(step)), balance());
   }
   report.error.attempt([&] { report.listener(step, row); });
 }

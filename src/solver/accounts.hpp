@@ -7,19 +7,20 @@
 #include "base/errors.hpp"
 #include "diagnostics/builder.hpp"
 #include "physics/drive_work.hpp"
+#include "physics/flow_accounts.hpp"
 #include "physics/forces.hpp"
 #include "stepper/stepper.hpp"
 
 namespace vlasotile {
 
-/// The drive's work and the diagnostics, which the root rank keeps. The next stage waits for
-/// neither, so they are measured beside the advection. If the columns are spread, a stage's partial
-/// sums travel with the next stage's charge, and are booked a stage late.
+/// The drive's work, the flows and the diagnostics, which the root rank keeps. The next stage waits
+/// for none, so they are measured beside the advection. If the columns are spread, a stage's
+/// partial sums travel with the next stage's charge, and are booked a stage late.
 class Accounts {
  public:
   /// The arguments that are references must outlive it.
   Accounts(const Case& setup, const StageSequence& stages, const Forces& forces,
-           const std::optional<ColumnGroups>& spread, int rank, double external_work);
+           const std::optional<ColumnGroups>& spread, int rank, const SavedState& start);
 
   /// The moments that the accounts need at the start of `stage`.
   [[nodiscard]] MomentSet needs(StageIndex stage) const;
@@ -41,6 +42,8 @@ class Accounts {
 
   /// The drive's work on the stored f of the last stage that was booked; on the root rank.
   [[nodiscard]] double external_work() const { return drive_work_.done(); }
+  /// Likewise. The other ranks' has as many values.
+  [[nodiscard]] const Balance& balance() const { return flows_ ? flows_->balance() : no_flows_; }
 
  private:
   [[nodiscard]] bool has_row(StageIndex stage) const;
@@ -52,6 +55,9 @@ class Accounts {
   bool is_spread_;
   bool is_root_;
   DriveWork drive_work_;
+  MomentSet for_flows_;
+  std::optional<FlowAccounts> flows_;
+  Balance no_flows_;
   /// Empty on a rank that measures nothing: all but the root and the others that hold the columns
   /// of its layer.
   std::optional<DiagnosticsBuilder> diagnostics_;
@@ -66,6 +72,11 @@ class Accounts {
 /// What a row of diagnostics needs of f.
 [[nodiscard]] inline MomentSet moments_for_diagnostics(const Case& setup) {
   return {.density = true, .flux = true, .norms = true, .entropy = setup.output.entropy};
+}
+
+/// All that any stage of a run needs.
+[[nodiscard]] inline MomentSet most_moments(const Case& setup) {
+  return moments_for_diagnostics(setup) | moments_for_flows(setup);
 }
 
 }  // namespace vlasotile

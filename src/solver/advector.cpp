@@ -31,6 +31,17 @@ Advector::Advector(const Case& setup, const std::vector<OperatorList>& lists, Pa
   }
 }
 
+void Advector::add_flows(const StageSequence& stages, const Forces& forces) {
+  flows_.emplace(setup_, stages, tiles_, forces, kicks_, resources_.kernels, resources_.threads);
+}
+
+void Advector::sum_again() {
+  sums_.sum_again(target_buffer(), pass_.sums,
+                  [&](TileId tile, const ColumnSums& sums, int thread) {
+                    return flows_.value().count(pass_.stage, tile, sums, thread);
+                  });
+}
+
 void Advector::prepare(const Pass& pass, const OperatorList& operators, Forces& forces) {
   pass_ = pass;
   drift_time_ = operators.time_in_x();
@@ -128,8 +139,10 @@ void Advector::advect_around(const Box& hole, Halo& halo, TileId tile, int threa
   Advection job = job_for(halo, tile, tiles_.box(tile), thread);
   job.hole = hole;
   job.sums = sums_.start_tile(tile, pass_.sums, thread);
+  if (flows_) flows_->attach(job, pass_.stage, tile, false, thread);
   run(job, halo, tile, thread);
   sums_.finish_tile(tile, target_buffer(), job.sums, thread);
+  if (flows_) sums_.add_flows(tile, flows_->count(pass_.stage, tile, job.sums, thread), thread);
 }
 
 /// The plan's interior, narrowed to what the kernels take at a time: a border of three columns
@@ -150,7 +163,9 @@ void Advector::advect_interior(Halo& halo, TileId tile, int thread) {
   const Box interior = interior_of(halo, tile);
   if (interior.empty()) return;
   const FlushDenormals mode;
-  run(job_for(halo, tile, interior, thread), halo, tile, thread);
+  Advection job = job_for(halo, tile, interior, thread);
+  if (flows_) flows_->attach(job, pass_.stage, tile, true, thread);
+  run(job, halo, tile, thread);
 }
 
 double Advector::sum_kicked(Halo& halo, TileId tile, const ColumnSums& columns, const RowSums& rows,

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "halo/halo.hpp"
 #include "moments/moment_sums.hpp"
 #include "physics/kicks.hpp"
 #include "planning/field_bound.hpp"
+#include "solver/tile_flows.hpp"
 
 namespace vlasotile {
 
@@ -27,6 +29,12 @@ class Advector {
     MomentSet sums = {};
     MemoryAccess access = MemoryAccess::prefetched;
   };
+
+  /// Lets the passes, which are then the `stages`, meet the case's walls, sources and sinks. The
+  /// arguments must outlive the advector.
+  void add_flows(const StageSequence& stages, const Forces& forces);
+  /// Collective. Sums the last pass again, after its scales have missed.
+  void sum_again();
 
   [[nodiscard]] Kicks& kicks() { return kicks_; }
   /// Finds the peaks of the kicks. Allocates nothing. Throws RunError alike on every rank.
@@ -82,6 +90,7 @@ class Advector {
   Pass pass_;
   double drift_time_ = 0;
   Kicks kicks_;
+  std::optional<TileFlows> flows_;
   FieldBound bound_;
   bool bound_has_changed_ = false;
   std::unique_ptr<Halo> halo_;

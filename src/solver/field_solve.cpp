@@ -3,17 +3,18 @@
 #include <algorithm>
 
 #include "base/floating_point_modes.hpp"
+#include "physics/local_field.hpp"
 
 namespace vlasotile {
 
 FieldSolve::FieldSolve(const Case& setup, const StageSequence& stages, const Layout& layout,
-                       MomentSums& sums, const Resources& resources)
+                       MomentSums& sums, const Forces::Start& start, const Resources& resources)
     : layout_(layout),
       sums_(sums),
       reduction_(sums.reduction()),
       rank_(resources.ranks.rank()),
       spread_(reduction_.packets().spread()),
-      forces_(setup, stages, sums.moments(), spread_, resources.threads) {
+      forces_(setup, stages, sums.moments(), start, spread_, resources.threads) {
   // The forces start on the own columns alone.
   if (spread_) charge_halo_.emplace(*spread_, Interval{0, 1}, LocalField::margin);
 }
@@ -58,6 +59,7 @@ void FieldSolve::find_charge(MomentSet wanted, Part part) {
 }
 
 void FieldSolve::start_charge_halo() {
+  if (forces_.charge_with_halo().empty()) return;
   const ColumnHalo& halo = charge_halo_.value();
   Layer& layer = reduction_.layer();
   const auto charge_from = [&](int cell, Interval columns) {

@@ -16,13 +16,14 @@ namespace vlasotile {
 /// all threads at once.
 class FieldSolve {
  public:
-  /// Collective. The arguments must outlive it.
+  /// Collective. The arguments but `start` must outlive it.
   FieldSolve(const Case& setup, const StageSequence& stages, const Layout& layout, MomentSums& sums,
-             const Resources& resources);
+             const Forces::Start& start, const Resources& resources);
 
   /// The groups that each hold some of the columns; empty if every rank holds them all.
   [[nodiscard]] const std::optional<ColumnGroups>& spread() const { return spread_; }
   [[nodiscard]] Forces& forces() { return forces_; }
+  [[nodiscard]] const Forces& forces() const { return forces_; }
 
   /// Whether `merge_sums` does the work of `find_charge` too, as no message lies between them.
   [[nodiscard]] bool merge_finds_charge() const;

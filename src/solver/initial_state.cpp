@@ -108,6 +108,12 @@ std::vector<double> fill_initial_state(const Case& setup, const InitialCondition
   return largest_values(setup, sources);
 }
 
+std::vector<InitialMeasures> InitialMoments::measures() const {
+  std::vector<InitialMeasures> all(health.size());
+  std::ranges::transform(health, all.begin(), &SpeciesHealth::initial);
+  return all;
+}
+
 std::vector<SpeciesMoments> InitialMoments::view(const Axis& x) const {
   std::vector<SpeciesMoments> moments(density.size());
   for (std::size_t species = 0; species < moments.size(); ++species) {

@@ -24,6 +24,7 @@ struct InitialMoments {
   void scale(int species, double factor);
   /// The same as `SpeciesMoments`, without the norms. Valid while this object lives.
   [[nodiscard]] std::vector<SpeciesMoments> view(const Axis& x) const;
+  [[nodiscard]] std::vector<InitialMeasures> measures() const;
 };
 
 /// Sums the starting f a band of rows at a time, without allocating a grid. Throws InputError if a

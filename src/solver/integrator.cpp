@@ -7,6 +7,8 @@
 #include "base/errors.hpp"
 #include "base/floating_point_modes.hpp"
 #include "base/threads.hpp"
+#include "physics/failures.hpp"
+#include "physics/local_field.hpp"
 
 namespace vlasotile {
 namespace {
@@ -30,28 +32,30 @@ void require_same_kick_owed(const SavedState& saved, const StageSequence& stages
 // The first sums take every moment, since the operators are not known before the mean density is.
 Integrator::Integrator(const Case& setup, const InitialCondition& start, const Layout& layout,
                        const Resources& resources)
-    : resources_(resources),
-      f_(setup, start, layout, source_buffer_of(first_stage(setup, start)),
-         moments_for_diagnostics(setup), resources),
+    : setup_(setup),
+      resources_(resources),
+      f_(setup, start, layout, source_buffer_of(first_stage(setup, start)), most_moments(setup),
+         resources),
       stages_(time_step_of(setup, f_.measures().front().mean_density), setup.time),
-      field_(setup, stages_, layout, f_.sums(), resources),
+      field_(setup, stages_, layout, f_.sums(),
+             {first_stage(setup, start), f_.measures(),
+              start.saved ? start.saved->field : FieldState{}},
+             resources),
       accounts_(setup, stages_, field_.forces(), field_.spread(), resources.ranks.rank(),
-                start.saved ? start.saved->external_work : 0),
+                start.saved.value_or(SavedState{})),
       tuner_(grid_points(setup) / resources.ranks.size() / resources.threads),
       advector_(setup, stages_.cycle(), setup.parallel.modes, f_.tiles(), f_.sums(),
                 field_.forces().window(), resources),
       output_advector_(setup, {stages_.closing()}, output_halo_modes, f_.tiles(), f_.sums(),
                        field_.forces().window(), resources) {
+  require_sound_flows(setup, start.step());
+  if (has_flows(setup)) advector_.add_flows(stages_, field_.forces());
   field_.solve_from_moments(stages_.first_of(start.step()));
   if (start.saved) require_same_kick_owed(*start.saved, stages_, setup.time.dt);
 }
 
 MomentSet Integrator::moments_before(StageIndex stage) const {
   return stages_.operators_of(stage).needs() | accounts_.needs(stage);
-}
-
-void Integrator::sum_again(StageIndex stage) {
-  f_.sums().sum_again(source_buffer_of(stage), moments_before(stage));
 }
 
 void Integrator::find_kicks(StageIndex stage, Part part) {
@@ -116,6 +120,15 @@ std::vector<double> Integrator::whole_field() {
   return f_.sums().on_whole_axis(forces.window().own_values(forces.field_model().field()));
 }
 
+std::vector<double> Integrator::whole_potential(std::span<const double> field) {
+  // That of the local solver would lack its zero.
+  if (field_.spread() && !setup_.walls && !setup_.boltzmann)
+    return integrate_periodic_field(setup_.x, field);
+  std::vector<double> own(field_.forces().window().own.size());
+  field_.forces().field_model().find_potential(own);
+  return f_.sums().on_whole_axis(own);
+}
+
 std::vector<std::vector<double>> Integrator::densities() {
   std::vector<std::vector<double>> result;
   for (const SpeciesMoments& of : f_.sums().moments()) {
@@ -126,7 +139,10 @@ std::vector<std::vector<double>> Integrator::densities() {
 
 Snapshot Integrator::snapshot(Step step) {
   Snapshot result{step, f_.local_parts(apply_owed_operators(step)), densities(), whole_field(), {}};
-  result.potential = field_.forces().field_model().potential(result.field);
+  result.potential = whole_potential(result.field);
+  const std::span<const double> electrons = field_.forces().electron_density();
+  result.walls = field_.forces().field_model().at_walls();
+  result.boltzmann_density.assign(electrons.begin(), electrons.end());
   return result;
 }
 
@@ -144,12 +160,20 @@ Profiles Integrator::profiles(Step step) {
 
 Checkpoint Integrator::checkpoint(Step step) const {
   const int buffer = source_buffer_of(stages_.first_of(step));
-  const double work =
-      resources_.ranks.sum(resources_.ranks.is_root() ? accounts_.external_work() : 0.0);
-  return {
-      {step, stages_.owed_at(step).time_in_v(), work, f_.tiles().layout().tile[1], f_.measures()},
-      f_.local_parts(buffer),
-      f_.checksum(buffer)};
+  std::vector<double> accounts = accounts_.balance().values();
+  accounts.push_back(accounts_.external_work());
+  if (!resources_.ranks.is_root()) std::ranges::fill(accounts, 0.0);
+  resources_.ranks.sum_in_place(accounts);
+  return {{step,
+           stages_.owed_at(step).time_in_v(),
+           accounts.back(),
+           f_.tiles().layout().tile[1],
+           f_.measures(),
+           {},
+           Balance::of(accounts),
+           field_.forces().field_state()},
+          f_.local_parts(buffer),
+          f_.checksum(buffer)};
 }
 
 }  // namespace vlasotile

@@ -32,8 +32,6 @@ class Integrator {
   /// The moments that a stage's operators, the drive and the diagnostics need at its start.
   [[nodiscard]] MomentSet moments_before(StageIndex stage) const;
   [[nodiscard]] FieldSolve& field() { return field_; }
-  /// Collective. Repeats the sums of a stage whose scales missed.
-  void sum_again(StageIndex stage);
   /// All threads may call it at once.
   void find_kicks(StageIndex stage, Part part);
   /// Once all kicks are found. `time_advecting` is what all earlier stages have spent in the
@@ -61,9 +59,11 @@ class Integrator {
   Halo& prepare_owed_operators(Step step);
   /// Collective. The buffer that holds f with nothing owed.
   [[nodiscard]] int apply_owed_operators(Step step);
-  /// Collective.
+  /// Both are collective.
   [[nodiscard]] std::vector<double> whole_field();
+  [[nodiscard]] std::vector<double> whole_potential(std::span<const double> field);
 
+  const Case& setup_;
   const Resources& resources_;
   TiledDistribution f_;
   const StageSequence stages_;

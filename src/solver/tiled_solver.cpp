@@ -41,7 +41,7 @@ void TiledSolver::conclude(Span::Outcome outcome, const StepListener& listener) 
   const Accounts::Report report{listener, outcome.report_error};
   integrator_.accounts().book(report);
   if (outcome.agreed.scales_missed) {
-    integrator_.sum_again(stage_);
+    integrator_.advector().sum_again();
     outcome.field_error.attempt([&] { integrator_.field().solve_from_moments(stage_); });
   }
   if (!outcome.field_error.occurred()) integrator_.settle_accounts(stage_, report);

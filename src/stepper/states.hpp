@@ -11,6 +11,8 @@
 #include "case/case.hpp"
 #include "grid/box.hpp"
 #include "moments/species_moments.hpp"
+#include "physics/balance.hpp"
+#include "physics/field_state.hpp"
 
 namespace vlasotile {
 
@@ -33,6 +35,9 @@ struct Snapshot {
   std::vector<std::vector<double>> density;
   std::vector<double> field;
   std::vector<double> potential;
+  /// Empty without Boltzmann electrons.
+  std::vector<double> boltzmann_density = {};
+  PerSide<WallValues> walls = {};
 };
 
 /// The state at a whole step, with no kick owed, summed down to what fields.h5 holds.
@@ -45,7 +50,7 @@ struct Profiles {
 /// What lets a restart warn as an unbroken run would. No solver needs it, and a checkpoint may lack
 /// it.
 struct WatchRecord {
-  /// The total energy less the drive's work, in the first row.
+  /// The total energy less all that has entered, in the first row.
   std::optional<double> initial_energy;
   /// The highest omega_p anywhere, up to the last row.
   double highest_frequency = 0;
@@ -62,6 +67,8 @@ struct SavedState {
   int tile_height = 0;
   std::vector<InitialMeasures> species;
   WatchRecord watched = {};
+  Balance balance = {};
+  FieldState field = {};
 };
 
 /// The state as it is stored. It is valid until its stepper is next used.

@@ -1,1 +1,2 @@
-vlasotile_test(case SOURCES formula_test.cpp load_test.cpp refusal_test.cpp LIBRARIES vlasotile_case)
+vlasotile_test(case SOURCES bounded_case_test.cpp formula_test.cpp load_test.cpp refusal_test.cpp
+  LIBRARIES vlasotile_case)

@@ -48,7 +48,8 @@ inline Reach any_reach(const Tiling& tiling) {
     Reach::Species& species = reach.species.emplace_back();
     species.v = any_offsets(v, reach.stencil);
     for (int row = 0; row < v.tiles(); ++row) {
-      species.x.push_back(any_offsets(tiling.x, reach.stencil));
+      species.x.push_back(
+          any_offsets(tiling.x_of(static_cast<int>(reach.species.size()) - 1), reach.stencil));
     }
   }
   return reach;

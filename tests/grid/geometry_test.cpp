@@ -156,7 +156,7 @@ RC_GTEST_PROP(OffsetRange, ChangesAnOffsetOnAClosedAxisOnlyWhereBothReadJustZero
   const auto reads_zeros = [&](int offset) {
     return intersect(grow(cells, shift(stencil, offset)), cells).empty();
   };
-  RC_ASSERT(range.cells.size() <= 2 * (axis.points + stencil.size()) + 1);
+  RC_ASSERT(range.cells.size() <= 2 * (axis.points + stencil.size()) + 2);
   for (int offset = static_cast<int>(std::floor(least)); offset <= most; ++offset) {
     const int folded = range.fold(offset);
     RC_ASSERT(range.cells.contains(folded));

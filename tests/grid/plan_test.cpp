@@ -156,6 +156,44 @@ RC_GTEST_PROP(Plan, CarriedOutItGivesEveryWindowCellItsGlobalIndex, ()) {
   });
 }
 
+/// What lies at a cell of the box, of its mirror images or past an open wall.
+int index_between_walls(const Tiling& tiling, int species, int x, int row) {
+  const int points = tiling.x.points;
+  if (x >= 0 && x < points) return global_index(species, x, row);
+  const int side = x < 0 ? left_side : right_side;
+  if (!tiling.mirrors[species][side]) return 0;
+  return index_between_walls(tiling, species, 2 * points * side - 1 - x,
+                             tiling.v[species].points - 1 - row);
+}
+
+RC_GTEST_PROP(Plan, BetweenWallsItGivesEveryWindowCellItsImage, ()) {
+  Tiling tiling = any_tiling();
+  tiling.x.periodic = false;
+  while (tiling.mirrors.size() < tiling.v.size())
+    tiling.mirrors.push_back({any_bool(), any_bool()});
+  const Reach reach = any_reach(tiling);
+  const Stage stage = stage_of(tiling, reach, any_owners(tiling, reach, 7),
+                               any_bool() ? Messages::per_piece : Messages::per_rank);
+  const Mail mail = send_all(stage);
+  for_each_window(stage, [&](int rank, TileKey tile, const Window& window) {
+    const AxisTiling& v_axis = tiling.v[tile.species];
+    for (int piece = 0; piece < std::ssize(window.pieces); ++piece) {
+      const Box cells = cells_of(window, piece);
+      std::vector<int> expected;
+      for (int v = cells.v.lo; v < cells.v.hi; ++v) {
+        const int row = wrap(v, v_axis.points);
+        for (int x = cells.x.lo; x < cells.x.hi; ++x) {
+          expected.push_back(
+              v_axis.periodic || row == v ? index_between_walls(tiling, tile.species, x, row) : 0);
+        }
+      }
+      // A mirror turns both axes around.
+      if (window.x[piece % window.x.size()].mirrored) std::ranges::reverse(expected);
+      RC_ASSERT(read_piece(stage, mail, rank, window.pieces[piece]) == expected);
+    }
+  });
+}
+
 bool same_parcel(const Parcel& a, const Parcel& b) {
   return a.source == b.source && a.region == b.region && a.offset == b.offset;
 }

@@ -60,8 +60,8 @@ Solution solve(const Axis& x, const Profile& rho, const std::vector<Interval>& c
   std::deque<LocalField> fields;
   std::vector<ColumnWindow> windows;
   for (const Interval own : columns) {
-    windows.push_back(ColumnWindow::around(own, offsets, x.points));
-    fields.emplace_back(x, 1, own, parts).cover(windows.back());
+    windows.push_back(ColumnWindow::around({columns}, static_cast<int>(windows.size()), offsets));
+    fields.emplace_back(x, true, 1, own, parts).cover(windows.back());
     fields.back().set_charge_bound(headroom * largest_magnitude(rho));
   }
   for (int solves = 0; solves < 2; ++solves) {
@@ -72,10 +72,10 @@ Solution solve(const Axis& x, const Profile& rho, const std::vector<Interval>& c
         charge = rho[column_of(cell++, x.points)];
       }
       for (int part = 0; part < parts; ++part) fields[group].take_charge({part, parts});
-      summaries.push_back(&fields[group].summary());
+      fields[group].add_summaries(summaries);
     }
     add_up(summaries);
-    for (LocalField& field : fields) EXPECT_TRUE(field.solve());
+    for (LocalField& field : fields) EXPECT_TRUE(field.solve({}));
   }
 
   Solution solution{{}, fields.front().field_bound()};
@@ -143,7 +143,7 @@ TEST(LocalField, TheErrorsOfTheFieldAndThePotentialAreOfOrder8) {
                                                 std::exp(std::sin(at));
                                }))
             .field;
-    const Profile potential = LocalField(x, 1, {0, points}).potential(field);
+    const Profile potential = integrate_periodic_field(x, field);
     return std::array{
         largest_difference(
             field, sampled(x, [](double at) { return std::cos(at) * std::exp(std::sin(at)); })),
@@ -181,12 +181,13 @@ TEST(LocalField, TheBoundIsCloseToThePeakOfASmoothField) {
 
 TEST(LocalField, AChargeThatIsNotFiniteIsNoticed) {
   for (const double bad : {NAN, INFINITY, -INFINITY}) {
-    LocalField field({0, 1, 20}, 1, {0, 20});
+    LocalField field({0, 1, 20}, true, 1, {0, 20});
     field.set_charge_bound(1);
     field.charge_density()[13] = bad;
     field.take_charge({});
-    (void)field.summary();
-    EXPECT_FALSE(field.solve()) << bad;
+    std::vector<GroupSum*> summaries;
+    field.add_summaries(summaries);
+    EXPECT_FALSE(field.solve({})) << bad;
   }
 }
 

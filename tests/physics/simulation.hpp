@@ -29,6 +29,8 @@ struct Simulation {
   /// Per species, at the last step and with no kick owed; f as [v][x].
   std::vector<std::vector<double>> f;
   std::vector<std::vector<double>> density;
+  std::vector<double> field = {};
+  std::vector<double> potential = {};
 };
 
 /// Runs a case to its end on this rank alone, with the solver, variant and kernels of the program.
@@ -44,6 +46,8 @@ inline Simulation simulate(const Case& setup) {
     f.read(f.box, run.f.emplace_back(f.box.points()));
   }
   run.density = last.density;
+  run.field = last.field;
+  run.potential = last.potential;
   return run;
 }
 

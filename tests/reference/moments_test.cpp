@@ -21,7 +21,7 @@ class TwoColumns : public testing::Test {
   }
 
   [[nodiscard]] Diagnostics build(double kick_time_owed) const {
-    const SpeciesMoments moments{density, flux, 20, 5, 9, -0.25};
+    const SpeciesMoments moments{density, flux, {}, {}, {}, 20, 5, 9, -0.25};
     return DiagnosticsBuilder(setup).build({4, field, std::array{moments, moments},
                                             std::array{acceleration, acceleration}, kick_time_owed},
                                            1.5);

@@ -13,11 +13,11 @@ namespace {
 constexpr double tolerance = 1e-12;
 
 /// A phase is as uncertain as its amplitude is small, so a mode is compared as a complex number.
-std::vector<double> comparable_values(Diagnostics row) {
+std::vector<double> comparable_values(const Case& setup, Diagnostics row) {
   for (Mode& mode : row.modes) {
     mode = {mode.amplitude * std::cos(mode.phase), mode.amplitude * std::sin(mode.phase)};
   }
-  return values_of(row);
+  return values_of(setup, row);
 }
 
 void expect_close(const std::vector<double>& values, const std::vector<double>& expected) {
@@ -41,7 +41,8 @@ void expect_agreement_at_every_simd_level(const Overrides& physics) {
     expect_close(result.along_x, expected.along_x);
     ASSERT_EQ(result.rows.size(), expected.rows.size());
     for (std::size_t row = 0; row < expected.rows.size(); ++row) {
-      expect_close(comparable_values(result.rows[row]), comparable_values(expected.rows[row]));
+      expect_close(comparable_values(setup, result.rows[row]),
+                   comparable_values(setup, expected.rows[row]));
     }
   }
 }
@@ -62,6 +63,26 @@ TEST(AgainstReference, EveryMethodDegreeAndBoundaryAgrees) {
 TEST(AgainstReference, EveryScenarioAgrees) {
   for (const Scenario& scenario : scenarios()) {
     expect_agreement_at_every_simd_level(scenario.overrides);
+  }
+}
+
+TEST(AgainstReference, EveryBoundedScenarioAgreesAtEveryDegree) {
+  int turn = 0;
+  for (const Scenario& scenario : bounded_scenarios()) {
+    expect_agreement_at_every_simd_level(scenario.overrides);
+    for (const std::string points : {"10", "29"}) {
+      expect_agreement_at_every_simd_level(
+          scenario.overrides +
+          Overrides{"space.points=" + points,
+                    "scheme.degree=" + std::to_string(3 + 2 * (turn++ / 3 % 4))});
+    }
+  }
+}
+
+TEST(AgainstReference, BoltzmannElectronsAgreeOnAFewCells) {
+  for (const std::string points : {"1", "2", "3", "4"}) {
+    expect_agreement_at_every_simd_level({"species.electrons.charge=1", "boltzmann.temperature=2",
+                                          "boltzmann.density=0.3", "space.points=" + points});
   }
 }
 

@@ -52,6 +52,43 @@ TEST_P(Failure, OfADriveThatTurnsInfiniteEndsEveryRankAtThatStep) {
   });
 }
 
+TEST_P(Failure, OfASourceOrASinkEndsEveryRankAndNamesItsKey) {
+  for (const auto& [key, formula, cause] : std::vector<std::array<std::string, 3>>{
+           {"source", "sqrt(x < 10 ? 1 : 0.3-t) * exp(-v^2)", "not a number at x = 10.0793"},
+           {"source", "exp(-v^2) * sqrt(x < 10 + v/100 ? 1 : 0.3-t)", "not a number"},
+           {"sink_rate", "x < 10 ? 1 : 0.3-t", "may not be negative"}}) {
+    const auto message =
+        AllOf(HasSubstr("species.electrons." + key), HasSubstr(cause), HasSubstr("t = 0.35"));
+    under_every_variant({std::string("species.electrons.").append(key).append("=").append(formula)},
+                        [&](TiledSolver& solver, const auto&) {
+                          EXPECT_THAT(
+                              [&] { solver.advance_to(6, [](Step, const Diagnostics*) {}); },
+                              ThrowsMessage<RunError>(message));
+                        });
+  }
+}
+
+TEST_P(Failure, OfBoltzmannElectronsToBalanceTheChargeEndsEveryRank) {
+  const Overrides losing_ions{"species.electrons.charge=1", "boltzmann.temperature=1",
+                              "field.background=-0.7", "species.electrons.sink_rate=1"};
+  under_every_variant(losing_ions, [](TiledSolver& solver, const auto&) {
+    EXPECT_THAT([&] { solver.advance_to(6, [](Step, const Diagnostics*) {}); },
+                ThrowsMessage<RunError>(AllOf(HasSubstr("at step 4"), HasSubstr("not positive"))));
+  });
+}
+
+TEST(FailureAtAWall, OfItsPotentialOrInflowEndsEveryRankAndNamesItsKey) {
+  const Communicator ranks = Communicator::world();
+  for (const std::string key : {"wall.right.potential", "species.electrons.right.inflow"}) {
+    const Overrides failing{"wall.left.potential=0", "wall.right.potential=0",
+                            "field.background=1",    "parallel.tile=[8,40]",
+                            "time.steps=100",        key + "=0.01*sqrt(5 - t)"};
+    TiledSolver solver = make_solver(small_case(failing), ranks, 2);
+    EXPECT_THAT([&] { solver.advance_to(100, [](Step, const Diagnostics*) {}); },
+                ThrowsMessage<RunError>(AllOf(HasSubstr(key), HasSubstr("not a number"))));
+  }
+}
+
 TEST_P(Failure, OfAKickThatIsTooLongComesAfterItsStepIsReported) {
   const Overrides sudden_drive{"field.external=t > 0.25 && x > 12 ? 1e15 : 0"};
   under_every_variant(sudden_drive, [](TiledSolver& solver, const Communicator& ranks) {

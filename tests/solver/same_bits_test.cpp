@@ -135,6 +135,46 @@ TEST_F(SameBits, WithTheLocalSolverOnRanksOfAFewColumns) {
   }
 }
 
+// Each variant meets a third of the scenarios, and another third on another number of ranks.
+TEST_F(SameBits, WithWallsSourcesAndBoltzmannElectronsUnderEveryVariantAndMode) {
+  const std::vector<Overrides> modes = every_mode();
+  std::size_t turn = ranks.size();
+  for (const Variant& variant : runnable_variants()) {
+    for (std::size_t index = ++turn % 3; index < bounded_scenarios().size(); index += 3) {
+      const std::size_t choice = 7 * turn + index;
+      check(bounded_scenarios()[index],
+            (choice % 2 == 0 ? modes[choice / 2 % modes.size()] : Overrides{}) +
+                Overrides{"parallel.variant=" + std::string(variant.name),
+                          "output.snapshot_every=" + std::to_string(choice % 5)},
+            1 + static_cast<int>(choice / 3 % 4));
+    }
+  }
+}
+
+// The cells that a wall reads then lie in several tiles, on several ranks.
+TEST_F(SameBits, BetweenWallsOnRanksOfAFewColumns) {
+  int turn = ranks.size();
+  for (const Scenario& scenario : bounded_scenarios()) {
+    for (const std::string points : {"10", "37"}) {
+      const Scenario flat{scenario.name, scenario.overrides + Overrides{"parallel.tile=[48,200]",
+                                                                        "space.points=" + points}};
+      check(flat,
+            {"parallel.tile=[" + std::to_string(1 + ++turn % 3) + ",200]",
+             "parallel.decomposition=strips"},
+            2);
+    }
+  }
+}
+
+TEST_F(SameBits, BetweenWallsOnWideTilesUnderEveryMemoryAccess) {
+  for (const std::size_t index : {0, 5, 9}) {
+    const Overrides wide{"space.points=1100", "species.electrons.v_points=31", "time.steps=9",
+                         "parallel.tile=[90,31]", "output.diagnostics_every=2"};
+    check({"wide tiles", bounded_scenarios()[index].overrides + wide}, {"parallel.tile=[1024,31]"},
+          1);
+  }
+}
+
 TEST_F(SameBits, HoweverOftenSnapshotsAreTaken) {
   for (const Scenario& scenario : scenarios()) check(scenario, {"output.snapshot_every=2"}, 2);
 }
@@ -145,7 +185,8 @@ TEST_F(SameBits, InEachRowHoweverOftenDiagnosticsAreTaken) {
   EXPECT_EQ(some.checksum, all.checksum);
   if (!ranks.is_root()) return;
   ASSERT_EQ(some.rows.size(), 3);
-  for (const Diagnostics& row : some.rows) EXPECT_EQ(values_of(row), values_of(all.rows[row.step]));
+  for (std::size_t row = 0; row < 3; ++row)
+    EXPECT_EQ(some.values[row], all.values[some.rows[row].step]);
 }
 
 }  // namespace

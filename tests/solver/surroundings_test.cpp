@@ -20,7 +20,7 @@ std::vector<double> field_on(int points) {
   const auto model = make_spectral_field({0, 1, points}, 1);
   for (int i = 0; i < points; ++i) model->charge_density()[i] = std::sin(0.37 * i * i);
   model->take_charge({});
-  EXPECT_TRUE(model->solve());
+  EXPECT_TRUE(model->solve({}));
   return {model->field().begin(), model->field().end()};
 }
 

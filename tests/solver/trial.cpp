@@ -65,9 +65,10 @@ const Result& serial_result(const Overrides& physics) {
     const Case setup = small_case(physics + Overrides{"parallel.variant=blocking-forloop"});
     place->second = run_tiled(setup, Communicator::self(), 1);
     // An f of zeros would have the same bits however it was computed.
-    const double length = setup.x.max - setup.x.min;
+    const Diagnostics& last = place->second.rows.back();
+    const double entered = has_flows(setup) ? last.balance.species[0].net(&Amount::number) : 0;
     const bool conserves = setup.scheme.method != Method::unsplit;
-    EXPECT_NEAR(place->second.rows.back().species[0].number / length, 1, conserves ? 1e-9 : 1e-3);
+    EXPECT_NEAR((last.species[0].number - entered) / setup.x.length(), 1, conserves ? 1e-9 : 1e-3);
   }
   return place->second;
 }
@@ -139,6 +140,79 @@ const std::vector<Scenario>& scenarios() {
   return all;
 }
 
+const std::vector<Scenario>& bounded_scenarios() {
+  const auto at = [](const std::string& side, const Overrides& keys) {
+    Overrides full;
+    for (const std::string& key : keys) {
+      full.push_back((key.starts_with("inflow") ? "species.electrons." : "wall.") + side + '.' +
+                     key);
+    }
+    return full;
+  };
+  const std::string inflow = "inflow=(1 + 0.5*sin(3*t)) * maxwellian(v, 0, 1.5)";
+  const Overrides ions{"species.ions.charge=1", "species.ions.mass=4",
+                       "species.ions.v_range=[-4,4]", "species.ions.v_points=21",
+                       "species.ions.initial=maxwellian(v, 0, 0.5)"};
+  const Overrides background{"field.background=1 + 0.2*cos(x)"};
+  const Overrides open = at("left", {"potential=0.3*sin(2*t)", inflow}) +
+                         at("right", {"potential=0", "inflow=maxwellian(v, -1, 1)"}) + background;
+  const Overrides mirrors = at("left", {"particles=reflect", "potential=0"}) +
+                            at("right", {"particles=reflect", "field=0.1*t"}) + background;
+  const Overrides half_box = at("left", {"particles=reflect", "field=0"}) +
+                             at("right", {"potential=-0.5", inflow}) + background;
+  const Overrides other_half = at("right", {"particles=reflect", "potential=1"}) +
+                               at("left", {"floating=true", "charge=0.1", inflow}) + background;
+  const Overrides separable{
+      "species.electrons.source=(1 + cos(x - t)) * maxwellian(v, 1, 1) + 0.1*exp(-v^2 - x/9)",
+      "species.electrons.sink_rate=0.5 + 0.4*sin(x + t)",
+      "species.electrons.sink_target=(1 + x/20) * maxwellian(v, -0.5, 1)"};
+  const Overrides entangled{"species.electrons.source=maxwellian(v, sin(x - t), 1)",
+                            "species.electrons.sink_rate=x/10",
+                            "species.electrons.sink_target=maxwellian(v, 0.3, 1 + x/20)"};
+  // The "electrons" are then ions.
+  const Overrides boltzmann{"species.electrons.charge=1", "boltzmann.temperature=0.7"};
+  const Overrides local{"field.solver=local"};
+  const Overrides small_step{"time.dt=0.02", "parallel.tile=[24,10]"};
+  const Overrides primes{"space.points=97", "species.electrons.v_points=101",
+                         "parallel.tile=[40,13]", "scheme.degree=7"};
+  // The fastest row moves 3.1 boxes a step.
+  const Overrides long_step{"constants.k=10", "time.dt=0.25"};
+  const Overrides wide{"space.points=1100", "species.electrons.v_points=24",
+                       "parallel.tile=[90,12]", "time.steps=3"};
+  // These change the scale of the exact sums, of the flows alone and of f.
+  const Overrides leaking{"field.external=8*t*(1 + cos(x))", "time.steps=12"};
+  const Overrides flooded{"species.electrons.source=1e4 * t^6 * maxwellian(v, 0, 1)",
+                          "field.coupling=1e-4", "time.steps=12"};
+  static const std::vector<Scenario> all{
+      {"open walls", open},
+      {"open walls, under a cell a step", open + small_step + separable},
+      {"open walls, prime sizes", open + primes + entangled},
+      {"open walls, boxes a step", open + long_step},
+      {"open walls, no self-field", open + ions + Overrides{"field.coupling=0"}},
+      {"mirrors", mirrors + separable + ions},
+      {"mirrors, order4", mirrors + Overrides{"scheme.method=order4", "time.steps=2"}},
+      {"mirrors, boxes a step", mirrors + long_step + entangled},
+      {"a half box, under a cell a step", half_box + small_step + entangled},
+      {"a half box, prime sizes", half_box + primes + separable},
+      {"a half box, boxes a step", half_box + long_step + separable},
+      {"a half box that leaks", half_box + separable + leaking, true},
+      {"a floating wall", other_half + ions + Overrides{"species.ions.right.particles=absorb"}},
+      {"a floating wall, boxes a step", other_half + long_step + entangled},
+      {"a flooded box", other_half + flooded},
+      {"periodic, with a source",
+       separable + ions + Overrides{"output.diagnostics_every=4", "output.entropy=true"}},
+      {"periodic, with a source, local", entangled + background + local + leaking, true},
+      {"Boltzmann electrons", boltzmann + separable},
+      {"linear Boltzmann electrons, local, order4",
+       boltzmann + local + Overrides{"boltzmann.model=linear", "scheme.method=order4"}},
+      {"Boltzmann electrons at open walls", boltzmann + open + Overrides{"boltzmann.mass=0.1"}},
+      {"Boltzmann electrons at floating walls", boltzmann + at("left", {"floating=true", inflow}) +
+                                                    at("right", {"floating=true"}) +
+                                                    Overrides{"boltzmann.mass=0.01"} + separable},
+      {"wide", half_box + separable + wide + ions}};
+  return all;
+}
+
 std::vector<Variant> runnable_variants() {
   std::vector<Variant> runnable(variants().begin(), variants().end());
   if (!runtime_support().detach_is_safe || runtime_support().detach_needs_team) {
@@ -150,7 +224,9 @@ std::vector<Variant> runnable_variants() {
 Result run_to_end(Stepper& stepper, const Case& setup, const Communicator& ranks) {
   Result result;
   const StepListener listener = [&](Step, const Diagnostics* row) {
-    if (row != nullptr) result.rows.push_back(*row);
+    if (row == nullptr) return;
+    result.rows.push_back(*row);
+    result.values.push_back(values_of(setup, *row));
   };
   do {
     stepper.advance_to(setup.output.snapshots.next_after(stepper.step(), setup.time.steps),
@@ -163,6 +239,8 @@ Result run_to_end(Stepper& stepper, const Case& setup, const Communicator& ranks
     for (const std::vector<double>& density : snapshot.density) {
       result.along_x.insert(result.along_x.end(), density.begin(), density.end());
     }
+    result.along_x.insert(result.along_x.end(), snapshot.boltzmann_density.begin(),
+                          snapshot.boltzmann_density.end());
   } while (stepper.step() < setup.time.steps);
   result.checksum = stepper.checksum();
   return result;
@@ -188,9 +266,9 @@ Result run_tiled(const Case& setup, const Communicator& ranks, int threads,
   return result;
 }
 
-std::vector<double> values_of(const Diagnostics& row) {
+std::vector<double> values_of(const Case& setup, const Diagnostics& row) {
   std::vector<double> values{static_cast<double>(row.step)};
-  for_each_value(row, [&](double value) { values.push_back(value); });
+  for_each_value(setup, row, [&](double value) { values.push_back(value); });
   return values;
 }
 
@@ -202,7 +280,7 @@ void expect_serial_bits(const Result& result, const Overrides& physics, const Co
   EXPECT_TRUE(same_bits(result.along_x, serial.along_x)) << "in its fields and densities";
   ASSERT_EQ(result.rows.size(), serial.rows.size());
   for (std::size_t row = 0; row < serial.rows.size(); ++row) {
-    ASSERT_TRUE(same_bits(values_of(result.rows[row]), values_of(serial.rows[row])))
+    ASSERT_TRUE(same_bits(result.values[row], serial.values[row]))
         << "in row " << row << " of the diagnostics";
   }
 }

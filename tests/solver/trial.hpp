@@ -28,6 +28,8 @@ struct Scenario {
   bool outgrows_bound = false;
 };
 [[nodiscard]] const std::vector<Scenario>& scenarios();
+/// Likewise for walls, sources, sinks and Boltzmann electrons.
+[[nodiscard]] const std::vector<Scenario>& bounded_scenarios();
 
 /// The table's, but for any that this OpenMP runtime cannot run on every number of threads.
 [[nodiscard]] std::vector<Variant> runnable_variants();
@@ -36,6 +38,8 @@ struct Result {
   std::uint64_t checksum = 0;
   /// On the root rank.
   std::vector<Diagnostics> rows;
+  /// The `values_of` each.
+  std::vector<std::vector<double>> values;
   /// The last snapshot: every species' f, end to end.
   std::vector<double> f;
   /// Its field, potential and densities, end to end.
@@ -55,7 +59,7 @@ struct Result {
                                const Kernels* kernels = nullptr);
 
 /// Every number of a row, in a fixed order.
-[[nodiscard]] std::vector<double> values_of(const Diagnostics& row);
+[[nodiscard]] std::vector<double> values_of(const Case& setup, const Diagnostics& row);
 
 /// Collective. Fails the test unless `result` has the bits that `blocking-forloop` gives for
 /// `physics` on one thread of one rank.

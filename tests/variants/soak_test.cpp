@@ -60,7 +60,8 @@ TEST(Soak, RandomChoicesAndDelaysChangeNoBit) {
   for (int run = 0; run < setting("VLASOTILE_SOAK_RUNS", 12); ++run) {
     const std::string height = std::to_string(3 + dice.roll(22));
     const Overrides physics =
-        dice.pick(scenarios()).overrides + Overrides{"parallel.tile=[48," + height + "]"};
+        dice.pick(run % 3 == 2 ? bounded_scenarios() : scenarios()).overrides +
+        Overrides{"parallel.tile=[48," + height + "]"};
     const Variant variant = dice.pick(runnable_variants());
     Overrides way{"parallel.variant=" + std::string(variant.name),
                   "parallel.tile=[" + std::to_string(9 + dice.roll(42)) + ',' + height + ']',

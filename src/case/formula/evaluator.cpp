@@ -1,5 +1,5 @@
 // A formula is evaluated a block of columns at a time. Nodes that depend only on x are cached by
-// block, nodes that depend only on the other variable are computed once a call, and the rest at
+// block, nodes that do not depend on x are computed once a call, and the rest at
 // every point. Each node is one operation on its operands' values, so caching changes no bit.
 #include <algorithm>
 #include <array>
@@ -29,9 +29,15 @@ using NodeList = std::vector<std::size_t>;
 }  // namespace
 
 struct FormulaEvaluator::Program {
-  Program(const Formula& formula, const Axis& x)
-      : expression(case_file::parse_expression(formula)), axis(x), rows(expression.nodes.size()) {
-    for (std::size_t index = 0; index < rows.size(); ++index) schedule(index);
+  Program(Expression parsed, const Axis& points, Variable variable)
+      : expression(std::move(parsed)),
+        axis(points),
+        along(variable),
+        rows(expression.nodes.size()) {
+    const std::vector<bool> in_use = expression.nodes_in_use();
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      if (in_use[index]) schedule(index);
+    }
     mark_read_per_point(expression.root);
     for (NodeList* list : {&cached, &broadcast}) {
       std::ranges::sort(*list);
@@ -43,15 +49,21 @@ struct FormulaEvaluator::Program {
     cache.resize(block_in_slot.size() * cached.size());
   }
 
+  /// Whether a node varies with a variable that is fixed in a call.
+  [[nodiscard]] bool varies_across(const Node& node) const {
+    return (node.variables & ~case_file::bit_of(along)) != 0;
+  }
+  [[nodiscard]] Row& places() { return rows[Expression::x + static_cast<std::size_t>(along)]; }
+
   void schedule(std::size_t index) {
     const Node& node = expression.nodes[index];
     if (node.is_constant()) {
       rows[index].fill(node.value);
     } else if (node.operation == nullptr) {
       return;
-    } else if (!node.varies_with_other) {
+    } else if (!varies_across(node)) {
       per_block.push_back(index);
-    } else if (!node.varies_with_x) {
+    } else if (!node.varies_with(along)) {
       per_call.push_back(index);
     } else {
       per_point.push_back(index);
@@ -62,8 +74,8 @@ struct FormulaEvaluator::Program {
   /// A node in one variable that is read at every point needs a full row: cached or broadcast.
   void mark_read_per_point(std::size_t index) {
     const Node& node = expression.nodes[index];
-    if (node.varies_with_x == node.varies_with_other) return;
-    (node.varies_with_x ? cached : broadcast).push_back(index);
+    if (node.varies_with(along) == varies_across(node)) return;
+    (node.varies_with(along) ? cached : broadcast).push_back(index);
   }
 
   void compute(const NodeList& list, int offset, int count) {
@@ -76,13 +88,14 @@ struct FormulaEvaluator::Program {
     }
   }
 
-  /// Fills the rows of the `broadcast` nodes in the `places` that will be read.
-  void set_other(double other, Interval places) {
-    rows[Expression::other][0] = other;
+  /// Fills the rows of the `broadcast` nodes in the part that will be `read`.
+  void set_others(double v, double t, Interval read) {
+    if (along != Variable::v) rows[Expression::v][0] = v;
+    if (along != Variable::t) rows[Expression::t][0] = t;
     compute(per_call, 0, 1);
     for (const std::size_t index : broadcast) {
       const double value = rows[index][0];
-      std::fill_n(rows[index].begin() + places.lo, places.size(), value);
+      std::fill_n(rows[index].begin() + read.lo, read.size(), value);
     }
   }
 
@@ -97,8 +110,8 @@ struct FormulaEvaluator::Program {
     }
     for (int n = 0; n < block_columns; ++n) {
       rows[Expression::column][n] = start + n;
-      rows[Expression::x][n] = axis.centre(start + n);
-      rows[Expression::turns][n] = rows[Expression::x][n] / axis.length();
+      places()[n] = axis.centre(start + n);
+      rows[Expression::turns][n] = places()[n] / axis.length();
     }
     compute(per_block, 0, block_columns);
     for (std::size_t n = 0; n < cached.size(); ++n) saved[n] = rows[cached[n]];
@@ -107,11 +120,12 @@ struct FormulaEvaluator::Program {
 
   Expression expression;
   Axis axis;
+  Variable along;
   /// Each node's values over the current block.
   std::vector<Row> rows;
   std::optional<int> present_block;
   NodeList per_block, per_call, per_point;
-  /// Nodes read at every point that depend only on x (cached) or only on v or t (broadcast).
+  /// Nodes read at every point that depend only on x (cached) or not on x (broadcast).
   NodeList cached, broadcast;
   /// A direct-mapped cache: for each slot, the block's first column and a row per cached node.
   std::vector<std::optional<int>> block_in_slot;
@@ -119,18 +133,21 @@ struct FormulaEvaluator::Program {
 };
 
 FormulaEvaluator::FormulaEvaluator(const Formula& formula, const Axis& x)
-    : program_(std::make_unique<Program>(formula, x)) {}
+    : FormulaEvaluator(case_file::parse_expression(formula), x, Variable::x) {}
+FormulaEvaluator::FormulaEvaluator(Expression expression, const Axis& axis, Variable along)
+    : program_(std::make_unique<Program>(std::move(expression), axis, along)) {}
 FormulaEvaluator::FormulaEvaluator(FormulaEvaluator&&) noexcept = default;
 FormulaEvaluator& FormulaEvaluator::operator=(FormulaEvaluator&&) noexcept = default;
 FormulaEvaluator::~FormulaEvaluator() = default;
 
-void FormulaEvaluator::evaluate(double other, int first_column, std::span<double> values) noexcept {
+void FormulaEvaluator::evaluate(double v, double t, int first_column,
+                                std::span<double> values) noexcept {
   Program& program = *program_;
   const auto first = static_cast<int>(static_cast<unsigned>(first_column) % block_columns);
   const bool is_in_one_block = first + std::ssize(values) <= block_columns;
-  program.set_other(other, is_in_one_block
-                               ? Interval{first, first + static_cast<int>(values.size())}
-                               : Interval{0, block_columns});
+  program.set_others(v, t,
+                     is_in_one_block ? Interval{first, first + static_cast<int>(values.size())}
+                                     : Interval{0, block_columns});
   for (int column = first_column; !values.empty();) {
     const auto offset = static_cast<int>(static_cast<unsigned>(column) % block_columns);
     const auto count =
@@ -140,6 +157,23 @@ void FormulaEvaluator::evaluate(double other, int first_column, std::span<double
     std::copy_n(&program.rows[program.expression.root][offset], count, values.begin());
     values = values.subspan(count);
     column += count;
+  }
+}
+
+void FormulaEvaluator::evaluate_at(double other, std::span<double> places) noexcept {
+  Program& program = *program_;
+  const auto count_of = [&] {
+    return static_cast<int>(std::min<std::size_t>(block_columns, places.size()));
+  };
+  program.set_others(other, other, {0, count_of()});
+  program.present_block.reset();
+  while (!places.empty()) {
+    const int count = count_of();
+    std::copy_n(places.begin(), count, program.places().begin());
+    program.compute(program.per_block, 0, count);
+    program.compute(program.per_point, 0, count);
+    std::copy_n(program.rows[program.expression.root].begin(), count, places.begin());
+    places = places.subspan(count);
   }
 }
 

@@ -14,31 +14,38 @@
 
 namespace vlasotile::case_file {
 
+constexpr unsigned bit_of(Variable variable) { return 1U << static_cast<unsigned>(variable); }
+
 /// An input, a number, or an operation on earlier nodes.
 struct Node {
   const Operation* operation = nullptr;
   std::array<std::size_t, 4> operands{};
-  bool varies_with_x = false;
-  bool varies_with_other = false;
+  /// A `bit_of` each variable that it varies with.
+  unsigned variables = 0;
   /// Set only if `is_constant()`.
   double value = 0;
 
-  [[nodiscard]] bool is_constant() const { return !varies_with_x && !varies_with_other; }
+  [[nodiscard]] bool is_constant() const { return variables == 0; }
+  [[nodiscard]] bool is_zero() const { return is_constant() && value == 0; }
+  [[nodiscard]] bool varies_with(Variable variable) const {
+    return (variables & bit_of(variable)) != 0;
+  }
 };
 
 /// A parsed formula, with its constant parts evaluated.
 struct Expression {
-  /// Indices of the input nodes: x, the column index, x over the length of the box, and the other
-  /// variable (v or t).
+  /// Indices of the input nodes: the variables, the column index, and x over the length of the box.
   static constexpr std::size_t x = 0;
-  static constexpr std::size_t column = 1;
-  static constexpr std::size_t turns = 2;
-  static constexpr std::size_t other = 3;
+  static constexpr std::size_t v = 1;
+  static constexpr std::size_t t = 2;
+  static constexpr std::size_t column = 3;
+  static constexpr std::size_t turns = 4;
 
-  std::vector<Node> nodes{{.varies_with_x = true},
-                          {.varies_with_x = true},
-                          {.varies_with_x = true},
-                          {.varies_with_other = true}};
+  std::vector<Node> nodes{{.variables = bit_of(Variable::x)},
+                          {.variables = bit_of(Variable::v)},
+                          {.variables = bit_of(Variable::t)},
+                          {.variables = bit_of(Variable::x)},
+                          {.variables = bit_of(Variable::x)}};
   /// The result of each of the [functions] that the formula uses.
   std::map<std::string, std::size_t> function_roots;
   std::size_t root = 0;
@@ -48,6 +55,11 @@ struct Expression {
   int highest_harmonic = 0;
 
   [[nodiscard]] const Node& result() const { return nodes[root]; }
+  /// Both return the new node. An operation on constants is evaluated at once.
+  std::size_t add_number(double value);
+  std::size_t add(const Operation& operation, const std::array<std::size_t, 4>& operands);
+  /// For each node, whether the result depends on it.
+  [[nodiscard]] std::vector<bool> nodes_in_use() const;
 };
 
 /// Parses a formula in `variables`, such as "xv", or for one number if there are none. Throws

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <span>
@@ -10,6 +11,12 @@
 #include "grid/axis.hpp"
 
 namespace vlasotile {
+
+namespace case_file {
+struct Expression;
+}
+
+enum class Variable : std::uint8_t { x, v, t };
 
 struct NamedFormula {
   std::string name;
@@ -27,7 +34,7 @@ struct Definitions {
   }
 };
 
-/// A checked formula in x and one other variable: v for an initial state, t for a drive.
+/// A checked formula in some of x, v and t.
 struct Formula {
   std::string text = "0";
   std::string variables = "xt";
@@ -36,17 +43,26 @@ struct Formula {
   std::string origin;
 };
 
-/// Evaluates a formula along x. One evaluator serves one thread.
+/// Evaluates a formula along one variable, by default x. One evaluator serves one thread.
 class FormulaEvaluator {
  public:
   FormulaEvaluator(const Formula& formula, const Axis& x);
+  /// Unless it runs `along` x, the expression must not vary with x. A "column" is then a point of
+  /// `axis`.
+  FormulaEvaluator(case_file::Expression expression, const Axis& axis, Variable along);
   FormulaEvaluator(FormulaEvaluator&&) noexcept;
   FormulaEvaluator& operator=(FormulaEvaluator&&) noexcept;
   ~FormulaEvaluator();
 
-  /// values[n] = formula(x.centre(first_column + n), other). A value's bits depend on its column
-  /// and on `other` alone. Neither throws nor allocates.
-  void evaluate(double other, int first_column, std::span<double> values) noexcept;
+  /// values[n] = formula(x.centre(first_column + n), v, t). A value's bits depend on its column, v
+  /// and t alone. Neither throws nor allocates.
+  void evaluate(double v, double t, int first_column, std::span<double> values) noexcept;
+  /// For a formula with one `other` variable.
+  void evaluate(double other, int first_column, std::span<double> values) noexcept {
+    evaluate(other, other, first_column, values);
+  }
+  /// The same off the axis: replaces each of `places` by the formula's value there.
+  void evaluate_at(double other, std::span<double> places) noexcept;
   [[nodiscard]] double value_at(double other, int column) noexcept {
     double value = 0;
     evaluate(other, column, {&value, 1});
@@ -63,6 +79,10 @@ class FormulaEvaluator {
 
 /// Names the operation that makes a formula infinite or not a number at a point, and the remedy.
 [[nodiscard]] std::string explain_non_finite(const Formula& formula, const Axis& x, int column,
-                                             double other);
+                                             double v, double t);
+[[nodiscard]] inline std::string explain_non_finite(const Formula& formula, const Axis& x,
+                                                    int column, double other) {
+  return explain_non_finite(formula, x, column, other, other);
+}
 
 }  // namespace vlasotile

@@ -16,15 +16,16 @@ namespace {
 using case_file::Expression;
 using case_file::Node;
 
-std::vector<double> node_values(const Expression& expression, const Axis& x, int column,
-                                double other) {
+std::vector<double> node_values(const Expression& expression, const Axis& x, int column, double v,
+                                double t) {
   std::vector<double> values;
   values.reserve(expression.nodes.size());
   for (const Node& node : expression.nodes) values.push_back(node.value);
   values[Expression::x] = x.centre(column);
   values[Expression::column] = column;
   values[Expression::turns] = x.centre(column) / x.length();
-  values[Expression::other] = other;
+  values[Expression::v] = v;
+  values[Expression::t] = t;
   for (std::size_t index = 0; index < values.size(); ++index) {
     const Node& node = expression.nodes[index];
     if (node.operation == nullptr) continue;
@@ -62,9 +63,10 @@ std::vector<double> constants_in(const Formula& formula) {
   return {constants.begin(), constants.end()};
 }
 
-std::string explain_non_finite(const Formula& formula, const Axis& x, int column, double other) {
+std::string explain_non_finite(const Formula& formula, const Axis& x, int column, double v,
+                               double t) {
   const Expression expression = case_file::parse_expression(formula);
-  const std::vector<double> values = node_values(expression, x, column, other);
+  const std::vector<double> values = node_values(expression, x, column, v, t);
   const Node& culprit = culprit_in(expression, values);
   if (culprit.operation == nullptr) return "look for an overflow";
   const std::string_view name = culprit.operation->name;

@@ -152,7 +152,7 @@ class Parser {
     if (!(stream >> value) || !stream.eof()) {
       refuse_text("a number is malformed or too large; write it as in 1.5e-3");
     }
-    push({.value = value});
+    push_number(value);
     return true;
   }
 
@@ -175,11 +175,11 @@ class Parser {
       }
       operands_.push_back(named->second);
     } else if (definitions_.constants.contains(name)) {
-      push({.value = definitions_.constants.at(name)});
+      push_number(definitions_.constants.at(name));
     } else if (name == "pi") {
-      push({.value = std::numbers::pi});
+      push_number(std::numbers::pi);
     } else if (name.size() == 1 && has_variable(name[0])) {
-      operands_.push_back(name == "x" ? Expression::x : Expression::other);
+      operands_.push_back(Expression::x + std::string_view("xvt").find(name));
     } else if (function != nullptr) {
       if (!called) {
         refuse(origin_, fmt::format("{0} is a function; write {0}(...), or define a constant of "
@@ -203,9 +203,11 @@ class Parser {
 
   void open_call(const Operation& function) {
     if (function.hidden != HiddenOperand::none && !has_variable('x')) {
-      refuse(origin_, fmt::format("{} varies with x, but one number is expected here; use it in an "
+      refuse(origin_, fmt::format("{} varies with x, but {} is expected here; use it in an "
                                   "initial state or an external field",
-                                  function.name));
+                                  function.name,
+                                  variables_.empty() ? "one number"
+                                                     : "a " + describe_formula_in(variables_)));
     }
     if (peek() == ")") refuse_text("a function has no arguments; write them in its parentheses");
     waiting_.push_back({.operation = &function, .bracket = '('});
@@ -265,31 +267,21 @@ class Parser {
     }
   }
 
-  /// Replaces the last operands with the operation's node, which is evaluated now if it is
-  /// constant.
+  /// Replaces the last operands with the operation's node.
   void apply(const Operation& operation) {
-    Node node{.operation = &operation};
-    Operands values{};
+    std::array<std::size_t, 4> operands{};
     for (int n = operation.arity - 1; n >= 0; --n) {
-      node.operands[n] = operands_.back();
+      operands[n] = operands_.back();
       operands_.pop_back();
-      const Node& operand = expression_.nodes[node.operands[n]];
-      node.varies_with_x |= operand.varies_with_x;
-      node.varies_with_other |= operand.varies_with_other;
-      values[n] = &operand.value;
     }
-    if (is_ordering(&operation) && node.operands[0] >= first_own_node_ &&
-        is_ordering(expression_.nodes[node.operands[0]].operation)) {
+    if (is_ordering(&operation) && operands[0] >= first_own_node_ &&
+        is_ordering(expression_.nodes[operands[0]].operation)) {
       refuse(origin_, "comparisons do not chain; for a < b < c write a < b && b < c");
     }
-    if (node.is_constant()) operation.apply(values, &node.value, 1);
-    push(node);
+    operands_.push_back(expression_.add(operation, operands));
   }
 
-  void push(const Node& node) {
-    operands_.push_back(expression_.nodes.size());
-    expression_.nodes.push_back(node);
-  }
+  void push_number(double value) { operands_.push_back(expression_.add_number(value)); }
 
   void check_symbol(const std::string& token) const {
     if (is_name_or_number(token)) return;

@@ -1,0 +1,179 @@
+#include "reference/open_step.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+
+#include "kernels/flow_jobs.hpp"
+#include "physics/inflow.hpp"
+#include "reference/integrals.hpp"
+#include "reference/stencil.hpp"
+
+namespace vlasotile::reference {
+namespace {
+
+void add_to(Amount& amount, double v, double number) {
+  amount.number += number;
+  amount.second += v * v * number;
+}
+
+/// The rows of a species between walls, continued past them by mirror images and ghosts.
+class ContinuedRows {
+ public:
+  ContinuedRows(const Case& setup, int species, const Distribution& f, double time)
+      : f_(f), walls_(setup.species[species].at_wall), time_(time) {
+    for (const int side : both_sides) {
+      if (walls_[side].inflow) inflows_[side].emplace(setup, species, side);
+    }
+  }
+
+  double at(std::int64_t cell, int row) {
+    const std::int64_t points = f_.x.points;
+    if (cell >= 0 && cell < points) return f_.at(static_cast<int>(cell), row);
+    if (std::ranges::all_of(walls_, &SpeciesAtWall::reflects) && std::abs(cell) >= 2 * points)
+      return at(cell % (2 * points), row);
+    const int side = cell < 0 ? left_side : right_side;
+    if (walls_[side].reflects()) return at(2 * points * side - 1 - cell, f_.v.points - 1 - row);
+    const std::int64_t in = inward(side);
+    const std::int64_t outermost = side * (points - 1);
+    const auto cells_out = static_cast<double>(std::abs(cell - outermost));
+    if (inward(side) * f_.v.centre(row) > 0) return inflow(side, row, cells_out - 0.5);
+    // Newton's form of the parabola through the last three cells.
+    const double slope = at(outermost, row) - at(outermost + in, row);
+    const double bend = slope - (at(outermost + in, row) - at(outermost + 2 * in, row));
+    return at(outermost, row) + cells_out * (slope + (cells_out + 1) / 2 * bend);
+  }
+
+  double inflow(int side, int row, double cells_deep) {
+    double value = 0;
+    if (std::optional<Inflow>& entering = inflows_[side])
+      entering->write(row, time_, cells_deep, 0, {&value, 1});
+    return value;
+  }
+
+  /// The sum of f that `stencil` moves through a wall towards +x.
+  double flux(int side, int row, const Stencil& stencil) {
+    const std::int64_t face = std::int64_t{side} * f_.x.points;
+    // Without an inflow, all that lies further upstream is 0.
+    const double far = inflows_[left_side] || inflows_[right_side] ? INFINITY : 2.0 * f_.x.points;
+    double total = 0;
+    for (int tap = 0; tap < stencil.taps; ++tap) {
+      const auto offset = static_cast<std::int64_t>(std::clamp(stencil.first + tap, -far, far));
+      double passed = 0;
+      for (std::int64_t n = offset; n < 0; ++n) passed += at(face + n, row);
+      for (std::int64_t n = 0; n < offset; ++n) passed -= at(face + n, row);
+      total += stencil.weights[tap] * passed;
+    }
+    return total;
+  }
+
+ private:
+  const Distribution& f_;
+  const PerSide<SpeciesAtWall>& walls_;
+  double time_;
+  PerSide<std::optional<Inflow>> inflows_;
+};
+
+Distribution drift_between_walls(const Case& setup, int species, const Distribution& f,
+                                 StageTimes times, PerSide<WallFlow>& flows) {
+  const int degree = setup.scheme.degree;
+  const double cell = f.x.spacing() * f.v.spacing();
+  ContinuedRows rows(setup, species, f, times.start);
+  Distribution result(f.x, f.v, f.v_boundary);
+  for (int row = 0; row < f.v.points; ++row) {
+    const double v = f.v.centre(row);
+    const double moved = v * (times.drift / f.x.spacing());
+    const Stencil stencil = stencil_for(-moved, degree);
+    for (int column = 0; column < f.x.points; ++column) {
+      for (int tap = 0; tap < stencil.taps; ++tap) {
+        result.at(column, row) +=
+            stencil.weights[tap] *
+            rows.at(column + static_cast<std::int64_t>(stencil.first) + tap, row);
+      }
+    }
+    for (const int side : both_sides) {
+      const SpeciesAtWall& wall = setup.species[species].at_wall[side];
+      if (wall.reflects()) continue;
+      const double entered = inward(side) * rows.flux(side, row, stencil);
+      if (inward(side) * v <= 0) {
+        add_to(flows[side].absorbed, v, -entered * cell);
+      } else if (is_slow_row(std::abs(moved), degree)) {
+        const double wanted = std::abs(moved) * rows.inflow(side, row, std::abs(moved) / 2);
+        result.at(side * (f.x.points - 1), row) += wanted - entered;
+        add_to(flows[side].injected, v, wanted * cell);
+      } else {
+        add_to(flows[side].injected, v, entered * cell);
+      }
+    }
+  }
+  return result;
+}
+
+/// The exact solution of df/dt = S - nu (f - g) over `duration`, with the formulas taken at `time`.
+void relax(const Species& species, Distribution& f, double time, double duration,
+           StageFlows& flows) {
+  const auto evaluator = [&](const std::optional<Formula>& formula) {
+    return FormulaEvaluator(formula.value_or(Formula{}), f.x);
+  };
+  FormulaEvaluator source = evaluator(species.source);
+  FormulaEvaluator target = evaluator(species.sink_target);
+  Profile rates(f.x.points);
+  Profile sources(f.x.points);
+  Profile targets(f.x.points);
+  evaluator(species.sink_rate).evaluate(time, 0, rates);
+  for (int row = 0; row < f.v.points; ++row) {
+    const double v = f.v.centre(row);
+    source.evaluate(v, time, 0, sources);
+    target.evaluate(v, 0, targets);
+    for (int column = 0; column < f.x.points; ++column) {
+      const double rate = rates[column];
+      const double weight = rate == 0  ? duration
+                            : rate > 0 ? -std::expm1(-rate * duration) / rate
+                                       : NAN;
+      const double gain = weight * (sources[column] - rate * (f.at(column, row) - targets[column]));
+      f.at(column, row) += gain;
+      flows.sourced[column] += gain * f.v.spacing();
+      add_to(flows.totals.sourced, v, gain * f.v.spacing() * f.x.spacing());
+    }
+  }
+}
+
+/// What the kick would put in the rows beyond the ends of v.
+Amount lost_by_kick(const Distribution& f, std::span<const double> acceleration, double duration,
+                    int degree) {
+  Amount lost;
+  for (int column = 0; f.v_boundary == Boundary::zero && column < f.x.points; ++column) {
+    const Stencil stencil = stencil_for(-acceleration[column] * duration / f.v.spacing(), degree);
+    for (int row = 0; row < f.v.points; ++row) {
+      for (int tap = 0; tap < stencil.taps; ++tap) {
+        const double target = row - (stencil.first + tap);
+        if (target >= 0 && target < f.v.points) continue;
+        add_to(lost, f.v.min + (target + 0.5) * f.v.spacing(),
+               stencil.weights[tap] * f.at(column, row) * f.x.spacing() * f.v.spacing());
+      }
+    }
+  }
+  return lost;
+}
+
+}  // namespace
+
+StageFlows take_open_stage(const Case& setup, int species, Distribution& f,
+                           std::span<const double> acceleration, StageTimes times) {
+  const Species& of = setup.species[species];
+  const int degree = setup.scheme.degree;
+  StageFlows flows{.sourced = Profile(f.x.points)};
+  const auto relax_half = [&] {
+    if (of.relaxes()) relax(of, f, times.start + times.drift / 2, times.drift / 2, flows);
+  };
+  flows.totals.lost = lost_by_kick(f, acceleration, times.kick, degree);
+  f = kick(f, acceleration, times.kick, degree);
+  relax_half();
+  f = setup.walls ? drift_between_walls(setup, species, f, times, flows.totals.walls)
+                  : drift(f, times.drift, degree);
+  relax_half();
+  return flows;
+}
+
+}  // namespace vlasotile::reference

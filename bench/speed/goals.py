@@ -272,6 +272,8 @@ class Goals:
         for name, ranks in (("1 rank", 1), ("2 ranks", 2)):
             pair = (large, Run(64, 64, large.steps))
             jobs = tuple(run.with_execution(*defaults).on(ranks, 1) for run in pair)
-            yield Goal(f"8192², {name}: peak memory / f", jobs, partial(_copies_of_f, large), at_most=2.2)
+            yield Goal(
+                f"8192², {name}: peak memory / f", jobs, partial(_copies_of_f, large), at_most=2.2
+            )
         jobs = (large.on(1, 2),)
         yield Goal("8192², 2 threads: set-up / step", jobs, steps_of_setup, at_most=50)

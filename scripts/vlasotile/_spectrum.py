@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -46,13 +47,17 @@ def evenly_spaced(time: NDArray[np.float64]) -> slice:
     return slice(int(bounds[longest]), int(bounds[longest + 1]) + 1)
 
 
-def spectrum_of(field: xr.DataArray) -> Spectrum:
-    """Transform field[time, x], at evenly spaced times, under a Hann window in time."""
+def spectrum_of(field: xr.DataArray, *, between_walls: bool = False) -> Spectrum:
+    """Transform field[time, x], at evenly spaced times, under a Hann window in time.
+
+    Between walls the box is joined by its mirror image, in which the field has the other sign.
+    """
+    bands = partial(_harmonics, field, between_walls=between_walls)
     time, x = field["time"].to_numpy(), field["x"].to_numpy()
-    strength = np.max([np.abs(band).max(axis=0) for band in _harmonics(field)], axis=0)
+    strength = np.max([np.abs(band).max(axis=0) for band in bands()], axis=0)
     last = np.flatnonzero(strength >= FAINTEST_HARMONIC * strength.max())[-1]
     kept = min(max(last + 2, FEWEST_HARMONICS), len(strength))
-    harmonics = np.concatenate([band[:, :kept].copy() for band in _harmonics(field)])
+    harmonics = np.concatenate([band[:, :kept].copy() for band in bands()])
 
     window = np.hanning(len(time) + 2)[1:-1]
     count = max(len(time), FEWEST_FREQUENCIES)
@@ -62,13 +67,15 @@ def spectrum_of(field: xr.DataArray) -> Spectrum:
         line = np.fft.ifft(window * harmonic, count, norm="forward")
         amplitude[:, index] = 2 * np.abs(np.fft.fftshift(line)) / window.sum()
     omega = 2 * np.pi * np.fft.fftshift(np.fft.fftfreq(count, time[1] - time[0]))
-    k = 2 * np.pi * np.fft.rfftfreq(len(x), x[1] - x[0])[:kept]
+    k = 2 * np.pi * np.fft.rfftfreq(len(x) * (2 if between_walls else 1), x[1] - x[0])[:kept]
     return Spectrum(omega.astype(np.float64), k.astype(np.float64), amplitude)
 
 
-def _harmonics(field: xr.DataArray) -> Iterator[NDArray[np.complex128]]:
+def _harmonics(field: xr.DataArray, *, between_walls: bool) -> Iterator[NDArray[np.complex128]]:
     """Yield the transform over x of a few rows at a time. What is not finite counts as zero."""
     rows = max(1, VALUES_PER_READ // field.sizes["x"])
     for start in range(0, field.sizes["time"], rows):
         band = field[start : start + rows].to_numpy()
+        if between_walls:
+            band = np.concatenate([band, -band[:, ::-1]], axis=1)
         yield np.fft.rfft(np.where(np.isfinite(band), band, 0), norm="forward")

@@ -161,9 +161,9 @@ class CaseReader {
   void record(std::string_view section, std::string_view name, const Spelling& spelling,
               bool derived) {
     draft_.values[join_key(section, name)] = spelling.canonical;
-    draft_.resolved_toml +=
-        fmt::format("{}{} = {}{}\n", derived ? "# " : "", name, spelling.written,
-                    spelling.evaluated ? "  # " + spelling.canonical : "");
+    const std::string& comment = spelling.evaluated ? spelling.canonical : spelling.constant_value;
+    draft_.resolved_toml += fmt::format("{}{} = {}{}\n", derived ? "# " : "", name,
+                                        spelling.written, comment.empty() ? "" : "  # " + comment);
   }
 
   [[nodiscard]] const Entry* find_entry(std::string_view section, std::string_view name) const {

@@ -83,6 +83,11 @@ Parsed<Formula> parse_formula_on_grid(const Value& value, const std::string& var
       result.is_constant() && !std::isfinite(result.value)) {
     refuse_value(draft.origin, "finite", spelled_number(value, result.value));
   }
+  if (const Node& result = expression.result();
+      result.is_constant() && value.kind == Kind::string) {
+    const std::string number = spelled_number(value, result.value + 0.0).canonical;
+    if (number != parsed.value.text) parsed.spelling.constant_value = number;
+  }
   if (const int highest = expression.highest_harmonic; 2 * highest >= draft.x.points) {
     refuse(draft.origin,
            fmt::format("random_modes reaches harmonic {}, which {} points cannot hold; raise "

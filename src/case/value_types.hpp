@@ -46,6 +46,9 @@ struct Spelling {
   std::string written;
   /// True if `written` is a formula and `canonical` is the number that it evaluates to.
   bool evaluated = false;
+  /// The number that a formula in x, v or t comes to, if it has none of them and is no number
+  /// itself.
+  std::string constant_value = {};
 };
 
 template <class T>

@@ -84,13 +84,16 @@ void lay_out_distribution(const Handle& meshes, const Axis& x, const Species& sp
 }
 
 /// Each has the left wall's value and then the right one's.
-void describe_walls(const Handle& meshes, const PerSide<WallValues>& walls) {
+void describe_walls(const Handle& meshes, const Axis& box, const PerSide<WallValues>& walls) {
   const auto& [left, right] = walls;
+  set_attribute(meshes, "wallPosition", std::array{box.min, box.max});
   set_attribute(meshes, "wallPotential", std::array{left.potential, right.potential});
   set_attribute(meshes, "wallField", std::array{left.field, right.field});
 }
 
-void lay_out_snapshot(const Handle& file, const Case& setup, const Snapshot& snapshot) {
+/// `box` is the x axis before any stride.
+void lay_out_snapshot(const Handle& file, const Case& setup, const Axis& box,
+                      const Snapshot& snapshot) {
   describe_series(file);
   const Handle iteration =
       hdf5::create_group(hdf5::create_group(file, "data"), std::to_string(snapshot.step));
@@ -109,7 +112,7 @@ void lay_out_snapshot(const Handle& file, const Case& setup, const Snapshot& sna
     describe_mesh(write_profile(meshes, "boltzmann_density", space, snapshot.boltzmann_density),
                   space);
   }
-  if (setup.walls) describe_walls(meshes, snapshot.walls);
+  if (setup.walls) describe_walls(meshes, box, snapshot.walls);
   for (std::size_t s = 0; s < setup.species.size(); ++s) {
     const Species& species = setup.species[s];
     describe_mesh(write_profile(meshes, species.name + "_density", space, snapshot.density[s]),
@@ -167,9 +170,10 @@ void keep_every_nth_point(Case& setup, Snapshot& snapshot) {
 void write_snapshot(const std::filesystem::path& output_folder, Case setup, Snapshot snapshot,
                     const Communicator& ranks,
                     const std::function<void(const std::filesystem::path&)>& before_rename) {
+  const Axis box = setup.x;
   keep_every_nth_point(setup, snapshot);
   SharedFileContents contents;
-  contents.lay_out = [&](const Handle& file) { lay_out_snapshot(file, setup, snapshot); };
+  contents.lay_out = [&](const Handle& file) { lay_out_snapshot(file, setup, box, snapshot); };
   contents.layout_bytes = layout_bytes(setup);
   for (std::size_t s = 0; s < setup.species.size(); ++s) {
     contents.arrays.push_back({distribution_path(snapshot.step, setup.species[s]), &snapshot.f[s]});

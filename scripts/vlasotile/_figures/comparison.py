@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from vlasotile._errors import ResultsError, require_folder
-from vlasotile._figures.histories import ENERGY_ERROR, conservation_errors
+from vlasotile._figures.histories import ENERGY_ERROR, OPEN_ENERGY_ERROR, conservation_errors
 from vlasotile._figures.layout import label_empty_panel, panel_grid, save_picture
 from vlasotile._read.diagnostics import Columns, require_diagnostics
 
@@ -68,7 +68,7 @@ def _curves(columns: Columns) -> list[NDArray[np.float64]]:
     return [
         columns.get("field_energy", absent),
         columns.get("max_field", absent),
-        errors.get(ENERGY_ERROR, absent),
+        errors.get(ENERGY_ERROR, errors.get(OPEN_ENERGY_ERROR, absent)),
         np.max([absent, *norms], axis=0),
     ]
 

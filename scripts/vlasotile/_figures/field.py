@@ -22,6 +22,7 @@ from vlasotile._figures.layout import (
     set_heading,
 )
 from vlasotile._figures.phase_space import add_colour_bar, largest_magnitude
+from vlasotile._read.config import config_if_readable
 from vlasotile._run import Run, load
 from vlasotile._spectrum import Spectrum, evenly_spaced, spectrum_of
 
@@ -57,7 +58,8 @@ def field_figure(run: Run) -> Figure:
     even = field[evenly_spaced(field["time"].to_numpy())]
     span = f"$t$ from {float(even['time'][0]):g} to {float(even['time'][-1]):g}"
     right.set(title=rf"$|E(k, \omega)|$, {span}", xlabel="$k$", ylabel=r"$\omega$")
-    _draw_spectrum(right, spectrum_of(even))
+    config = config_if_readable(run.folder)
+    _draw_spectrum(right, spectrum_of(even, between_walls=bool(config and config.has_walls)))
     set_heading(figure, f"{run.folder.resolve().name}: the self-consistent field")
     return figure
 

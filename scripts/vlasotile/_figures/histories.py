@@ -5,18 +5,27 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from vlasotile._figures.layout import label_empty_panel
-from vlasotile._read.diagnostics import Columns, species_names
+from vlasotile._read.diagnostics import (
+    Columns,
+    flow_columns,
+    meets_a_wall,
+    particles_gained,
+    species_names,
+)
 
 ENERGY_ERROR = "energy less external work"
+OPEN_ENERGY_ERROR = "energy less all input"
 
 
-@np.errstate(invalid="ignore", over="ignore")
+@np.errstate(invalid="ignore", over="ignore", divide="ignore")
 def conservation_errors(columns: Columns) -> Columns:
     """Return, by label, how far each invariant has moved from its first value.
 
     Momentum's change is absolute, since it is usually zero but for rounding. It is left out
-    of a driven run, where it is no invariant.
+    of a driven or open run, where it is no invariant.
     """
+    if "energy_input" in columns:
+        return _errors_of_accounts(columns)
     errors = {}
     if "total_energy" in columns:
         energy = columns["total_energy"] - columns.get("external_work", 0.0)
@@ -25,9 +34,45 @@ def conservation_errors(columns: Columns) -> Columns:
         errors["momentum (absolute)"] = _change(columns["momentum"], relative=False)
     for species in species_names(columns):
         errors[f"{species}: number"] = _change(columns[f"{species}_number"], relative=True)
-        if f"{species}_l2" in columns:
-            errors[f"{species}: $L^2$ norm"] = _change(columns[f"{species}_l2"], relative=True)
+        errors |= _error_of_norm(columns, species)
     return errors
+
+
+def _errors_of_accounts(columns: Columns) -> Columns:
+    """Each is a share of the most that the box has held, and of all that has passed through it."""
+
+    def error(
+        held: NDArray[np.float64], size: NDArray[np.float64], passed: list[NDArray[np.float64]]
+    ) -> NDArray[np.float64]:
+        scale = np.maximum.accumulate(size) + np.abs([0 * size, *passed]).sum(axis=0)
+        return _change(held, relative=False) / np.where(scale > 0, scale, 1)
+
+    errors = {}
+    names = species_names(columns)
+    if {"total_energy", "kinetic_energy"} <= columns.keys():
+        total, kinetic = columns["total_energy"], columns["kinetic_energy"]
+        passed = [values for name, values in columns.items() if name.endswith("_work")]
+        passed += [flow for of in names for flow in flow_columns(columns, of, "_energy").values()]
+        size = np.abs(kinetic) + np.abs(total - kinetic)
+        errors[OPEN_ENERGY_ERROR] = error(total - columns["energy_input"], size, passed)
+    for species in names:
+        number = columns[f"{species}_number"]
+        errors[f"{species}: number less all input"] = error(
+            number - particles_gained(columns, species),
+            np.abs(number),
+            list(flow_columns(columns, species).values()),
+        )
+        # A sink may keep the number, and still change f.
+        is_relaxed = np.any(columns.get(f"{species}_sourced_energy", 0.0))
+        if not is_relaxed and not meets_a_wall(columns, species):
+            errors |= _error_of_norm(columns, species)
+    return errors
+
+
+def _error_of_norm(columns: Columns, species: str) -> Columns:
+    if f"{species}_l2" not in columns:
+        return {}
+    return {f"{species}: $L^2$ norm": _change(columns[f"{species}_l2"], relative=True)}
 
 
 def draw_field_energy(axes: Axes, columns: Columns) -> None:

@@ -1,6 +1,5 @@
 """Sets the wave that a run shows beside the root of its dispersion relation."""
 
-import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,9 +7,9 @@ import numpy as np
 
 from vlasotile._errors import ResultsError
 from vlasotile._linear.dispersion import Complexes, Dispersion, NoRootError, Reals, Root
-from vlasotile._linear.equilibrium import read_equilibrium, read_parameters
+from vlasotile._linear.equilibrium import read_dispersion, read_parameters
 from vlasotile._linear.wave import NoFitError, Wave, fit_wave
-from vlasotile._read.diagnostics import require_diagnostics
+from vlasotile._read.diagnostics import Columns, require_diagnostics, species_names
 
 _NOTABLE_DIFFERENCE = 0.05
 
@@ -44,28 +43,38 @@ def analyse(folder: Path, window: tuple[float, float], mode: int) -> Analysis:
         raise ResultsError(f"{folder} does not record mode {mode}; run with output.modes={mode}")
     parameters = read_parameters(folder)
     harmonic = columns[f"mode_{mode}"] * np.exp(1j * columns[f"mode_{mode}_phase"])
-    k = 2 * math.pi * mode / parameters.length
+    k = parameters.wavenumber(mode)
     result = Analysis(mode, k, window, columns["time"], harmonic.astype(np.complex128))
     try:
         result.wave = fit_wave(result.time[result.inside], result.harmonic[result.inside])
     except NoFitError as error:
         result.failures.append(f"no fit: {error}")
     try:
-        result.dispersion = Dispersion(read_equilibrium(folder, parameters, columns))
+        result.dispersion = read_dispersion(folder, parameters, columns, mode)
         result.root = result.dispersion.root(k, result.wave.value if result.wave else None)
     except NoRootError as error:
         result.failures.append(f"no theory: {error}")
-    result.cautions = _cautions(result, driven=parameters.driven)
+    result.cautions = _cautions(result, parameters.left_out() + _changed_numbers(columns, result))
     return result
 
 
-def _cautions(result: Analysis, *, driven: bool) -> list[str]:
+def _changed_numbers(columns: Columns, result: Analysis) -> list[str]:
+    """The theory is for the initial f, which a sink may have drawn away by the window."""
+    numbers = {name: columns[f"{name}_number"] for name in species_names(columns)}
+    return [
+        f"change in the number of {name}"
+        for name, number in numbers.items()
+        if np.any(np.abs(number[result.inside] - number[0]) > 0.01 * abs(number[0]))
+    ]
+
+
+def _cautions(result: Analysis, left_out: list[str]) -> list[str]:
     wave, root = result.wave, result.root
     cautions = []
     if result.window[1] > result.time[-1] and result.inside.stop == len(result.time):
         cautions.append(f"the window goes beyond the last row, at t = {result.time[-1]:g}")
-    if driven and root:
-        cautions.append("the theory leaves out this run's external field")
+    if left_out and root:
+        cautions.append(f"the theory leaves out this run's {' and '.join(left_out)}")
     if wave is None:
         return cautions
     if wave.drift is None:

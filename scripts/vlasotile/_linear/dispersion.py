@@ -1,8 +1,9 @@
 """The roots omega + i gamma of the dispersion relation, for waves exp(i (k x - omega t) + gamma t).
 
-    1 = sum over species of  coupling charge^2 / (mass k^2)  G((omega + i gamma) / k)
+    1 + 1 / (k lambda)^2 = sum over species of  strength / k^2  G((omega + i gamma + i nu) / k)
     G(z) = integral of f(v) / (v - z)^2 dv  for Im z > 0, and its analytic continuation below
 
+lambda is the Debye length of any Boltzmann electrons, and nu the rate of a species' sink.
 The continuation is a rational function, from Nakatsukasa, Sete and Trefethen, "The AAA algorithm
 for rational approximation" (2018).
 """
@@ -37,6 +38,7 @@ class Species:
     strength: float
     v: Reals
     f: Reals
+    sink_rate: float = 0
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,9 @@ def _sample_velocities(v: Reals, f: Reals, count: int) -> Reals:
 class Dispersion:
     """The dispersion relation of one equilibrium, for any wavenumber."""
 
-    def __init__(self, species: Sequence[Species]) -> None:
+    def __init__(self, species: Sequence[Species], screening: float = 0) -> None:
+        """`screening` is 1 / lambda^2."""
+        self._screening = screening
         self.species = [one for one in species if one.strength != 0 and one.f.any()]
         if not self.species:
             raise NoRootError("the run has no self-field, and so no dispersion relation")
@@ -129,9 +133,9 @@ class Dispersion:
     def _guesses(self, k: float) -> Complexes:
         """Return starts at the phase speeds of each species, and at the plasma frequency."""
         squares = [abs(one.strength * one.f.sum() * (one.v[1] - one.v[0])) for one in self.species]
-        guesses = [np.sqrt(sum(squares)) * np.array([1, -1, 1j])]
+        guesses = [np.sqrt(sum(squares) / (1 + self._screening / k**2)) * np.array([1, -1, 1j])]
         for one, square in zip(self.species, squares, strict=True):
-            frequencies = k * _sample_velocities(one.v, one.f, 12)
+            frequencies = k * _sample_velocities(one.v, one.f, 12) - 1j * one.sink_rate
             guesses += [frequencies + 1j * rate * np.sqrt(square) for rate in (-0.3, 0.02, 0.3)]
         return np.concatenate(guesses)
 
@@ -140,7 +144,8 @@ class Dispersion:
 
         def dielectric(omega: Complexes) -> Complexes:
             pairs = zip(self.species, responses, strict=True)
-            return np.asarray(1 - sum(one.strength * g(omega / k) for one, g in pairs) / k**2)
+            total = sum(one.strength * g((omega + 1j * one.sink_rate) / k) for one, g in pairs)
+            return np.asarray(1 + (self._screening - total) / k**2)
 
         roots = np.full_like(starts, np.nan)
         omega, index = starts, np.arange(len(starts))

@@ -1,17 +1,15 @@
 """Reads what linear theory needs of a run: its parameters, and its x-averaged initial f."""
 
-import configparser
-import json
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import h5py
 import numpy as np
 
 from vlasotile._errors import ResultsError
-from vlasotile._linear.dispersion import TOLERANCE, NoRootError, Reals, Species
+from vlasotile._linear.dispersion import TOLERANCE, Dispersion, NoRootError, Reals, Species
+from vlasotile._read.config import SIDES, Config
 from vlasotile._read.diagnostics import Columns
 from vlasotile._read.hdf5 import opened
 from vlasotile._read.snapshots import mesh_axis, snapshot_paths
@@ -21,39 +19,96 @@ from vlasotile._read.snapshots import mesh_axis, snapshot_paths
 class Parameters:
     """The values of config.toml. A species' strength is coupling charge^2 / mass."""
 
+    config: Config
     length: float
     start: float
-    driven: bool
     strengths: dict[str, float]
+
+    def wavenumber(self, mode: int) -> float:
+        """Between walls the modes count half waves."""
+        return (1 if self.config.has_walls else 2) * math.pi * mode / self.length
+
+    def left_out(self) -> list[str]:
+        """Return what drives the run, but is no part of the theory."""
+        config = self.config
+        drives = ["external field"] if config.constant("field", "external") != 0 else []
+        walls = [(f"wall.{side}", key) for side in SIDES for key in ("potential", "field")]
+        if any(config.constant(*key) is None for key in walls):
+            drives.append("driven wall")
+        if any(config.constant(f"species.{name}", "source") != 0 for name in self.strengths):
+            drives.append("source")
+        return drives
 
 
 def read_parameters(folder: Path) -> Parameters:
-    path = folder / "config.toml"
-    # A formula's value is in the comment after it, which a TOML reader would drop.
-    config = configparser.ConfigParser(interpolation=None, strict=False)
-    config.optionxform = str  # type: ignore[assignment, method-assign]
-
-    def value(section: str, key: str) -> Any:
-        return json.loads(config[section][key].rpartition("#")[2])
-
+    config = Config(folder)
     try:
-        config.read_string("[top]\n" + path.read_text(encoding="utf-8"))
-        low, high = value("space", "range")
-        coupling = value("field", "coupling")
+        low, high = config.value("space", "range")
         strengths = {
-            name.removeprefix("species."): coupling
-            * value(name, "charge") ** 2
-            / value(name, "mass")
-            for name in config
-            if name.startswith("species.")
+            name: config.value("field", "coupling")
+            * config.value(f"species.{name}", "charge") ** 2
+            / config.value(f"species.{name}", "mass")
+            for name in config.species
         }
-        driven = config["field"]["external"] != '"0"'
-        return Parameters(high - low, value("time", "start"), driven, strengths)
-    except (OSError, KeyError, TypeError, ValueError, configparser.Error) as error:
-        raise ResultsError(f"cannot read {path} as a run writes it: {error}") from error
+        return Parameters(config, high - low, config.value("time", "start"), strengths)
+    except (TypeError, ValueError) as error:
+        raise config.unreadable(error) from error
 
 
-def read_equilibrium(folder: Path, parameters: Parameters, columns: Columns) -> list[Species]:
+def read_dispersion(
+    folder: Path, parameters: Parameters, columns: Columns, mode: int
+) -> Dispersion:
+    """Return the relation that this mode obeys. Raises NoRootError if there is none."""
+    if parameters.config.has_background_profile:
+        raise NoRootError("it is for a uniform plasma, and field.background varies")
+    if parameters.config.has_walls:
+        _require_mirrors(parameters.config, mode)
+    species = _read_equilibrium(folder, parameters, columns)
+    return Dispersion(species, _screening(parameters, columns))
+
+
+def _require_mirrors(config: Config, mode: int) -> None:
+    """A wave between mirrors is half of a periodic one, if the walls let it have E = 0."""
+    for side in SIDES:
+        usual = config.value(f"wall.{side}", "particles")
+        for name in config.species:
+            if config.value(f"species.{name}.{side}", "particles", usual) != "reflect":
+                raise NoRootError(f"it is for walls that reflect, and the {side} one takes {name}")
+    fixed = [config.has(f"wall.{side}", "potential") for side in SIDES]
+    if config.has("boltzmann") and any(fixed):
+        raise NoRootError("Boltzmann electrons tie all modes to a wall's potential; give its field")
+    if all(fixed) and mode % 2 == 1:
+        raise NoRootError("two walls at given potentials couple the odd modes; fit an even one")
+
+
+def _screening(parameters: Parameters, columns: Columns) -> float:
+    """Return 1 / (the Debye length of the Boltzmann electrons)^2, or 0 without them."""
+    config = parameters.config
+    if not config.has("boltzmann"):
+        return 0
+    is_given = config.has("boltzmann", "density")
+    is_neutral = config.value("field", "background") == "neutral"
+    if is_given and (
+        config.value("boltzmann", "model") == "linear" or (is_neutral and config.has_walls)
+    ):
+        density = config.value("boltzmann", "density")
+    else:
+        density = (config.constant("field", "background") or 0) + sum(
+            config.value(f"species.{name}", "charge") * columns[f"{name}_number"][0]
+            for name in config.species
+        ) / parameters.length
+    temperature = config.value("boltzmann", "temperature")
+    return float(config.value("field", "coupling") * density / temperature)
+
+
+def _sink_rate(config: Config, species: str) -> float:
+    rate = config.constant(f"species.{species}", "sink_rate")
+    if rate is None:
+        raise NoRootError(f"it is for a uniform, steady sink, and that of {species} varies")
+    return rate
+
+
+def _read_equilibrium(folder: Path, parameters: Parameters, columns: Columns) -> list[Species]:
     """Return every species at the start. Raises NoRootError if the run did not keep that."""
     try:
         tables = _from_fields(folder, parameters) or _from_snapshot(folder, parameters)
@@ -71,7 +126,10 @@ def read_equilibrium(folder: Path, parameters: Parameters, columns: Columns) -> 
                     f"the first snapshot misses the number of {name}; lower "
                     "output.snapshot_stride, or set output.fields_every"
                 )
-    return [Species(parameters.strengths[name], v, f) for name, (v, f) in tables.items()]
+    return [
+        Species(parameters.strengths[name], v, f, _sink_rate(parameters.config, name))
+        for name, (v, f) in tables.items()
+    ]
 
 
 def _from_fields(folder: Path, parameters: Parameters) -> dict[str, tuple[Reals, Reals]]:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vlasotile._errors import NothingToPlotError, ResultsError
+from vlasotile._read.config import SIDES
 
 Columns = dict[str, NDArray[np.float64]]
 
@@ -44,3 +45,30 @@ def require_diagnostics(folder: Path) -> Columns:
 def species_names(columns: Columns) -> list[str]:
     """Return the species that have columns, in the file's order."""
     return [name.removesuffix("_number") for name in columns if name.endswith("_number")]
+
+
+def flow_columns(columns: Columns, species: str, suffix: str = "") -> Columns:
+    """Return each way by which the species has come and gone, signed as a gain.
+
+    The suffix is "_energy" for their kinetic energy. A periodic run without sources has none.
+    """
+    signs = {f"sourced{suffix}": 1, f"lost{suffix}": -1}
+    for side in SIDES:
+        signs |= {f"injected{suffix}_{side}": 1, f"absorbed{suffix}_{side}": -1}
+    return {
+        way: sign * columns[f"{species}_{way}"]
+        for way, sign in signs.items()
+        if f"{species}_{way}" in columns
+    }
+
+
+def particles_gained(columns: Columns, species: str) -> NDArray[np.float64]:
+    """Return all that has entered since the start, less all that has left."""
+    return sum(flow_columns(columns, species).values(), np.zeros_like(columns["time"]))
+
+
+def meets_a_wall(columns: Columns, species: str) -> bool:
+    """Whether more than a billionth of the species has come or gone through the walls."""
+    least = 1e-9 * np.abs(columns[f"{species}_number"]).max()
+    flows = flow_columns(columns, species).items()
+    return any(way.endswith(SIDES) and np.abs(flow).max() > least for way, flow in flows)

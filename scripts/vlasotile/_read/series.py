@@ -27,6 +27,7 @@ class _Header:
     time: float
     axes: dict[str, Axis]
     species: dict[str, dict[str, float]]
+    densities: list[str]
     """The charge and mass of each."""
 
 
@@ -72,7 +73,9 @@ def _read_header(path: Path, step: int) -> _Header:
                 owner = name.removesuffix("_f")
                 axes.update({f"{owner}_v": mesh_axis(mesh, 0), "x": mesh_axis(mesh, 1)})
                 species[owner] = {key: float(mesh.attrs[key]) for key in ("charge", "mass")}
-        return _Header(path.absolute(), step, float(iteration.attrs["time"]), axes, species)
+        densities = [name for name in iteration["meshes"] if name.endswith("_density")]
+        time = float(iteration.attrs["time"])
+        return _Header(path.absolute(), step, time, axes, species, densities)
 
 
 def _series(headers: list[_Header]) -> xr.Dataset:
@@ -93,6 +96,8 @@ def _series(headers: list[_Header]) -> xr.Dataset:
         variables[f"{species}_f"] = variable(f"{species}_f", f"{species}_v", "x")
         variables[f"{species}_f"].attrs = attributes
         variables[f"{species}_density"] = variable(f"{species}_density", "x")
+    if "boltzmann_density" in first.densities:
+        variables["boltzmann_density"] = variable("boltzmann_density", "x")
     times, steps = [header.time for header in headers], [header.step for header in headers]
     return xr.Dataset(variables, {"time": times, "step": ("time", steps), **points})
 

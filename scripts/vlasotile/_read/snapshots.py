@@ -38,12 +38,24 @@ class Distribution:
 
 
 @dataclass(frozen=True)
+class Profiles:
+    """What lies along x between two walls. Boltzmann electrons have the last density."""
+
+    x: NDArray[np.float64]
+    potential: NDArray[np.float64]
+    densities: dict[str, NDArray[np.float64]]
+    walls: list[tuple[float, float]]
+    """x and phi of each."""
+
+
+@dataclass(frozen=True)
 class Snapshot:
     """Every species at one step."""
 
     step: int
     time: float
     distributions: list[Distribution]
+    between_walls: Profiles | None = None
 
 
 def snapshot_paths(folder: Path) -> dict[int, Path]:
@@ -64,7 +76,8 @@ def read_snapshot(path: Path, step: int, max_points: int) -> Snapshot:
             for name, mesh in iteration["meshes"].items()
             if name.endswith("_f")
         ]
-        return Snapshot(step, float(iteration.attrs["time"]), distributions)
+        time = float(iteration.attrs["time"])
+        return Snapshot(step, time, distributions, _read_profiles(iteration["meshes"]))
 
 
 def read_last_snapshot(folder: Path, max_points: int) -> Snapshot | None:
@@ -82,6 +95,19 @@ def mesh_axis(mesh: h5py.Dataset, axis: int) -> Axis:
     spacing = mesh.attrs["gridSpacing"][axis]
     first = mesh.attrs["gridGlobalOffset"][axis] + mesh.attrs["position"][axis] * spacing
     return Axis(float(first), float(spacing), mesh.shape[axis])
+
+
+def _read_profiles(meshes: h5py.Group) -> Profiles | None:
+    if "wallPosition" not in meshes.attrs:
+        return None
+    names = [name.removesuffix("_density") for name in meshes if name.endswith("_density")]
+    names.sort(key=lambda name: name == "boltzmann")
+    return Profiles(
+        mesh_axis(meshes["phi"], 0).points(),
+        meshes["phi"][...],
+        {name: meshes[f"{name}_density"][...] for name in names},
+        list(zip(meshes.attrs["wallPosition"], meshes.attrs["wallPotential"], strict=True)),
+    )
 
 
 def _read_distribution(species: str, mesh: h5py.Dataset, max_points: int) -> Distribution:

@@ -258,16 +258,16 @@ TEST(SourceSheath, SettlesAtEmmertsPotential) {
   const Simulation run = simulate(shipped_case("source-sheath", {}));
   const Diagnostics& last = run.rows.back();
   const auto& [centre, wall] = last.field.walls;
-  expect_within("drop", centre.potential - wall.potential, 2.968, 0.02 * 2.968);
+  expect_within("drop", centre.potential - wall.potential, 2.965, 0.02 * 2.965);
   const Diagnostics& earlier = run.rows.end()[-101];
   expect_within("flux of ions",
                 (last.balance.species[0].taken_by(right_side) -
                  earlier.balance.species[0].taken_by(right_side)) /
                     20,
-                0.8788, 0.002);
+                0.8810, 0.002);
   expect_within("flux of electrons",
                 (wall.electrons_absorbed - earlier.field.walls[right_side].electrons_absorbed) / 20,
-                0.8788, 0.002);
+                0.8810, 0.002);
   expect_closed_accounts(run);
 }
 

@@ -49,6 +49,55 @@ def test_shipped_cases(tmp_path, capsys, case, window, kind, exact, tolerance):
     assert (tmp_path / "fit.png").read_bytes().startswith(b"\x89PNG")
 
 
+MIRRORS = (
+    "space.range=[0,'pi/k']",
+    "field.background=1",
+    *(f"wall.{side}.particles=reflect" for side in ("left", "right")),
+    "wall.right.potential=0",
+)
+SINK = ("species.electrons.sink_rate=k/5", "species.electrons.sink_target=maxwellian(v,0,1)")
+ION_SOUND = (
+    "species.electrons.charge=1",
+    "species.electrons.v_range=[-2.6,2.6]",
+    "species.electrons.initial=2*(1 + 0.001*cos(k*x))*maxwellian(v,0,sqrt(0.1))",
+    "field.coupling=0.5",
+    "boltzmann.temperature=1",
+    "time.end=100",
+)
+
+
+@pytest.mark.parametrize(
+    ("keys", "window", "exact"),
+    [
+        ((*MIRRORS, "wall.left.field=0", *SINK), (10, 30), LANDAU[0.5] - 0.1j),
+        ((*ION_SOUND, "boltzmann.density=7"), (40, 100), 0.548034 - 0.016219j),
+        ((*ION_SOUND, "boltzmann.model=linear"), (40, 100), 0.548034 - 0.016219j),
+    ],
+    ids=["mirrors and a sink", "Boltzmann electrons", "linear ones"],
+)
+def test_bounded_plasmas(tmp_path, capsys, keys, window, exact):
+    run(tmp_path, "landau", *keys)
+    status, rows, text = fit(capsys, tmp_path, *window)
+    assert (status, "k = 0.5," in text, "warning" in text) == (0, True, False)
+    assert_close(rows["theory"], exact, 5e-5)
+    assert_close(rows["fit"], exact, 0.002)
+
+
+@pytest.mark.parametrize(
+    ("keys", "reason"),
+    [
+        ((*MIRRORS, "wall.left.potential=0"), "couple the odd modes"),
+        ((*MIRRORS, "wall.left.field=0", "wall.left.particles=absorb"), "the left one takes"),
+        (("species.electrons.sink_rate=x/1000",), "uniform, steady sink"),
+        (("field.background=1 + cos(k*x)/1000",), "field.background varies"),
+    ],
+)
+def test_a_plasma_that_is_not_uniform_gets_no_theory(tmp_path, capsys, keys, reason):
+    run(tmp_path, "landau", *keys)
+    status, rows, text = fit(capsys, tmp_path, 5, 30)
+    assert (status, "theory" in rows, reason in text) == (1, False, True)
+
+
 def test_second_mode_from_fields_with_formulas_for_parameters(tmp_path, capsys):
     species = ["species.electrons.charge=-sqrt(4)", "species.electrons.mass=4*k"]
     output = ["output.snapshot_every=0", "output.fields_every=ends"]

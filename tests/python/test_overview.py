@@ -2,10 +2,12 @@
 
 import shutil
 
+import launch
 import numpy as np
 import pytest
 from matplotlib.image import imread
 
+from vlasotile import load
 from vlasotile._figures.histories import conservation_errors
 from vlasotile._figures.overview import overview_figure
 from vlasotile._plot_command import main
@@ -36,6 +38,36 @@ def test_the_panels_show_the_run(landau):
     assert energy.get_yscale() == "log"
     assert np.array_equal(energy.lines[0].get_ydata(), read_diagnostics(landau)["field_energy"])
     assert len(panels["Conservation errors"].lines) == 4
+
+
+def shipped_run(folder, case, *overrides):
+    launch.run(launch.CONFIGS / f"{case}.toml", *overrides, "-o", folder)
+    return folder
+
+
+def test_a_sheath_shows_phi_the_densities_and_the_fluxes_to_the_wall(tmp_path):
+    panels = drawn_panels(shipped_run(tmp_path, "source-sheath"))
+    potential, densities, fluxes, errors = list(panels.values())[2:]
+    columns = read_diagnostics(tmp_path)
+    assert list(potential.lines[1].get_xydata()[1]) == [100, columns["right_potential"][-1]]
+    assert [line.get_label() for line in densities.lines] == ["ions", "Boltzmann electrons"]
+    assert [line.get_ydata()[-1] for line in fluxes.lines] == pytest.approx([0.881] * 2, rel=0.002)
+    energy, number = (line.get_ydata().max() for line in errors.lines)
+    assert 1e-6 < energy < 1e-3
+    assert number < 1e-13
+    snapshots = load(tmp_path).snapshots
+    np.testing.assert_allclose(snapshots["boltzmann_density"], np.exp(snapshots["phi"]))
+
+
+def test_between_mirrors_the_field_energy_stays_and_momentum_is_no_invariant(tmp_path):
+    keys = ("time.end=2", "species.electrons.sink_rate=0")
+    assert list(drawn_panels(shipped_run(tmp_path, "rf-slab", *keys)))[-2:] == HISTORIES
+    labels = list(conservation_errors(read_diagnostics(tmp_path)))
+    assert [label.split()[-1] for label in labels] == ["input", "input", "norm"]
+
+
+def test_a_box_that_is_still_empty_can_be_drawn(tmp_path):
+    assert len(drawn_panels(shipped_run(tmp_path, "diode", "time.steps=0"))) == 6
 
 
 def test_a_run_without_snapshots_shows_its_diagnostics(results):

@@ -87,3 +87,11 @@ def test_missing_data_is_named_by_its_key(results, capsys, monkeypatch, option, 
     assert main([str(results), option]) == 2
     (message,) = capsys.readouterr().err.splitlines()
     assert f"output.{key}_every" in message
+
+
+def test_between_walls_the_spectrum_has_half_waves():
+    time, x = np.arange(200) * 0.2, (np.arange(32) + 0.5) / 32 * np.pi
+    field = xr.DataArray(np.outer(np.cos(2 * time), np.sin(3 * x)), [("time", time), ("x", x)])
+    spectrum = spectrum_of(field, between_walls=True)
+    assert np.abs(spectrum.peak()) == pytest.approx([2, 3], abs=0.01)
+    assert np.delete(spectrum.amplitude, 3, axis=1).max() < 1e-14

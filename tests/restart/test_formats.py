@@ -40,6 +40,16 @@ def test_a_run_goes_on_from_the_checkpoint_of_format_1(fresh, ranks):
         assert_close([row[name] for row in found], [row[name] for row in expected])
 
 
+def test_a_bounded_run_goes_on_from_its_checkpoint_of_format_1():
+    case = FORMAT_1 / "bounded/case.toml"
+    checkpoint(5).parent.mkdir(parents=True)
+    shutil.copy(case.with_name(checkpoint(5).name), checkpoint(5))
+    assert first_step(run(case, "-o", OUT, "--restart")) == 5
+    run(case, "-o", "unbroken")
+    for found, expected in zip(rows_of(OUT), rows_of("unbroken")[5:], strict=True):
+        assert_close(list(found.values()), list(expected.values()))
+
+
 def test_the_snapshot_of_format_1_serves_as_an_initial_file(fresh):
     shutil.copy(SNAPSHOT, "f0.h5")
     text = re.sub(r"(?m)^initial = .*", 'initial_file = "f0.h5"', CASE.read_text())

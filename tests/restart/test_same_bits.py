@@ -45,6 +45,33 @@ def test_the_local_field_solver_restarts_on_any_layout(method):
     assert rows_of(OUT)[-1]["external_work"] != 0
 
 
+RELAXED = ("species.ions.source=0.1*exp(-4*v^2)*(1 + sin(x - t))", "species.ions.sink_rate=x/50")
+FLOATING = ("wall.left.potential=sin(t)", "wall.right.floating=true", "field.background=neutral")
+BOLTZMANN = ("boltzmann.temperature=1", "field.background=1")
+BOUNDED = {
+    "sources": RELAXED,
+    "a floating wall": (*FLOATING, *RELAXED, "species.electrons.left.inflow=exp(-v^2)*t/9"),
+    "Boltzmann electrons": BOLTZMANN,
+    "Boltzmann electrons at a floating wall": (*FLOATING, *BOLTZMANN, "boltzmann.mass=0.1"),
+}
+
+
+@pytest.mark.parametrize("keys", BOUNDED.values(), ids=BOUNDED)
+def test_a_bounded_plasma_restarts_on_any_layout(keys):
+    submit(*keys, "time.steps=10", "parallel.decomposition=strips", "parallel.tile=[7,16]", ranks=5)
+    assert first_step(submit(*keys, ONE_STEP, "parallel.variant=task-last", threads=3)) == 10
+    assert first_step(submit(*keys, ranks=2, threads=2)) == 11
+    assert_as_unbroken(*keys)
+    assert checkpoint(31).read_bytes() == checkpoint(31, finished_run(*keys)).read_bytes()
+
+
+@pytest.mark.parametrize("keys", BOUNDED.values(), ids=BOUNDED)
+def test_the_reference_solver_restarts_a_bounded_plasma(keys):
+    submit("--reference", *keys, "time.steps=10")
+    assert first_step(submit("--reference", *keys)) == 10
+    assert_as_unbroken("--reference", *keys)
+
+
 def test_the_reference_solver_restarts_with_the_local_field_solver():
     submit("--reference", "field.solver=local", "time.steps=10")
     assert first_step(submit("--reference", "field.solver=local")) == 10
@@ -160,6 +187,8 @@ def test_a_restart_needs_neither_the_initial_file_nor_the_old_paths():
         "species.ions.v_boundary=periodic",
         "species.electrons.initial=maxwellian(v,0,1)",
         "field.external=0",
+        "field.background=1",
+        "species.ions.sink_rate=1",
         "time.dt=0.05",
         "time.start=0",
         "scheme.degree=7",

@@ -30,6 +30,7 @@ Kernels sleeping_kernels() {
     spend(costs().seconds_per_point * points);
   };
   kernels.sum_kicked = [](const Advection&, const RowSums&) { return 0.0; };
+  kernels.count_loss = [](const LossJob&) { return false; };
   kernels.add_columns = [](const TargetBlock&, const ColumnSums&) {};
   kernels.least = [](const double*, int) { return 0.0; };
   return kernels;

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -200,6 +201,11 @@ struct Case {
   PhaseSpace axes{setup.x, {}};
   for (const Species& species : setup.species) axes.v.push_back(species.v);
   return axes;
+}
+
+/// The sides that have a wall: both or none.
+[[nodiscard]] inline std::span<const int> wall_sides(const Case& setup) {
+  return std::span(both_sides).first(setup.walls ? 2 : 0);
 }
 
 /// Whether any species has a source or a sink.

@@ -45,14 +45,18 @@ std::optional<Difference> difference_in_physics(const Case& before, const Case& 
   std::set<std::string> used = names_in_formulas(before);
   // A formula that was the constant 0 is not kept, and may no longer be 0.
   used.merge(names_in_formulas(after));
+  std::optional<Difference> found;
   for (const std::string& key : keys) {
     const auto [section, name] = case_file::split_key(key);
     const bool matters =
         case_file::holds_definitions(section) ? used.contains(name) : !may_change(key);
     Difference values{key, value_of(key, before), value_of(key, after)};
-    if (matters && values.before != values.after) return values;
+    if (!matters || values.before == values.after) continue;
+    // A wall sets the defaults of other keys, which then differ too.
+    if (key.starts_with("wall.")) return values;
+    if (!found) found = values;
   }
-  return std::nullopt;
+  return found;
 }
 
 }  // namespace vlasotile

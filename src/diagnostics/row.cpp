@@ -44,8 +44,7 @@ void for_each_bounded_column(const Case& setup, const Diagnostics& row, Visit vi
   if (!has_flows(setup)) return;
   visit(row.energy_input, "energy_input");
   if (relaxes(setup)) visit(row.balance.source_work, "source_work");
-  const std::span<const int> sides =
-      setup.walls ? std::span<const int>(both_sides) : std::span<const int>();
+  const std::span<const int> sides = wall_sides(setup);
   if (setup.walls) visit(row.balance.wall_work, "wall_work");
   for (const int side : sides) {
     const WallReading& wall = row.field.walls[side];

@@ -188,9 +188,8 @@ FlowSurvey survey_flows(const Case& setup, const Species& species) {
 }
 
 std::optional<MissedFeature> briefest_at_walls(const Case& setup) {
-  for (const int side : both_sides) {
-    if (!setup.walls) break;
-    const Wall& wall = (*setup.walls)[side];
+  for (const int side : wall_sides(setup)) {
+    const Wall& wall = setup.walls.value()[side];
     FormulaSampler sampler(setup, wall.value);
     sampler.find_peak(std::array{0.0});
     if (const std::optional<Feature> feature = sampler.briefest()) {

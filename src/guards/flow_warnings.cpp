@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
-#include "guards/start_warnings.hpp"
+#include "case/formula/expression.hpp"
 
 namespace vlasotile {
 namespace {
@@ -43,15 +44,61 @@ void warn_of_thin_layer(const Case& setup, const Species& species, const MissedF
   verdicts.energy = true;
 }
 
+/// The split step gives the drift (a dt / 2) coth(nu dt / 2) in place of a / nu. A sink that is
+/// stiff only in a layer is a sponge, whose inside does not matter.
+void check_stiffness(const Case& setup, const Species& species, double least_rate,
+                     Verdicts& verdicts) {
+  const double half = least_rate * setup.time.dt / 2;
+  const bool feels_force =
+      species.charge != 0 && (setup.field.coupling != 0 || setup.field.external || setup.walls);
+  if (!(half > 0.5) || !feels_force || !species.sink_target) return;
+  verdicts.warn(fmt::format(
+      "species.{}.sink_rate times time.dt is {:.3g} or more everywhere, so the drift that a field "
+      "gives them is {:.0f}% too fast; lower time.dt to well under {:.2g}",
+      species.name, 2 * half, 100 * (half / std::tanh(half) - 1), 1 / least_rate));
+  verdicts.energy = true;
+}
+
+/// A uniform charge that blows itself apart gives a particle up to coupling rho length^2 / 16 for
+/// each unit of its own charge.
+void check_charge_between_walls(const StartingPlasma& plasma, Verdicts& verdicts) {
+  const Case& setup = plasma.setup;
+  const std::optional<Formula>& background = setup.field.background;
+  if (!setup.walls || setup.boltzmann || setup.field.coupling <= 0 || !background ||
+      !case_file::parse_expression(*background).result().is_zero())
+    return;
+  double charge = 0;
+  for (std::size_t index = 0; index < setup.species.size(); ++index)
+    charge += setup.species[index].charge * plasma.health[index].initial.mean_density;
+  const double potential = setup.field.coupling * charge * std::pow(setup.x.length() / 4, 2);
+  for (std::size_t index = 0; index < setup.species.size(); ++index) {
+    const Species& species = setup.species[index];
+    const bool is_uniform =
+        std::ranges::min(plasma.densities[index]) > 0.1 * plasma.health[index].initial.mean_density;
+    if (!is_uniform ||
+        2 * species.charge_over_mass() * potential <= std::pow(species.v.largest_magnitude(), 2))
+      continue;
+    verdicts.warn(fmt::format(
+        R"(between walls nothing cancels the mean charge density of {0:.3g}, and its field will drive {1} )"
+        R"(out of their v_range; set field.background = "neutral", or widen species.{1}.v_range)",
+        charge, species.name));
+    verdicts.everything = verdicts.energy = true;
+    return;
+  }
+}
+
 }  // namespace
 
-void warn_of_flows(const Case& setup, const StartSurvey& survey, Verdicts& verdicts) {
+void warn_of_flows(const StartingPlasma& plasma, const StartSurvey& survey, Verdicts& verdicts) {
+  const Case& setup = plasma.setup;
+  if (!plasma.start.saved) check_charge_between_walls(plasma, verdicts);
   std::optional<MissedFeature> brief = briefest_at_walls(setup);
   for (std::size_t index = 0; index < setup.species.size(); ++index) {
     const FlowSurvey& flows = survey.flows[index];
     for (const FeedSurvey& feed : flows.feeds)
       check_feed(setup.species[index], index, feed, verdicts);
     if (flows.thin) warn_of_thin_layer(setup, setup.species[index], *flows.thin, verdicts);
+    check_stiffness(setup, setup.species[index], flows.least_rate, verdicts);
     if (!brief) brief = flows.brief;
   }
   if (!brief) return;

@@ -87,8 +87,8 @@ Harmonics harmonics_of(std::span<const std::vector<double>> profiles) {
 }
 
 Harmonics harmonics_in_box(const Case& setup, std::vector<std::vector<double>> profiles) {
+  if (!setup.walls) return harmonics_of(profiles);
   for (std::vector<double>& profile : profiles) {
-    if (!setup.walls) break;
     const std::vector<double> image(profile.rbegin(), profile.rend());
     profile.insert(profile.end(), image.begin(), image.end());
   }

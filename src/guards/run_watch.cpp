@@ -29,6 +29,21 @@ double energy_passed(const Case& setup, const Balance& balance) {
   return energy;
 }
 
+/// For a run with flows. Only an f that rings below zero can gain at the edge. Particles that a
+/// sheath holds for long also reach it through the waves that a coarse grid in v makes unstable.
+std::string loss_warning(const Species& species, double time, double change) {
+  if (change > 0) {
+    return fmt::format(
+        "by t = {0:g} f of {1} rings below zero as far as the edge of its v_range; raise "
+        "species.{1}.v_points, or if that changes little, space.points",
+        time, species.name);
+  }
+  return fmt::format(
+      "by t = {0:g} {1:.2g} of the {2} that have been in the box are lost at the edge of their "
+      "v_range; widen species.{2}.v_range, or if none should be so fast, raise its v_points",
+      time, -change, species.name);
+}
+
 }  // namespace
 
 RunWatch::RunWatch(const StartingPlasma& plasma, const StartSurvey& survey,
@@ -143,10 +158,20 @@ void RunWatch::check_energy(const Diagnostics& row) {
   most_field_energy_ = std::max(most_field_energy_, field);
   energy_scale_ =
       std::abs(thermal) + field + std::abs(row.external_work) + energy_passed(setup_, row.balance);
+  // Boltzmann electrons are about as many as the charges that they cancel.
+  for (std::size_t index = 0; setup_.boltzmann && index < row.species.size(); ++index) {
+    energy_scale_ += setup_.boltzmann->temperature / 2 *
+                     std::max(0.0, setup_.species[index].charge * row.species[index].number);
+  }
   const double energy = row.total_energy - row.energy_input;
   if (!record_.initial_energy) record_.initial_energy = energy;
   const double drift = energy - *record_.initial_energy;
   const double allowed = most_energy_drift * energy_scale_ + 1e-9 * std::abs(row.kinetic_energy);
+  // Just before an inflow begins, an empty box holds only ringing.
+  const auto only_rings = [](const SpeciesDiagnostics& species) {
+    return 2 * std::abs(species.number) <= species.l1;
+  };
+  if (has_flows(setup_) && std::ranges::all_of(row.species, only_rings)) return;
   if (drift > allowed || -drift > allowed + lost_at_most) {
     note(energy_drift_, row.step, drift / energy_scale_);
   }
@@ -188,15 +213,16 @@ void RunWatch::judge_energy(std::span<const SpeciesHealth> health) {
   const bool blames_grid = setup_.scheme.method != Method::unsplit && !setup_.field.external &&
                            step_error < most_energy_drift * energy_scale_;
   verdicts_.warn(
-      fmt::format("by t = {:g} the total energy{} has {} by {:.2g}% of the thermal and field "
+      fmt::format("by t = {:g} the total energy{} has {} by {:.3g}% of the thermal and field "
                   "energy, though it is conserved; {}",
                   setup_.time.at(step),
                   has_flows(setup_)       ? ", less all that has entered,"
                   : setup_.field.external ? ", less the drive's work,"
                                           : "",
                   drift > 0 ? "grown" : "fallen", 100 * std::abs(drift),
-                  blames_grid ? "raise space.points, or if that changes little, lower time.dt"
-                              : "lower time.dt, or if that changes little, raise space.points"));
+                  setup_.walls  ? "halve time.dt and double space.points together"
+                  : blames_grid ? "raise space.points, or if that changes little, lower time.dt"
+                                : "lower time.dt, or if that changes little, raise space.points"));
   verdicts_.everything = true;
 }
 
@@ -208,14 +234,14 @@ void RunWatch::judge_edge(Step step, std::size_t index, const SpeciesHealth& hea
   if (!(loss || is_at_edge) || !verdicts_.edge.insert(index).second) return;
   const double time = setup_.time.at(loss ? loss->step : step);
   if (verdicts_.recurred_at.contains(index) && time >= verdicts_.recurred_at.at(index)) return;
-  const std::string change =
-      loss ? fmt::format("the number of {} has changed by {:.2g} of {}", species.name, loss->value,
-                         has_flows(setup_) ? "all that have been in the box" : "itself")
-           : "";
+  const std::string change = loss ? fmt::format("the number of {} has changed by {:.2g} of itself",
+                                                species.name, loss->value)
+                                  : "";
   if (setup_.scheme.method == Method::unsplit && !is_at_edge) {
     return verdicts_.warn(fmt::format(
         R"(by t = {:g} {}; use scheme.method = "strang", which conserves it)", time, change));
   }
+  if (loss && has_flows(setup_)) return verdicts_.warn(loss_warning(species, time, loss->value));
   const bool rings =
       -health.least > most_ringing * std::max(health.initial.largest_value, sizes_of_f_[index]);
   verdicts_.warn(fmt::format(

@@ -48,7 +48,7 @@ class StartChecks {
     for (int index = 0; index < species_count; ++index) {
       densities_are_right &= check_start_of(index);
     }
-    warn_of_flows(setup_, survey_, verdicts_);
+    warn_of_flows({setup_, start_, densities_, health_}, survey_, verdicts_);
     const bool resolves_x = check_harmonics();
     for (int index = 0; resolves_x && index < species_count; ++index) {
       if (!verdicts_.coarse_in_v.contains(index)) check_recurrence(index);

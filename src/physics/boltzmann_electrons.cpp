@@ -35,6 +35,21 @@ double critical_potential(const Case& setup, double density,
   return temperature * (std::log(most) - std::log(density));
 }
 
+// The error after a step is about half of its square over T.
+bool is_last_step(const Case& setup, double size, std::span<const double> charge_density,
+                  std::span<const double> potential, std::span<const double> electrons) {
+  const double temperature = setup.boltzmann.value().temperature;
+  if (size <= 1e-7 * temperature || size <= 1e-13 * largest_magnitude(potential)) return true;
+  if (size > 1e-3 * temperature ||
+      (setup.walls && std::ranges::any_of(*setup.walls, &Wall::has_potential)))
+    return false;
+  // The zero of phi then follows from the electrons' number, which may be a small difference.
+  const double charges = sum_of_terms(charge_density.size(),
+                                      [&](std::size_t i) { return std::abs(charge_density[i]); });
+  return size * sum_of_terms(electrons.size(), [&](std::size_t i) { return electrons[i]; }) <=
+         1e-13 * temperature * charges;
+}
+
 void require_charge_to_balance(const Case& setup, std::span<const double> charge_density,
                                const PerSide<WallCondition>& walls) {
   if (setup.boltzmann.value().model == BoltzmannModel::linear) return;

@@ -40,6 +40,12 @@ namespace vlasotile {
   return to > from ? from + temperature * std::log1p((to - from) / temperature) : to;
 }
 
+/// Whether a Newton step of that `size` has left only rounding errors in the `potential`.
+[[nodiscard]] bool is_last_step(const Case& setup, double size,
+                                std::span<const double> charge_density,
+                                std::span<const double> potential,
+                                std::span<const double> electrons);
+
 /// No potential solves the field equation. The message lacks the step.
 class BoltzmannFailure : public std::runtime_error {
  public:

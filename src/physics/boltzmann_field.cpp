@@ -10,8 +10,6 @@
 namespace vlasotile {
 namespace {
 
-/// In units of T. The error after a step is about half of its square.
-constexpr double last_step = 1e-7;
 /// Up to here a step needs no damping, and `small_exp` is exact to rounding.
 constexpr double small_step = 1.0 / 16;
 /// From far above the solution, an iteration comes down by about T.
@@ -146,9 +144,9 @@ void BoltzmannField::take_damped_step(std::span<const double> step,
   double* const phi = potential_.data() + (setup_.walls ? 0 : 1);
   for (std::size_t i = 0; i < step.size(); ++i) {
     const bool is_wall = setup_.walls && (i == 0 || i + 1 == step.size());
-    const bool is_damped =
-        !is_linear() &&
-        !(is_wall && walls[i == 0 ? left_side : right_side].field_per_electron == 0);
+    const bool has_exponential =
+        !is_wall || walls[i == 0 ? left_side : right_side].field_per_electron != 0;
+    const bool is_damped = has_exponential && !is_linear();
     phi[i] =
         is_damped ? damped_potential(phi[i], step[i], critical, temperature) : phi[i] + step[i];
   }
@@ -175,7 +173,8 @@ void BoltzmannField::iterate(const PerSide<WallCondition>& walls) {
     if (is_linear()) return take_damped_step(step, walls);
     largest <= small_step* temperature ? take_small_step(step) : take_damped_step(step, walls);
     // The electrons are found anew, so that they follow from phi alone and a restart has them.
-    if (largest <= last_step * temperature || largest <= 1e-13 * largest_magnitude(potential_))
+    if (is_last_step(setup_, largest, charge_.whole(), potential_,
+                     std::span(electrons_).subspan(1, points_)))
       return find_electrons();
   }
   throw no_boltzmann_solution();

@@ -1,7 +1,9 @@
 #include "physics/electrodes.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "base/array_reductions.hpp"
 #include "physics/boltzmann_electrons.hpp"
 #include "physics/failures.hpp"
 
@@ -23,13 +25,27 @@ double Electrodes::floating_charge(int side) const {
   return walls_[side].charge + (deposits_[side].charge - deposits_[side].electrons);
 }
 
-PerSide<WallCondition> Electrodes::conditions(double time, double duration) {
+// Without a reservoir, the electrons in the box are the difference between the ions and the walls'
+// charge. The last few stay, lest rounding make their number negative.
+double Electrodes::share_of_electron_flux(std::span<const double> electrons) const {
+  if (std::ranges::any_of(walls_, &Wall::has_potential)) return 1;
+  const double kept = 1e-7 * (deposits_[left_side].electrons + deposits_[right_side].electrons);
+  const double number = setup_.x.spacing() *
+                        sum_of_terms(electrons.size(), [&](std::size_t i) { return electrons[i]; });
+  return number > 2 * kept ? 1 : std::max(0.0, number / kept - 1);
+}
+
+PerSide<WallCondition> Electrodes::conditions(double time, double duration,
+                                              std::span<const double> electrons) {
+  const double time_of_flux =
+      duration == 0 || electrons.empty() ? 0 : duration * share_of_electron_flux(electrons);
   const double coupling = setup_.field.coupling;
   PerSide<WallCondition> conditions;
   for (const int side : both_sides) {
+    electrons_per_density_[side] = time_of_flux * electron_flux_per_density(setup_, side);
     if (walls_[side].floats()) {
       conditions[side] = {false, inward(side) * coupling * floating_charge(side),
-                          coupling * duration * electron_flux_per_density(setup_, side)};
+                          coupling * electrons_per_density_[side]};
       continue;
     }
     const double value = formulas_[side].value_at(time, 0);
@@ -41,10 +57,11 @@ PerSide<WallCondition> Electrodes::conditions(double time, double duration) {
   return conditions;
 }
 
-void Electrodes::collect_electrons(PerSide<double> densities, double duration) {
+void Electrodes::collect_electrons(PerSide<double> densities) {
   for (const int side : both_sides) {
-    const double flux = electron_flux_per_density(setup_, side);
-    if (flux != 0) deposits_[side].electrons += duration * flux * densities[side];
+    // The density at a wall that takes none may be infinite.
+    if (electrons_per_density_[side] != 0)
+      deposits_[side].electrons += electrons_per_density_[side] * densities[side];
   }
 }
 

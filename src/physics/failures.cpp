@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "physics/inflow.hpp"
+#include "physics/relaxation.hpp"
 
 namespace vlasotile {
 namespace {
@@ -57,10 +58,17 @@ Finding find_bad_relaxation(const Case& setup, const Species& species, double ti
           {column, v, formula == &species.source ? std::optional(time) : std::nullopt});
     }
   }
+  if (species.source && factors_of(setup, species, *species.source) &&
+      !factors_of(setup, species, *species.source, time)) {
+    return fmt::format(
+        "{}: at t = {:g} its factor in x or in v is too large for double precision; write it as a "
+        "product of two that are not",
+        species.source->origin, time);
+  }
   return {};
 }
 
-/// Tries the middle of the step, and the ghosts that are nearest to the wall.
+/// Tries the middle of the step, and the nearest ghosts that enter in it.
 Finding find_bad_inflow(const Case& setup, int index, int side, double time) {
   constexpr double most_ghosts = 4096;
   const Species& species = setup.species[index];
@@ -70,18 +78,14 @@ Finding find_bad_inflow(const Case& setup, int index, int side, double time) {
   for (int row = 0; row < species.v.points; ++row) {
     const double v = species.v.centre(row);
     const double moved = std::abs(v) * setup.time.dt / setup.x.spacing();
-    const int ghosts =
-        static_cast<int>(std::min(moved, most_ghosts)) + (setup.scheme.degree + 1) / 2;
+    const auto ghosts = static_cast<int>(std::min(moved + 0.5, most_ghosts));
     for (int ghost = -1; ghost < ghosts; ++ghost) {
       const double depth = ghost < 0 ? moved / 2 : ghost + 0.5;
       double value = 0;
       inflow.write(row, time, depth, 0, {&value, 1});
       if (std::isfinite(value)) continue;
-      const double crossing = inflow.crossing_time(row, time, depth);
-      return describe_bad_value(setup, *formula, value, {{}, v, crossing}) +
-             (crossing > time + setup.time.dt ? ". Slow particles are looked up before they enter, "
-                                                "so an inflow must be finite at later times too"
-                                              : "");
+      return describe_bad_value(setup, *formula, value,
+                                {{}, v, inflow.crossing_time(row, time, depth)});
     }
   }
   return {};

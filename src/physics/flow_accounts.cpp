@@ -106,8 +106,7 @@ void FlowAccounts::open(const Forces& forces) {
 void FlowAccounts::book_work() {
   const double dx = setup_.x.spacing();
   const double coupling = setup_.field.coupling;
-  for (const int side : both_sides) {
-    if (!setup_.walls) break;
+  for (const int side : wall_sides(setup_)) {
     const WallValues& before = booked_walls_.value()[side];
     double charge =
         coupling == 0 ? 0 : inward(side) * (before.field - walls_[side].field) / coupling;

@@ -160,7 +160,7 @@ void Forces::solve_model(StageIndex stage) {
     for (int species = 0; follows_pass && species < std::ssize(moments_); ++species) {
       electrodes_->collect(species, moments_[species].flows);
     }
-    walls = electrodes_->conditions(stages_.start_time(stage), duration);
+    walls = electrodes_->conditions(stages_.start_time(stage), duration, electron_density());
   }
   if (boltzmann_ != nullptr && follows_pass) boltzmann_->expect_new_charge();
   const Step step = stages_.step_before(stage + stages_.per_step() - 1);
@@ -169,9 +169,9 @@ void Forces::solve_model(StageIndex stage) {
   } catch (const BoltzmannFailure& failure) {
     throw unsolved_field(setup_, step, failure.what());
   }
-  if (electrodes_ && boltzmann_ != nullptr && follows_pass) {
+  if (electrodes_ && boltzmann_ != nullptr) {
     electrodes_->collect_electrons(
-        {boltzmann_->electrons().front(), boltzmann_->electrons().back()}, duration);
+        {boltzmann_->electrons().front(), boltzmann_->electrons().back()});
   }
 }
 

@@ -9,7 +9,8 @@
 namespace vlasotile {
 
 /// The f that enters through one wall. A particle that is a depth d behind the wall at time t
-/// crosses it at t + d / |v|. One object serves one thread.
+/// crosses it at t + d / |v|. For a slow one that is far ahead, where the formula may be vast or
+/// undefined, so such a value is held near those of the present. One object serves one thread.
 class Inflow {
  public:
   /// The species must have an inflow there.
@@ -22,8 +23,11 @@ class Inflow {
   void write(int row, double time, double depth, double spacing, std::span<double> values);
 
  private:
+  [[nodiscard]] double value_at(int row, double time);
+
   Axis v_;
   double dx_;
+  double dt_;
   int side_;
   /// Runs along t, if the inflow varies with it.
   std::optional<FormulaEvaluator> formula_;

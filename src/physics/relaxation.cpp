@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "case/formula/separation.hpp"
+#include "base/array_reductions.hpp"
 
 namespace vlasotile {
 
@@ -13,21 +13,47 @@ namespace {
 
 using case_file::parse_expression;
 
-bool has_varying_factors(const Species& species) {
+constexpr double largest_factor = 1e200;
+
+/// So that a factor which has grown too large ends the run.
+void spoil_if_too_large(std::span<double> values) {
+  for (double& value : values)
+    value = std::abs(value) > largest_factor ? std::numeric_limits<double>::quiet_NaN() : value;
+}
+
+bool has_varying_factors(const Case& setup, const Species& species) {
   const auto varies = [](const std::optional<Formula>& formula) {
     return formula && parse_expression(*formula).result().varies_with(Variable::t);
   };
-  return varies(species.sink_rate) || (varies(species.source) && is_separable(*species.source));
+  return varies(species.sink_rate) ||
+         (varies(species.source) && factors_of(setup, species, *species.source));
 }
 
 }  // namespace
 
-bool is_separable(const Formula& formula) {
-  return case_file::separate(parse_expression(formula)).has_value();
+std::optional<std::vector<case_file::Product>> factors_of(const Case& setup, const Species& species,
+                                                          const Formula& formula,
+                                                          std::optional<double> time) {
+  auto products = case_file::separate(parse_expression(formula));
+  const auto is_moderate = [&](const case_file::Expression& factor, const Axis& axis,
+                               Variable along) {
+    std::vector<double> values(axis.points);
+    FormulaEvaluator(factor, axis, along)
+        .evaluate(time.value_or(setup.time.start + setup.time.dt / 2), 0, values);
+    return largest_magnitude(values) <= largest_factor;
+  };
+  const auto is_sound = [&](const case_file::Product& product) {
+    return is_moderate(product.of_x, setup.x, Variable::x) &&
+           is_moderate(product.of_v, species.v, Variable::v);
+  };
+  if (products && !std::ranges::all_of(*products, is_sound)) products.reset();
+  return products;
 }
 
 bool is_driven_in_time(const Case& setup) {
-  return setup.field.external || std::ranges::any_of(setup.species, has_varying_factors);
+  return setup.field.external || std::ranges::any_of(setup.species, [&](const Species& species) {
+           return has_varying_factors(setup, species);
+         });
 }
 
 Relaxation::Relaxation(const Case& setup, int species, const StageSequence& stages,
@@ -37,7 +63,7 @@ Relaxation::Relaxation(const Case& setup, int species, const StageSequence& stag
   // Returns true if the formula is left as a rest.
   const auto take_products = [&](const std::optional<Formula>& formula) {
     if (!formula) return false;
-    const auto found = case_file::separate(parse_expression(*formula));
+    const auto found = factors_of(setup, species_, *formula);
     if (found) products.insert(products.end(), found->begin(), found->end());
     return !found;
   };
@@ -46,7 +72,7 @@ Relaxation::Relaxation(const Case& setup, int species, const StageSequence& stag
   target_is_rest_ = species_.sink_rate && take_products(species_.sink_target);
   products_ = static_cast<int>(products.size());
 
-  const bool varies = has_varying_factors(species_);
+  const bool varies = has_varying_factors(setup, species_);
   kept_.resize(varies ? 2 : 1);
   evaluators_.resize(varies ? most_parts : 1);
   for (Evaluators& of_part : evaluators_) {
@@ -101,6 +127,7 @@ void Relaxation::find_factors(double time, Part part, Factors& factors) {
       const std::span values = on_columns(factors.of_x, product);
       const std::span weight = product < source_products_ ? source_weight : target_weight;
       evaluators.of_x[product].evaluate(time, columns.lo, values);
+      spoil_if_too_large(values);
       for (std::size_t i = 0; i < values.size(); ++i) values[i] *= weight[i];
     }
   });
@@ -109,6 +136,7 @@ void Relaxation::find_factors(double time, Part part, Factors& factors) {
     const std::ptrdiff_t first = product * v_stride();
     const auto values = std::span(factors.of_v).subspan(first + rows.lo, rows.size());
     evaluators.of_v[product].evaluate(time, rows.lo, values);
+    spoil_if_too_large(values);
     std::ranges::reverse_copy(values,
                               factors.of_flipped_v.begin() + first + (species_.v.points - rows.hi));
   }

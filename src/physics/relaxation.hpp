@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "case/case.hpp"
+#include "case/formula/separation.hpp"
 #include "grid/column_groups.hpp"
 #include "kernels/flow_jobs.hpp"
 #include "physics/stage_sequence.hpp"
@@ -92,8 +93,11 @@ class Relaxation {
   std::vector<Factors> kept_;
 };
 
-/// Whether a formula takes the fast path.
-[[nodiscard]] bool is_separable(const Formula& formula);
+/// The products by which a source or a target takes the fast path. It does not if a factor is so
+/// large at `time`, by default in the first step, that the other may have underflowed.
+[[nodiscard]] std::optional<std::vector<case_file::Product>> factors_of(
+    const Case& setup, const Species& species, const Formula& formula,
+    std::optional<double> time = {});
 /// Whether a case has an external field, or a source or sink whose factors vary in time.
 [[nodiscard]] bool is_driven_in_time(const Case& setup);
 

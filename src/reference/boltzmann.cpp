@@ -125,6 +125,13 @@ std::vector<double> newton_step(std::vector<Linearised> rows) {
 
 }  // namespace
 
+std::vector<double> electrons_of(const Case& setup, double density, std::span<const double> state) {
+  if (state.empty()) return {};
+  std::vector<double> electrons(state.begin() + 1, state.end() - 1);
+  for (double& value : electrons) value = electron_density(setup.boltzmann.value(), density, value);
+  return electrons;
+}
+
 void solve_boltzmann(const Case& setup, double density, std::span<const double> rho,
                      const PerSide<WallCondition>& walls, std::vector<double>& state) {
   require_charge_to_balance(setup, rho, walls);
@@ -146,7 +153,7 @@ void solve_boltzmann(const Case& setup, double density, std::span<const double> 
                          ? damped_potential(state[place], step[place], critical, temperature)
                          : state[place] + step[place];
     }
-    if (largest <= 1e-8 * temperature + 1e-13 * largest_magnitude(state)) return;
+    if (is_last_step(setup, largest, rho, state, electrons_of(setup, density, state))) return;
   }
   throw no_boltzmann_solution();
 }

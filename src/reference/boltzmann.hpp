@@ -11,6 +11,10 @@
 
 namespace vlasotile::reference {
 
+/// Their density in each column; empty if the state is.
+[[nodiscard]] std::vector<double> electrons_of(const Case& setup, double density,
+                                               std::span<const double> state);
+
 /// Solves by Newton's method, from `state` unless that is empty. Throws BoltzmannFailure.
 void solve_boltzmann(const Case& setup, double density, std::span<const double> rho,
                      const PerSide<WallCondition>& walls, std::vector<double>& state);

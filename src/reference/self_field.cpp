@@ -24,8 +24,8 @@ void SelfField::solve(std::vector<double> rho, double time, double duration) {
   rho_ = std::move(rho);
   for (std::size_t i = 0; i < fixed_.background.size(); ++i) rho_[i] += fixed_.background[i];
   const double coupling = setup_.field.coupling;
-  const auto walls =
-      electrodes_ ? electrodes_->conditions(time, duration) : PerSide<WallCondition>{};
+  const auto walls = electrodes_ ? electrodes_->conditions(time, duration, electron_density())
+                                 : PerSide<WallCondition>{};
   if (setup_.boltzmann) {
     // The caller tells of a charge that is not finite.
     if (!std::isfinite(largest_magnitude(rho_))) return;
@@ -36,8 +36,7 @@ void SelfField::solve(std::vector<double> rho, double time, double duration) {
       return vlasotile::electron_density(*setup_.boltzmann, density, potential);
     };
     if (electrodes_)
-      electrodes_->collect_electrons({at(boltzmann_state_.front()), at(boltzmann_state_.back())},
-                                     duration);
+      electrodes_->collect_electrons({at(boltzmann_state_.front()), at(boltzmann_state_.back())});
   } else if (setup_.walls) {
     fields_ = solve_between_walls(setup_.x, rho_, coupling, walls);
   } else {
@@ -53,11 +52,7 @@ std::vector<double> SelfField::potential_for_work() const {
 }
 
 std::vector<double> SelfField::electron_density() const {
-  if (!setup_.boltzmann) return {};
-  std::vector<double> densities = fields_.potential;
-  for (double& value : densities)
-    value = vlasotile::electron_density(*setup_.boltzmann, fixed_.electron_density, value);
-  return densities;
+  return electrons_of(setup_, fixed_.electron_density, boltzmann_state_);
 }
 
 FieldReadings SelfField::readings() const {

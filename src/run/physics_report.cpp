@@ -52,7 +52,7 @@ void describe_scales(const Case& setup, const Species& species, const SpeciesSca
 std::string describe_feed(const Case& setup, const Species& species, const FeedSurvey& feed) {
   if (!feed.side) {
     return fmt::format("{} {}", feed.name,
-                       is_separable(*feed.formula)
+                       factors_of(setup, species, *feed.formula)
                            ? "is separable, and takes the fast path"
                            : "is no sum of products of x and v factors, and so is slow");
   }

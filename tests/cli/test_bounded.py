@@ -5,7 +5,7 @@ import re
 import h5py
 import numpy as np
 import pytest
-from launch import CONFIGS, bits_of, messages, refusal, rows_of, run
+from launch import CONFIGS, bits_of, error_of, messages, refusal, rows_of, run
 
 DIODE = (CONFIGS / "diode.toml", "time.end=15")
 SLAB = (CONFIGS / "rf-slab.toml", "time.end=2")
@@ -55,6 +55,16 @@ DOUBTS = {
         layer(0.15, "time.dt=0.01"),
         r"sink_rate .* raise space\.points",
     ),
+    "a stiff sink": (
+        (*SLAB, f"{ELECTRONS}.sink_rate=20"),
+        (*SLAB, f"{ELECTRONS}.sink_rate=1 + 100*(x > 7)"),
+        r"sink_rate times time\.dt is 2 .* 31% too fast",
+    ),
+    "a forgotten background": (
+        (*SLAB, "field.background=0", "space.range=[0,30]"),
+        (*SLAB, "field.background=neutral", "space.range=[0,30]"),
+        r'mean charge density of -1, .* field\.background = "neutral"',
+    ),
     "a wall that is too fast": (
         (*SLAB, "constants.omega=25"),
         (*SLAB, "constants.omega=5"),
@@ -98,13 +108,32 @@ def test_a_doubtful_case_gets_one_warning_and_a_sound_one_none(too_far, sound, r
         ((*SLAB, f"{ELECTRONS}.source=log(v)"), r"source: .* not a number at x = .*, v = -6"),
         ((*SLAB, "field.background=sqrt(x - 1)"), r"field\.background: .* not a number"),
         ((*SLAB, "wall.left.potential=1/t"), r"wall\.left\.potential: .* infinite at t = 0"),
-        (inflow("sqrt(1 - t)"), r"left\.inflow: .* finite at later times"),
+        (inflow("sqrt(t - 1)"), r"left\.inflow: .* not a number at v = .*, t = 0\.05"),
         ((*SHEATH, "species.ions.initial=0"), r"boltzmann\.density: "),
         ((*SHEATH, "species.ions.initial=0", "boltzmann.density=1"), "give one wall a potential"),
     ],
 )
 def test_a_start_that_cannot_run_is_refused_before_any_file_is_written(case, cause, mode):
     assert re.search(cause, refusal(*case, *mode))
+
+
+def test_an_inflow_need_not_be_defined_after_the_end():
+    assert run(*inflow("sqrt(15.01 - t)/4 * maxwellian(v,0,1)")).stderr == ""
+
+
+def test_an_empty_box_may_wait_for_its_inflow():
+    assert run(*inflow("(t > 5) * maxwellian(v,0,1)"), "constants.voltage=0").stderr == ""
+
+
+def test_a_restart_with_another_wall_is_refused_by_the_key_of_that_wall():
+    run(*SLAB)
+    changed = (*SLAB, "--restart", "time.end=3", "wall.left.particles=absorb")
+    assert refusal(*changed).startswith("error: wall.left.particles: ")
+
+
+def test_a_source_whose_factor_outgrows_double_precision_ends_the_run():
+    source = f"{ELECTRONS}.source=exp(-(v^2 + 1 - min(t,1)*cos(x))*800)"
+    assert "factor in x or in v is too large" in error_of(run(*SLAB, source, status=1))
 
 
 def test_the_columns_close_the_accounts():

@@ -271,6 +271,17 @@ TEST(SourceSheath, SettlesAtEmmertsPotential) {
   expect_closed_accounts(run);
 }
 
+TEST(SourceSheath, WithoutItsSourceGoesOnAfterTheElectronsHaveDrainedAway) {
+  for (const char* mass : {"boltzmann.mass=1/1836", "boltzmann.mass=1e-9"}) {
+    const Simulation run =
+        simulate(shipped_case("source-sheath", {"species.ions.source=0", "constants.length=10",
+                                                "space.points=20", "time.end=3000", mass}));
+    const Diagnostics& last = run.rows.back();
+    EXPECT_LT(std::abs(last.species[0].number), 0.01);
+    EXPECT_NEAR(last.field.walls[right_side].electrons_absorbed, 10, 1e-5);
+  }
+}
+
 TEST(WaterBag, FeelsNoWallAndObeysTheVirialTheorem) {
   const Simulation run = simulate(shipped_case("water-bag", {}));
   const double energy = run.rows.front().total_energy + 2 * 2 * 8 / 8.0;

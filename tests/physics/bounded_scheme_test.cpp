@@ -141,6 +141,19 @@ TEST(Relaxation, TheFastPathGivesTheFOfTheSlowOne) {
   EXPECT_LT(difference, 1e-14);
 }
 
+// The factors are about exp(-1/T) and exp(1/T).
+TEST(Relaxation, ASourceWhoseFactorsWouldLeaveDoublePrecisionIsAddedInFull) {
+  for (const double temperature : {0.01, 0.00141, 0.001}) {
+    const Simulation run = simulate(small_case(
+        {"space.range=[-0.5,0.5]", "species.electrons.v_range=[-0.6,0.6]",
+         "species.electrons.initial=0", "field.coupling=0",
+         fmt::format("species.electrons.source=exp(-(v^2/2 + 1 - cos(x))/{})", temperature)}));
+    EXPECT_NEAR(run.rows.back().species[0].number / (0.6 * 2 * std::numbers::pi * temperature), 1,
+                0.002)
+        << temperature;
+  }
+}
+
 // f(x, v, t) = inflow(t - x/v) once a row has crossed the box.
 TEST(Walls, AnInflowThatVariesInTimeIsCarriedToHighOrder) {
   const auto error_on = [](int points, double cells_per_step) {
@@ -159,6 +172,18 @@ TEST(Walls, AnInflowThatVariesInTimeIsCarriedToHighOrder) {
   // The flux of a slow row is pinned to the midpoint rule.
   EXPECT_GT(order_of(error_on(64, 0.3), error_on(128, 0.3)), 1.9);
   EXPECT_LT(error_on(64, 1e5 / 3), 1e-6);
+}
+
+// The slowest rows look over a hundred units of time ahead.
+TEST(Walls, ALaterInflowDoesNotReachSlowRowsEarly) {
+  const auto largest_f = [](const std::string& strength) {
+    const Overrides keys{"species.electrons.initial=0", "species.electrons.v_points=1024",
+                         "time.end=20", "species.electrons.left.inflow=" + strength + "*exp(-v^2)"};
+    return largest_magnitude(simulate(small_case(free_streaming + keys)).f[0]);
+  };
+  // That of exp(-0.3 x/v - v^2) in the first column, at v = 1/4.
+  EXPECT_NEAR(largest_f("exp(0.3*(t - 20))"), 0.829, 0.01);
+  EXPECT_EQ(largest_f("(t > 20.5)"), 0);
 }
 
 TEST(Walls, ASteadyInflowIsCountedInFullEvenIfItCrossesTheBoxInAStep) {

@@ -74,7 +74,7 @@ def draw_densities(axes: Axes, profiles: Profiles) -> None:
 
 def _style(place: int) -> dict[str, Any]:
     """The first species is drawn wider, since that of the other sign often lies on top of it."""
-    return {"color": f"C{place}", "linewidth": 2.4 if place == 0 else 1.2}
+    return {"color": f"C{place}", "linewidth": 2.0 if place == 0 else 1.0}
 
 
 def _label(name: str) -> str:

@@ -78,7 +78,7 @@ def _require_mirrors(config: Config, mode: int) -> None:
     if config.has("boltzmann") and any(fixed):
         raise NoRootError("Boltzmann electrons tie all modes to a wall's potential; give its field")
     if all(fixed) and mode % 2 == 1:
-        raise NoRootError("two walls at given potentials couple the odd modes; fit an even one")
+        raise NoRootError("two walls at given potentials couple the odd modes; try --mode 2")
 
 
 def _screening(parameters: Parameters, columns: Columns) -> float:

@@ -1,38 +1,9 @@
 #include "kernels/level.hpp"
 #include "kernels/parts.hpp"
-#include "kernels/relax.hpp"
-#include "kernels/vector.hpp"
+#include "kernels/vector_sums.hpp"
 
 namespace vlasotile::VLASOTILE_LEVEL {
 namespace {
-
-/// The sums of one vector of columns, while they are in registers.
-template <bool WithFlux, bool WithSecond, bool WithNorms>
-struct VectorSums {
-  Vector density, flux, second, absolute, square, least;
-
-  /// Calls visit(sum, array) for each sum that is kept.
-  template <typename Visit>
-  [[gnu::always_inline]] void for_each(const ColumnSums& arrays, Visit visit) {
-    visit(density, arrays.density);
-    if (WithFlux) visit(flux, arrays.flux);
-    if (WithSecond) visit(second, arrays.second);
-    if (!WithNorms) return;
-    visit(absolute, arrays.absolute);
-    visit(square, arrays.square);
-    visit(least, arrays.least);
-  }
-
-  [[gnu::always_inline]] void add(Vector f, Vector v, Vector v_squared) {
-    density += f;
-    if (WithFlux) flux = multiply_add(v, f, flux);
-    if (WithSecond) second = multiply_add(v_squared, f, second);
-    if (!WithNorms) return;
-    absolute += xsimd::abs(f);
-    square = multiply_add(f, f, square);
-    least = xsimd::min(least, f);
-  }
-};
 
 template <class Sums, int Rows>
 [[gnu::noinline]] void add_rows(const TargetBlock& whole, int row, const ColumnSums& all_arrays) {
@@ -71,68 +42,6 @@ void add_runs(const TargetBlock& block, const ColumnSums& sums) {
   for (; row < block.box.v.hi; ++row) add_rows<Sums, 1>(block, row, sums);
 }
 
-/// Stands for `VectorSums` where f is not yet complete.
-struct NoSums {
-  template <typename Visit>
-  [[gnu::always_inline]] void for_each(const ColumnSums&, Visit) {}
-  [[gnu::always_inline]] void add(Vector, Vector, Vector) {}
-};
-
-template <class Sums, int Rows>
-[[gnu::noinline]] void relax_rows(const TargetBlock& whole, int row, const Advection& job) {
-  const TargetBlock block = rows_of(whole, {row, row + Rows});
-  const ColumnSums arrays = job.sums;
-  const RelaxJob relaxation = *job.relaxation;
-  const int first_place = kick_index(job, block.box.x.lo);
-  double v[Rows];
-  double v_squared[Rows];
-  for (int r = 0; r < Rows; ++r) {
-    v[r] = arrays.velocity[row + r];
-    v_squared[r] = v[r] * v[r];
-  }
-  const auto relax_vector = [&](int x, auto read, auto write) __attribute__((always_inline)) {
-    Vector f[Rows];
-    Vector density = load(relaxation.drifted_density + x);
-    Vector second = load(relaxation.drifted_second + x);
-    VLASOTILE_UNROLLED
-    for (int r = 0; r < Rows; ++r) {
-      f[r] = read(block.first + r * block.stride + x);
-      density += f[r];
-      second = multiply_add(Vector(v_squared[r]), f[r], second);
-    }
-    store(relaxation.drifted_density + x, density);
-    store(relaxation.drifted_second + x, second);
-    relax(f, relaxation, first_place + x, relaxation.of_v + row);
-    Sums sums;
-    sums.for_each(arrays, [x](Vector& sum, const double* array) { sum = load(array + x); });
-    VLASOTILE_UNROLLED
-    for (int r = 0; r < Rows; ++r) {
-      write(block.first + r * block.stride + x, f[r]);
-      sums.add(f[r], Vector(v[r]), Vector(v_squared[r]));
-    }
-    sums.for_each(arrays, [x](Vector sum, double* array) { store(array + x, sum); });
-  };
-  const int width = block.box.x.size();
-  int x = 0;
-  for (; x + lanes <= width; x += lanes) {
-    relax_vector(
-        x, [](const double* f) { return load(f); },
-        [](double* f, Vector value) { store(f, value); });
-  }
-  if (x == width) return;
-  relax_vector(
-      x, [&](const double* f) { return load_first(f, width - x); },
-      [&](double* f, Vector value) { store_first(f, width - x, value); });
-}
-
-template <class Sums>
-void relax_runs(const TargetBlock& block, const Advection& job) {
-  constexpr int run = lanes == 8 ? 8 : row_group;
-  int row = block.box.v.lo;
-  for (; row + run <= block.box.v.hi; row += run) relax_rows<Sums, run>(block, row, job);
-  for (; row < block.box.v.hi; ++row) relax_rows<Sums, 1>(block, row, job);
-}
-
 /// Flattened, so that no function of xsimd is left for the linker to share.
 [[gnu::flatten]] void add_entropy(const TargetBlock& block, double* entropy) {
   const int width = block.box.x.size();
@@ -159,21 +68,6 @@ void add_columns(const TargetBlock& block, const ColumnSums& sums) {
     add_runs<VectorSums<false, false, false>>(block, sums);
   }
   if (sums.wanted.entropy) add_entropy(block, sums.entropy);
-}
-
-void relax_and_add_columns(const TargetBlock& block, const Advection& job) {
-  const RelaxJob& relaxation = *job.relaxation;
-  if (relaxation.add_rest != nullptr) {
-    relax_runs<NoSums>(block, job);
-    for (int row = block.box.v.lo; row < block.box.v.hi; ++row) {
-      relaxation.add_rest(relaxation.context, row, block.box.x,
-                          rows_of(block, {row, row + 1}).first, 1);
-    }
-    return add_columns(block, job.sums);
-  }
-  job.sums.wanted.norms ? relax_runs<VectorSums<true, true, true>>(block, job)
-                        : relax_runs<VectorSums<true, true, false>>(block, job);
-  if (job.sums.wanted.entropy) add_entropy(block, job.sums.entropy);
 }
 
 double add_parts(const double* values, int count, ExactSumScale scale, double* high, double* low) {

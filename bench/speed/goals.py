@@ -193,8 +193,12 @@ class Goals:
             ("a separable source and sink", relaxation, 1.3),
             ("nonlinear Boltzmann electrons", ions, 1.15),
         ):
-            jobs = (periodic.with_physics(*keys), periodic)
-            yield Goal(f"1024², {name}: time / periodic", jobs, _time, at_most=limit)
+            for rows, base in (
+                (", default diagnostics", periodic.with_execution(_DEFAULT_DIAGNOSTICS)),
+                ("", periodic),
+            ):
+                jobs = (base.with_physics(*keys), base)
+                yield Goal(f"1024², {name}{rows}: time / periodic", jobs, _time, at_most=limit)
 
         large = self._landau(8192, 10).with_physics(*walls, *inflows, *relaxation)
         name = "8192², with walls, a source and a sink: peak memory / f"

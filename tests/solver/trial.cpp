@@ -199,6 +199,11 @@ const std::vector<Scenario>& bounded_scenarios() {
       {"a floating wall", other_half + ions + Overrides{"species.ions.right.particles=absorb"}},
       {"a floating wall, boxes a step", other_half + long_step + entangled},
       {"a flooded box", other_half + flooded},
+      {"a sink and a source of one product each",
+       open + ions +
+           Overrides{"species.ions.sink_rate=x/5", "species.electrons.source=exp(-v^2 - x/5)",
+                     "species.electrons.sink_rate=0.5", "species.electrons.sink_target=exp(-v^2)",
+                     "output.diagnostics_every=2"}},
       {"periodic, with a source",
        separable + ions + Overrides{"output.diagnostics_every=4", "output.entropy=true"}},
       {"periodic, with a source, local", entangled + background + local + leaking, true},

@@ -32,8 +32,11 @@ struct WallJob {
   /// The cells that hold f or its mirror image. Those past them are ghosts.
   Interval with_images;
   bool is_open[2] = {};
-  bool has_inflow[2] = {};
-  /// Writes the f that enters a row from `depth` + n `spacing` cells behind a wall, n < `count`.
+  /// Per row, the f that enters, if there is one that does not vary in time.
+  const double* steady_inflow[2] = {};
+  bool inflow_varies[2] = {};
+  /// If it varies: writes the f that enters a row from `depth` + n `spacing` cells behind a wall, n
+  /// < `count`.
   void (*inflow)(void* context, int side, int row, double depth, double spacing, int count,
                  double* values) = nullptr;
   void* context = nullptr;

@@ -82,13 +82,15 @@ class Walls {
         if (side != of.upstream) {
           add(flow.absorbed, of, passing_through(of) - inward(side) * flux_through(of, side));
         } else if (of.is_slow) {
-          double wanted = 0;
-          write_inflow(of, of.cells_moved / 2, 0, 1, &wanted);
+          double wanted = steady_inflow(of);
+          write_varying_inflow(of, of.cells_moved / 2, 0, 1, &wanted);
           wanted *= of.cells_moved;
           pins.add(r, wall_cell, wanted - inward(side) * flux_through(of, side));
           add(flow.injected, of, wanted);
-        } else if (walls_->has_inflow[side]) {
+        } else if (walls_->inflow_varies[side]) {
           add(flow.injected, of, passing_through(of) + inward(side) * flux_through(of, side));
+        } else {
+          add(flow.injected, of, of.cells_moved * steady_inflow(of));
         }
       }
     }
@@ -136,15 +138,30 @@ class Walls {
     amount.second += v * v * number;
   }
 
-  /// Behind a mirror lies the other wall's inflow at -v. Returns false, and writes nothing, if
-  /// there is no inflow.
-  [[gnu::always_inline]] bool write_inflow(const Row& row, double depth, double spacing, int count,
-                                           double* values) const {
-    const bool is_direct = walls_->is_open[row.upstream];
-    const int side = is_direct ? row.upstream : opposite(row.upstream);
-    if (!walls_->has_inflow[side]) return false;
-    walls_->inflow(walls_->context, side, is_direct ? row.in_grid : walls_->rows - 1 - row.in_grid,
-                   depth, spacing, count, values);
+  /// The wall and the row through which a row is fed. Behind a mirror they are the other wall, at
+  /// -v.
+  struct Entrance {
+    int side;
+    int row;
+  };
+  [[nodiscard, gnu::always_inline]] Entrance entrance_of(const Row& row) const {
+    if (walls_->is_open[row.upstream]) return {row.upstream, row.in_grid};
+    return {opposite(row.upstream), walls_->rows - 1 - row.in_grid};
+  }
+
+  /// 0 unless there is one.
+  [[nodiscard, gnu::always_inline]] double steady_inflow(const Row& row) const {
+    const Entrance entrance = entrance_of(row);
+    const double* const values = walls_->steady_inflow[entrance.side];
+    return values == nullptr ? 0 : values[entrance.row];
+  }
+
+  /// Returns false, and writes nothing, unless the inflow varies.
+  [[gnu::always_inline]] bool write_varying_inflow(const Row& row, double depth, double spacing,
+                                                   int count, double* values) const {
+    const Entrance entrance = entrance_of(row);
+    if (!walls_->inflow_varies[entrance.side]) return false;
+    walls_->inflow(walls_->context, entrance.side, entrance.row, depth, spacing, count, values);
     return true;
   }
 
@@ -156,10 +173,11 @@ class Walls {
     if (side == row.upstream) {
       const double depth = inward(side) * (face - (ghosts.lo + 0.5)) + row.cells_skipped;
       double* const first = row.f + ghosts.lo;
-      if (write_inflow(row, depth, -inward(side), ghosts.size(), first)) return;
+      if (write_varying_inflow(row, depth, -inward(side), ghosts.size(), first)) return;
+      const Vector value(steady_inflow(row));
       int n = 0;
-      for (; n + lanes <= ghosts.size(); n += lanes) store(first + n, Vector(0.0));
-      if (n < ghosts.size()) store_first(first + n, ghosts.size() - n, Vector(0.0));
+      for (; n + lanes <= ghosts.size(); n += lanes) store(first + n, value);
+      if (n < ghosts.size()) store_first(first + n, ghosts.size() - n, value);
     } else if (row.is_slow) {
       const std::ptrdiff_t in = inward(side);
       double* ghost = row.f + (side == left_side ? face - 1 : face);
@@ -213,9 +231,9 @@ class Walls {
         row.cells_skipped < most_samples ? static_cast<int>(row.cells_skipped) : most_samples;
     const double spacing = row.cells_skipped / samples;
     double values[most_samples];
-    return write_inflow(row, spacing / 2, spacing, samples, values)
+    return write_varying_inflow(row, spacing / 2, spacing, samples, values)
                ? spacing * sum_of(values, samples)
-               : 0;
+               : row.cells_skipped * steady_inflow(row);
   }
 
   const Advection& job_;

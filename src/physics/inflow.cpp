@@ -16,6 +16,7 @@ Inflow::Inflow(const Case& setup, int species, int side)
   } else {
     steady_.resize(v_.points);
     FormulaEvaluator(std::move(formula), v_, Variable::v).evaluate(0, 0, steady_);
+    for (int row = 0; row < v_.points; ++row) steady_[row] = enters(row) ? steady_[row] : 0;
   }
 }
 

@@ -18,6 +18,8 @@ class Inflow {
 
   /// Whether the particles of a row move away from the wall. Those at rest to rounding do not.
   [[nodiscard]] bool enters(int row) const;
+  /// The value of each row, which is 0 unless it `enters`; empty if the inflow varies in time.
+  [[nodiscard]] std::span<const double> steady() const { return steady_; }
   [[nodiscard]] double crossing_time(int row, double time, double cells_deep) const;
   /// values[n] = f at `depth` + n `spacing` cells behind the wall; 0 unless the row `enters`.
   void write(int row, double time, double depth, double spacing, std::span<double> values);
@@ -31,7 +33,6 @@ class Inflow {
   int side_;
   /// Runs along t, if the inflow varies with it.
   std::optional<FormulaEvaluator> formula_;
-  /// Otherwise, the value of each row.
   std::vector<double> steady_;
 };
 

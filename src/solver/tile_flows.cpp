@@ -55,21 +55,25 @@ void TileFlows::attach(Advection& job, StageIndex stage, TileId tile, bool is_in
   const AxisTiling x = tiles_.layout().tiling.x_of(species);
   of.time = stages_.start_time(stage);
   of_tile.walls = {};
-  own.walls = {
-      .columns = x.points,
-      .rows = setup_.species[species].v.points,
-      .with_images = x.with_images(),
-      .is_open = {x.is_open(left_side), x.is_open(right_side)},
-      .has_inflow = {of.inflows[left_side].has_value(), of.inflows[right_side].has_value()},
-      .inflow =
-          [](void* context, int side, int row, double depth, double spacing, int count,
-             double* values) {
-            OfSpecies& entering = *static_cast<OfSpecies*>(context);
-            entering.inflows[side]->write(row, entering.time, depth, spacing,
-                                          std::span(values, count));
-          },
-      .context = &of,
-      .flows = of_tile.walls.data()};
+  own.walls = {.columns = x.points,
+               .rows = setup_.species[species].v.points,
+               .with_images = x.with_images(),
+               .is_open = {x.is_open(left_side), x.is_open(right_side)},
+               .inflow =
+                   [](void* context, int side, int row, double depth, double spacing, int count,
+                      double* values) {
+                     OfSpecies& entering = *static_cast<OfSpecies*>(context);
+                     entering.inflows[side]->write(row, entering.time, depth, spacing,
+                                                   std::span(values, count));
+                   },
+               .context = &of,
+               .flows = of_tile.walls.data()};
+  for (const int side : both_sides) {
+    if (const std::optional<Inflow>& inflow = of.inflows[side]) {
+      own.walls.inflow_varies[side] = inflow->steady().empty();
+      if (!inflow->steady().empty()) own.walls.steady_inflow[side] = inflow->steady().data();
+    }
+  }
   job.walls = &own.walls;
 }
 

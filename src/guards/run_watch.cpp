@@ -39,8 +39,9 @@ std::string loss_warning(const Species& species, double time, double change) {
         time, species.name);
   }
   return fmt::format(
-      "by t = {0:g} {1:.2g} of the {2} that have been in the box are lost at the edge of their "
-      "v_range; widen species.{2}.v_range, or if none should be so fast, raise its v_points",
+      "by t = {0:g} a share of {1:.2g} of the {2} that have been in the box is lost at the edge of "
+      "their v_range; widen species.{2}.v_range, or if none should get there, raise its v_points "
+      "or space.points",
       time, -change, species.name);
 }
 

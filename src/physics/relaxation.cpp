@@ -90,8 +90,9 @@ void Relaxation::cover(const ColumnWindow& window) {
   for (Factors& factors : kept_) {
     factors.retained.assign(x_stride(), 0.0);
     factors.source_weight = factors.target_weight = factors.retained;
-    factors.of_x.assign(products_ * x_stride(), 0.0);
-    factors.of_v.assign(products_ * v_stride() + v_stride(), 0.0);
+    // The kernels step to the place of one product more, without reading it.
+    factors.of_x.assign((products_ + 1) * x_stride(), 0.0);
+    factors.of_v.assign((products_ + 1) * v_stride(), 0.0);
     factors.of_flipped_v = factors.of_v;
   }
   if (!varies_in_time()) find_factors(time_of(0), {}, kept_.front());

@@ -52,6 +52,10 @@ double sum_of_terms(std::size_t count, Term term) {
   return total;
 }
 
+inline double sum_of_values(std::span<const double> values) {
+  return sum_of_terms(values.size(), [&](std::size_t i) { return values[i]; });
+}
+
 /// Over the length of `a`.
 inline double dot(std::span<const double> a, std::span<const double> b) {
   return sum_of_terms(a.size(), [&](std::size_t i) { return a[i] * b[i]; });

@@ -21,6 +21,9 @@ struct ColumnGroups {
   [[nodiscard]] int count() const { return static_cast<int>(columns.size()); }
   [[nodiscard]] int points() const { return columns.back().hi; }
   [[nodiscard]] Interval own_columns() const { return columns[own]; }
+  [[nodiscard]] Interval columns_of(Interval groups) const {
+    return {columns[groups.lo].lo, columns[groups.hi - 1].hi};
+  }
 
   /// Per group, ascending. Some may be empty.
   std::vector<Interval> columns;

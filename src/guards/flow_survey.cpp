@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "base/array_reductions.hpp"
-#include "case/formula/expression.hpp"
 #include "guards/drive_survey.hpp"
 
 namespace vlasotile {
@@ -14,10 +13,6 @@ namespace {
 
 /// Of a formula's largest value. A lower feature does not matter.
 constexpr double least_feature = 1e-3;
-
-bool varies_with(const Formula& formula, Variable variable) {
-  return case_file::parse_expression(formula).result().varies_with(variable);
-}
 
 /// A formula in some of x, v and t, on an x axis that is finer than the grid.
 class FormulaSampler {

@@ -46,17 +46,14 @@ bool is_last_step(const Case& setup, double size, std::span<const double> charge
   // The zero of phi then follows from the electrons' number, which may be a small difference.
   const double charges = sum_of_terms(charge_density.size(),
                                       [&](std::size_t i) { return std::abs(charge_density[i]); });
-  return size * sum_of_terms(electrons.size(), [&](std::size_t i) { return electrons[i]; }) <=
-         1e-13 * temperature * charges;
+  return size * sum_of_values(electrons) <= 1e-13 * temperature * charges;
 }
 
 void require_charge_to_balance(const Case& setup, std::span<const double> charge_density,
                                const PerSide<WallCondition>& walls) {
   if (setup.boltzmann.value().model == BoltzmannModel::linear) return;
   if (setup.walls && std::ranges::any_of(walls, &WallCondition::gives_potential)) return;
-  double charge = setup.x.spacing() * sum_of_terms(charge_density.size(), [&](std::size_t i) {
-                    return charge_density[i];
-                  });
+  double charge = setup.x.spacing() * sum_of_values(charge_density);
   if (setup.walls)
     charge += (walls[left_side].value - walls[right_side].value) / setup.field.coupling;
   if (charge > 0) return;

@@ -52,20 +52,17 @@ class BoltzmannField final : public SpreadFieldModel {
     void start() { joined_ = {groups_.own, groups_.own + 1}; }
 
     [[nodiscard]] std::size_t size_for(Interval groups) const override {
-      return columns_of(groups).size();
+      return groups_.columns_of(groups).size();
     }
     [[nodiscard]] std::span<const double> values() const override {
-      return whole().subspan(columns_of(joined_).lo, size_for(joined_));
+      return whole().subspan(groups_.columns_of(joined_).lo, size_for(joined_));
     }
     void join(std::span<const double> values, Interval groups, bool /*comes_first*/) override {
-      std::ranges::copy(values, part(columns_of(groups)).begin());
+      std::ranges::copy(values, part(groups_.columns_of(groups)).begin());
       joined_ = hull(joined_, groups);
     }
 
    private:
-    [[nodiscard]] Interval columns_of(Interval groups) const {
-      return {groups_.columns[groups.lo].lo, groups_.columns[groups.hi - 1].hi};
-    }
     [[nodiscard]] std::span<double> part(Interval columns) {
       return std::span(values_).subspan(columns.lo, columns.size());
     }

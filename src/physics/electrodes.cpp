@@ -30,8 +30,7 @@ double Electrodes::floating_charge(int side) const {
 double Electrodes::share_of_electron_flux(std::span<const double> electrons) const {
   if (std::ranges::any_of(walls_, &Wall::has_potential)) return 1;
   const double kept = 1e-7 * (deposits_[left_side].electrons + deposits_[right_side].electrons);
-  const double number = setup_.x.spacing() *
-                        sum_of_terms(electrons.size(), [&](std::size_t i) { return electrons[i]; });
+  const double number = setup_.x.spacing() * sum_of_values(electrons);
   return number > 2 * kept ? 1 : std::max(0.0, number / kept - 1);
 }
 

@@ -14,10 +14,6 @@
 namespace vlasotile {
 namespace {
 
-std::string_view describe_non_finite(double value) {
-  return std::isnan(value) ? "not a number" : "infinite";
-}
-
 const std::string& origin_of_start(const Species& species) {
   return species.initial_file ? species.initial_file->origin : species.initial.origin;
 }
@@ -155,20 +151,18 @@ double factor_to_density(const Case& setup, int species, const InitialMeasures& 
 
 void refuse_initial_value(const Case& setup, int species, int column, int row, double value) {
   const Species& culprit = setup.species[species];
-  const double v = culprit.v.centre(row);
-  throw InputError(fmt::format("{}: f is {} at x = {:g}, v = {:g}; {}", culprit.initial.origin,
-                               describe_non_finite(value), setup.x.centre(column), v,
-                               explain_non_finite(culprit.initial, setup.x, column, v)));
+  throw InputError(describe_bad_value(setup, culprit.initial, value,
+                                      {.column = column, .v = culprit.v.centre(row)}, "f"));
 }
 
 std::string describe_bad_value(const Case& setup, const Formula& formula, double value,
-                               FormulaPoint at) {
+                               FormulaPoint at, std::string_view subject) {
   std::vector<std::string> place;
   if (at.column) place.push_back(fmt::format("x = {:g}", setup.x.centre(*at.column)));
   if (at.v) place.push_back(fmt::format("v = {:g}", *at.v));
   if (at.t) place.push_back(fmt::format("t = {:g}", *at.t));
-  return fmt::format("{}: the formula is {} at {}; {}", formula.origin, describe_non_finite(value),
-                     fmt::join(place, ", "),
+  return fmt::format("{}: {} is {} at {}; {}", formula.origin, subject,
+                     std::isnan(value) ? "not a number" : "infinite", fmt::join(place, ", "),
                      explain_non_finite(formula, setup.x, at.column.value_or(0), at.v.value_or(0),
                                         at.t.value_or(0)));
 }
@@ -200,10 +194,8 @@ RunError kick_too_long(const Case& setup, int species, Step step, double cells) 
 }
 
 RunError non_finite_external_field(const Case& setup, double time, int column, double value) {
-  const Formula& drive = setup.field.external.value();
-  return RunError{fmt::format("{}: the field is {} at x = {:g}, t = {:g}; {}", drive.origin,
-                              describe_non_finite(value), setup.x.centre(column), time,
-                              explain_non_finite(drive, setup.x, column, time))};
+  return RunError{describe_bad_value(setup, setup.field.external.value(), value,
+                                     {.column = column, .t = time}, "the field")};
 }
 
 }  // namespace vlasotile

@@ -40,9 +40,10 @@ struct FormulaPoint {
   std::optional<double> v = {};
   std::optional<double> t = {};
 };
-/// The message for a formula whose `value` at a point is not finite.
+/// The message for a formula whose `value` at a point is not finite. It calls the value `subject`.
 [[nodiscard]] std::string describe_bad_value(const Case& setup, const Formula& formula,
-                                             double value, FormulaPoint at);
+                                             double value, FormulaPoint at,
+                                             std::string_view subject = "the formula");
 
 /// Throws InputError if a source, a sink or an inflow has a bad value in the step after `step`. On
 /// a large grid it tries only some rows, and leaves the others to `non_finite_solution`.

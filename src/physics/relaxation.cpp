@@ -11,8 +11,6 @@ namespace vlasotile {
 
 namespace {
 
-using case_file::parse_expression;
-
 constexpr double largest_factor = 1e200;
 
 /// So that a factor which has grown too large ends the run.
@@ -23,7 +21,7 @@ void spoil_if_too_large(std::span<double> values) {
 
 bool has_varying_factors(const Case& setup, const Species& species) {
   const auto varies = [](const std::optional<Formula>& formula) {
-    return formula && parse_expression(*formula).result().varies_with(Variable::t);
+    return formula && varies_with(*formula, Variable::t);
   };
   return varies(species.sink_rate) ||
          (varies(species.source) && factors_of(setup, species, *species.source));
@@ -34,7 +32,7 @@ bool has_varying_factors(const Case& setup, const Species& species) {
 std::optional<std::vector<case_file::Product>> factors_of(const Case& setup, const Species& species,
                                                           const Formula& formula,
                                                           std::optional<double> time) {
-  auto products = case_file::separate(parse_expression(formula));
+  auto products = case_file::separate(case_file::parse_expression(formula));
   const auto is_moderate = [&](const case_file::Expression& factor, const Axis& axis,
                                Variable along) {
     std::vector<double> values(axis.points);

@@ -48,14 +48,9 @@ void SumsOverX::note_largest(int maximum, double magnitude) {
   }
 }
 
-Interval SumsOverX::columns_of(Interval groups) const {
-  const std::vector<Interval>& columns = groups_.value().columns;
-  return {columns[groups.lo].lo, columns[groups.hi - 1].hi};
-}
-
 std::size_t SumsOverX::size_for(Interval groups) const {
   std::size_t subtrees = 0;
-  for_each_subtree(columns_of(groups), [&](Interval) { ++subtrees; });
+  for_each_subtree(groups_.value().columns_of(groups), [&](Interval) { ++subtrees; });
   return subtrees * results_.size();
 }
 
@@ -70,7 +65,7 @@ void SumsOverX::join(std::span<const double> values, Interval groups, bool /*com
   std::vector<Interval>& subtrees = joined_.subtrees;
   std::vector<double>& rows = joined_.rows;
   const double* row = values.data();
-  for_each_subtree(columns_of(groups), [&](Interval subtree) {
+  for_each_subtree(groups_.value().columns_of(groups), [&](Interval subtree) {
     rows.insert(rows.end(), row, row + width);
     row += width;
     // A right child joins its left sibling, if that is whole.

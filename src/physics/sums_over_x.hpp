@@ -86,7 +86,6 @@ class SumsOverX final : public GroupSum {
   /// Spoils the terms.
   static double add_pairwise(double* terms, int size);
 
-  [[nodiscard]] Interval columns_of(Interval groups) const;
   void add_row(const double* row, double* to) const;
 
   /// The largest subtrees that make up some columns, and a row like `results_` for each.

@@ -150,7 +150,8 @@ TEST(Formula, AValueThatIsNotFiniteIsTracedToItsOperation) {
       {"x > v ? log(0) : asin(v)", "from asin(3),"},
       {"gamma(201)/gamma(199.5)*v", "gamma(201) overflows"}};
   for (const auto& [text, cause] : expected) {
-    EXPECT_THAT(explain_non_finite(in_x_and_v(text), {1, 3, 1}, 0, 3), testing::HasSubstr(cause));
+    EXPECT_THAT(explain_non_finite(in_x_and_v(text), {1, 3, 1}, 0, 3, 0),
+                testing::HasSubstr(cause));
   }
 }
 

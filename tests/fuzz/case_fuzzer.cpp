@@ -33,7 +33,7 @@ std::optional<Case> parse_unless_refused(std::string input) {
 std::uint64_t evaluate(const Formula& formula, const Axis& x) {
   double value = 0;
   FormulaEvaluator(formula, x).evaluate(0.5, x.points - 1, {&value, 1});
-  if (!std::isfinite(value) && explain_non_finite(formula, x, x.points - 1, 0.5).empty()) {
+  if (!std::isfinite(value) && explain_non_finite(formula, x, x.points - 1, 0.5, 0.5).empty()) {
     throw std::logic_error(formula.text);
   }
   return std::bit_cast<std::uint64_t>(value);

@@ -136,8 +136,9 @@ RC_GTEST_PROP(Plan, PiecesCoverEachWindowExactlyOnce, ()) {
   });
 }
 
-RC_GTEST_PROP(Plan, CarriedOutItGivesEveryWindowCellItsGlobalIndex, ()) {
-  const Stage stage = any_stage();
+/// Carries out the plan, and compares each window's cells with `index_at(species, x, row)`.
+template <typename IndexAt>
+void assert_windows_hold(const Stage& stage, IndexAt index_at) {
   const Mail mail = send_all(stage);
   for_each_window(stage, [&](int rank, TileKey tile, const Window& window) {
     const AxisTiling& v_axis = stage.tiling.v[tile.species];
@@ -146,13 +147,21 @@ RC_GTEST_PROP(Plan, CarriedOutItGivesEveryWindowCellItsGlobalIndex, ()) {
       std::vector<int> expected;
       for (int v = cells.v.lo; v < cells.v.hi; ++v) {
         const int row = wrap(v, v_axis.points);
-        for (int x = cells.x.lo; x < cells.x.hi; ++x) {
-          const int index = global_index(tile.species, wrap(x, stage.tiling.x.points), row);
-          expected.push_back(v_axis.periodic || row == v ? index : 0);
-        }
+        for (int x = cells.x.lo; x < cells.x.hi; ++x)
+          expected.push_back(v_axis.periodic || row == v ? index_at(tile.species, x, row) : 0);
       }
+      // A mirror turns both axes around.
+      if (!stage.tiling.x.periodic && window.x[piece % window.x.size()].mirrored)
+        std::ranges::reverse(expected);
       RC_ASSERT(read_piece(stage, mail, rank, window.pieces[piece]) == expected);
     }
+  });
+}
+
+RC_GTEST_PROP(Plan, CarriedOutItGivesEveryWindowCellItsGlobalIndex, ()) {
+  const Stage stage = any_stage();
+  assert_windows_hold(stage, [&](int species, int x, int row) {
+    return global_index(species, wrap(x, stage.tiling.x.points), row);
   });
 }
 
@@ -174,23 +183,8 @@ RC_GTEST_PROP(Plan, BetweenWallsItGivesEveryWindowCellItsImage, ()) {
   const Reach reach = any_reach(tiling);
   const Stage stage = stage_of(tiling, reach, any_owners(tiling, reach, 7),
                                any_bool() ? Messages::per_piece : Messages::per_rank);
-  const Mail mail = send_all(stage);
-  for_each_window(stage, [&](int rank, TileKey tile, const Window& window) {
-    const AxisTiling& v_axis = tiling.v[tile.species];
-    for (int piece = 0; piece < std::ssize(window.pieces); ++piece) {
-      const Box cells = cells_of(window, piece);
-      std::vector<int> expected;
-      for (int v = cells.v.lo; v < cells.v.hi; ++v) {
-        const int row = wrap(v, v_axis.points);
-        for (int x = cells.x.lo; x < cells.x.hi; ++x) {
-          expected.push_back(
-              v_axis.periodic || row == v ? index_between_walls(tiling, tile.species, x, row) : 0);
-        }
-      }
-      // A mirror turns both axes around.
-      if (window.x[piece % window.x.size()].mirrored) std::ranges::reverse(expected);
-      RC_ASSERT(read_piece(stage, mail, rank, window.pieces[piece]) == expected);
-    }
+  assert_windows_hold(stage, [&](int species, int x, int row) {
+    return index_between_walls(tiling, species, x, row);
   });
 }
 

@@ -74,15 +74,13 @@ class FormulaEvaluator {
   std::unique_ptr<Program> program_;
 };
 
+[[nodiscard]] bool varies_with(const Formula& formula, Variable variable);
+
 /// 0, and the values of the formula's constant parts with either sign.
 [[nodiscard]] std::vector<double> constants_in(const Formula& formula);
 
 /// Names the operation that makes a formula infinite or not a number at a point, and the remedy.
 [[nodiscard]] std::string explain_non_finite(const Formula& formula, const Axis& x, int column,
                                              double v, double t);
-[[nodiscard]] inline std::string explain_non_finite(const Formula& formula, const Axis& x,
-                                                    int column, double other) {
-  return explain_non_finite(formula, x, column, other, other);
-}
 
 }  // namespace vlasotile

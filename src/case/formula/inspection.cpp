@@ -54,6 +54,10 @@ const Node& culprit_in(const Expression& expression, const std::vector<double>& 
 
 }  // namespace
 
+bool varies_with(const Formula& formula, Variable variable) {
+  return case_file::parse_expression(formula).result().varies_with(variable);
+}
+
 std::vector<double> constants_in(const Formula& formula) {
   std::set<double> constants{0};
   for (const Node& node : case_file::parse_expression(formula).nodes) {

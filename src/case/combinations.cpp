@@ -93,8 +93,8 @@ void check_walls(const Draft& draft, const PerSide<Wall>& walls) {
 
 /// The side of a floating wall that Boltzmann electrons charge.
 std::optional<int> side_charged_by_electrons(const Draft& draft) {
+  if (!draft.boltzmann || !draft.walls) return std::nullopt;
   for (const int side : both_sides) {
-    if (!draft.boltzmann || !draft.walls) break;
     const Wall& wall = (*draft.walls)[side];
     if (wall.floats() && wall.particles == WallParticles::absorb) return side;
   }

@@ -79,12 +79,11 @@ Parsed<Formula> parse_formula_on_grid(const Value& value, const std::string& var
                                       const Draft& draft) {
   Parsed<Formula> parsed = parse_formula(value, variables, draft.definitions, draft.origin);
   const Expression expression = parse_expression(parsed.value);
-  if (const Node& result = expression.result();
-      result.is_constant() && !std::isfinite(result.value)) {
+  const Node& result = expression.result();
+  if (result.is_constant() && !std::isfinite(result.value)) {
     refuse_value(draft.origin, "finite", spelled_number(value, result.value));
   }
-  if (const Node& result = expression.result();
-      result.is_constant() && value.kind == Kind::string) {
+  if (result.is_constant() && value.kind == Kind::string) {
     const std::string number = spelled_number(value, result.value + 0.0).canonical;
     if (number != parsed.value.text) parsed.spelling.constant_value = number;
   }

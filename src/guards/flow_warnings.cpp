@@ -79,8 +79,9 @@ void check_charge_between_walls(const StartingPlasma& plasma, Verdicts& verdicts
         2 * species.charge_over_mass() * potential <= std::pow(species.v.largest_magnitude(), 2))
       continue;
     verdicts.warn(fmt::format(
-        R"(between walls nothing cancels the mean charge density of {0:.3g}, and its field will drive {1} )"
-        R"(out of their v_range; set field.background = "neutral", or widen species.{1}.v_range)",
+        "between walls nothing cancels the mean charge density of {0:.3g}, and its field will "
+        R"(drive {1} out of their v_range; set field.background = "neutral", or widen )"
+        "species.{1}.v_range",
         charge, species.name));
     verdicts.everything = verdicts.energy = true;
     return;

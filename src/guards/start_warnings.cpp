@@ -226,9 +226,8 @@ class StartChecks {
     if (background) {
       return warn(fmt::format(
           "the species and field.background leave a mean charge density of {:.3g}, but a periodic "
-          "box "
-          "is neutral, so a further uniform charge cancels it; unless that is meant, add {:.6g} to "
-          "field.background",
+          "box is neutral, so a further uniform charge cancels it; unless that is meant, add "
+          "{:.6g} to field.background",
           net, -net));
     }
     warn(fmt::format(
@@ -323,8 +322,7 @@ std::string narrow_feature_warning(std::string_view subject, const Species& spec
   const double velocity = std::abs(feature.position) < width / 100 ? 0 : feature.position;
   return fmt::format(
       "{} has a {} at v = {:.4g} {}, too narrow for cells of {:.3g}, so the grid has its density "
-      "wrong; "
-      "raise species.{}.v_points to {:.0f} or more, or narrow its v_range",
+      "wrong; raise species.{}.v_points to {:.0f} or more, or narrow its v_range",
       subject, feature.is_dip ? "dip" : "peak", velocity,
       feature.width ? fmt::format("with a thermal speed of {:.2g}", width)
                     : "that fills only a cell or two",

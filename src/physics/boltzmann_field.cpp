@@ -159,8 +159,8 @@ void BoltzmannField::iterate(const PerSide<WallCondition>& walls) {
     std::ranges::fill(potential_, critical_potential(setup_, density_, charge_.whole()));
     find_electrons();
   }
-  for (const int side : both_sides) {
-    if (setup_.walls && walls[side].gives_potential)
+  for (const int side : wall_sides(setup_)) {
+    if (walls[side].gives_potential)
       potential_[side == left_side ? 0 : points_ + 1] = walls[side].value;
   }
   const double temperature = model_.temperature;
@@ -171,7 +171,11 @@ void BoltzmannField::iterate(const PerSide<WallCondition>& walls) {
     const double largest = largest_magnitude(step);
     if (!std::isfinite(largest)) break;
     if (is_linear()) return take_damped_step(step, walls);
-    largest <= small_step* temperature ? take_small_step(step) : take_damped_step(step, walls);
+    if (largest <= small_step * temperature) {
+      take_small_step(step);
+    } else {
+      take_damped_step(step, walls);
+    }
     // The electrons are found anew, so that they follow from phi alone and a restart has them.
     if (is_last_step(setup_, largest, charge_.whole(), potential_,
                      std::span(electrons_).subspan(1, points_)))

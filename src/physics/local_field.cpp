@@ -14,7 +14,7 @@ namespace {
 constexpr std::array<double, LocalField::margin> corrections{-7843.0 / 120960, 211.0 / 15120,
                                                              -191.0 / 120960};
 
-/// The weights of the first cells' rho in a wall's term; docs/bounded.md derives them.
+/// The weights of the first cells' rho in a wall's term, which is W in docs/bounded.md.
 constexpr std::array<double, LocalField::margin> wall_weights{
     1.0 / 24 + 3 * 17.0 / 5760 + 10 * 367.0 / 967680, -3 * (17.0 / 5760 + 5 * 367.0 / 967680),
     5 * 367.0 / 967680};

@@ -56,8 +56,8 @@ Precise second_difference(const Precise& values) {
 }
 
 /// The solution of u'' = source, in units of cells, that has u[-1] = u[0] = 0. It has one value
-/// more than the periodic source. With d^2 the second difference, d^2 u = (1 + d^2/12 - d^4/240 +
-/// 31 d^6/60480) source.
+/// more than the periodic source. With d^2 the second difference,
+///   d^2 u = (1 + d^2/12 - d^4/240 + 31 d^6/60480) source.
 Precise double_integral(const Precise& source) {
   const Precise second = second_difference(source);
   const Precise fourth = second_difference(second);

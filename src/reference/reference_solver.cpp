@@ -161,7 +161,7 @@ class ReferenceSolver final : public Stepper {
     solve_fields(end, times.drift);
   }
 
-  /// The works are by the trapezoid rule; docs/bounded.md derives them.
+  /// The works are by the trapezoid rule; docs/bounded.md defines them.
   void take_stage_with_flows(StageTimes times, double end) {
     const PerSide<WallValues> walls_before = self_field_.fields().walls;
     const Profile potential_before = self_field_.potential_for_work();

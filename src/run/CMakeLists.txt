@@ -1,7 +1,7 @@
 vlasotile_library(run -O0
-  SOURCES checkpoints.cpp console.cpp dry_run.cpp memory_estimate.cpp old_results.cpp physics_report.cpp placement.cpp
-    provenance.cpp recorder.cpp report.cpp restart_decision.cpp run.cpp run_solver.cpp
-    solver_advice.cpp summary.cpp
+  SOURCES checkpoints.cpp console.cpp dry_run.cpp memory_estimate.cpp old_results.cpp
+    physics_report.cpp placement.cpp provenance.cpp recorder.cpp report.cpp restart_decision.cpp
+    run.cpp run_solver.cpp solver_advice.cpp summary.cpp
   PUBLIC vlasotile_io vlasotile_variants
   PRIVATE vlasotile_guards vlasotile_reference fmt::fmt nlohmann_json::nlohmann_json)
 

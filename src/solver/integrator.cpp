@@ -164,9 +164,11 @@ Checkpoint Integrator::checkpoint(Step step) const {
   accounts.push_back(accounts_.external_work());
   if (!resources_.ranks.is_root()) std::ranges::fill(accounts, 0.0);
   resources_.ranks.sum_in_place(accounts);
+  const double external_work = accounts.back();
+  accounts.pop_back();
   return {{step,
            stages_.owed_at(step).time_in_v(),
-           accounts.back(),
+           external_work,
            f_.tiles().layout().tile[1],
            f_.measures(),
            {},

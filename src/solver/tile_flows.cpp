@@ -93,8 +93,9 @@ bool TileFlows::count_loss(StageIndex stage, TileId tile, const double* velocity
 }
 
 // With A retained and B added in each half step, a column goes from n to A (n - lost) + B before
-// the drift, and from `drifted` to new = A drifted + B after it. The two gains are then 2 new - (1
-// + A) drifted + (1 - A) lost, less the (1 - A) n that `FlowAccounts` takes off.
+// the drift, and from `drifted` to new = A drifted + B after it. The two gains are then
+//   2 new - (1 + A) drifted + (1 - A) lost,
+// less the (1 - A) n that `FlowAccounts` takes off.
 TileFlowSums TileFlows::count(StageIndex stage, TileId tile, const ColumnSums& sums, int thread) {
   const OfTile& of_tile = of_tiles_[tile];
   double* const lost = of_threads_[thread].columns.data();

@@ -27,8 +27,8 @@ class _Header:
     time: float
     axes: dict[str, Axis]
     species: dict[str, dict[str, float]]
-    densities: list[str]
     """The charge and mass of each."""
+    has_boltzmann_density: bool
 
 
 def open_snapshots(folder: Path) -> xr.Dataset:
@@ -73,9 +73,9 @@ def _read_header(path: Path, step: int) -> _Header:
                 owner = name.removesuffix("_f")
                 axes.update({f"{owner}_v": mesh_axis(mesh, 0), "x": mesh_axis(mesh, 1)})
                 species[owner] = {key: float(mesh.attrs[key]) for key in ("charge", "mass")}
-        densities = [name for name in iteration["meshes"] if name.endswith("_density")]
+        has_boltzmann_density = "boltzmann_density" in iteration["meshes"]
         time = float(iteration.attrs["time"])
-        return _Header(path.absolute(), step, time, axes, species, densities)
+        return _Header(path.absolute(), step, time, axes, species, has_boltzmann_density)
 
 
 def _series(headers: list[_Header]) -> xr.Dataset:
@@ -96,7 +96,7 @@ def _series(headers: list[_Header]) -> xr.Dataset:
         variables[f"{species}_f"] = variable(f"{species}_f", f"{species}_v", "x")
         variables[f"{species}_f"].attrs = attributes
         variables[f"{species}_density"] = variable(f"{species}_density", "x")
-    if "boltzmann_density" in first.densities:
+    if first.has_boltzmann_density:
         variables["boltzmann_density"] = variable("boltzmann_density", "x")
     times, steps = [header.time for header in headers], [header.step for header in headers]
     return xr.Dataset(variables, {"time": times, "step": ("time", steps), **points})

@@ -1,6 +1,6 @@
 // A formula is evaluated a block of columns at a time. Nodes that depend only on x are cached by
-// block, nodes that do not depend on x are computed once a call, and the rest at
-// every point. Each node is one operation on its operands' values, so caching changes no bit.
+// block, nodes that do not depend on x are computed once a call, and the rest at every point. Each
+// node is one operation on its operands' values, so caching changes no bit.
 #include <algorithm>
 #include <array>
 #include <cstddef>

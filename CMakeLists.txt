@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 include(cmake/DefaultCompiler.cmake)
 # C is enabled because FindHDF5 needs it.
-project(vlasotile VERSION 0.1.0 DESCRIPTION "A 1D1V Vlasov-Poisson solver" LANGUAGES C CXX)
+project(vlasotile VERSION 0.2.0 DESCRIPTION "A 1D1V Vlasov-Poisson solver" LANGUAGES C CXX)
 
 option(VLASOTILE_TESTS "Build the tests" OFF)
 option(VLASOTILE_REQUIRE_ALL_TESTS "Fail a suite that lacks its packages, rather than disable it" $ENV{CI})

@@ -11,6 +11,7 @@
 
 #include "base/array_reductions.hpp"
 #include "grid/box.hpp"
+#include "io/dimension_scales.hpp"
 #include "io/hdf5_copy.hpp"
 #include "io/hdf5_read.hpp"
 #include "io/shared_file.hpp"
@@ -35,12 +36,12 @@ std::vector<std::pair<std::string, std::vector<double>>> axes_of(const Case& set
 }
 
 std::vector<FieldsFile::Series> series_of(const Case& setup) {
-  std::vector<FieldsFile::Series> series{{"E", setup.x.points}};
+  std::vector<FieldsFile::Series> series{{"E", "x", setup.x.points}};
   for (const Species& species : setup.species) {
     for (const char* moment : {"_density", "_current", "_temperature"}) {
-      series.push_back({species.name + moment, setup.x.points});
+      series.push_back({species.name + moment, "x", setup.x.points});
     }
-    series.push_back({species.name + "_mean_f", species.v.points});
+    series.push_back({species.name + "_mean_f", species.name + "_v", species.v.points});
   }
   return series;
 }
@@ -219,7 +220,8 @@ bool FieldsFile::has_additions() const {
   const Handle file = hdf5::open_for_reading(path_);
   const std::vector<std::string> names = hdf5::link_names(file);
   const auto has_attributes = [&](const std::string& name) {
-    return !hdf5::attribute_names(hdf5::open_object(file, name)).empty();
+    return !std::ranges::all_of(hdf5::attribute_names(hdf5::open_object(file, name)),
+                                hdf5::is_scale_attribute);
   };
   return names.size() != series_.size() + setup_.species.size() + 2 ||
          hdf5::attribute_names(file).size() != 1 || std::ranges::any_of(names, has_attributes);
@@ -270,10 +272,13 @@ void FieldsFile::lay_out(const Handle& file, std::int64_t capacity) {
   std::vector<double> times = times_;
   times.resize(capacity, std::numeric_limits<double>::quiet_NaN());
   hdf5::write_all(hdf5::create_dataset(file, "time", {times.size()}), times);
+  std::vector<hdf5::ScaledArray> arrays;
   for (const Series& series : series_) {
     (void)hdf5::create_dataset(file, series.name,
                                {times.size(), static_cast<hsize_t>(series.width)});
+    arrays.push_back({series.name, {"time", series.axis}});
   }
+  hdf5::attach_scales(file, arrays);
   if (capacity_ > 0) copy_old_contents(hdf5::open_for_reading(path_), file);
 }
 

@@ -42,6 +42,8 @@ class FieldsFile {
   /// A dataset with a row for each time.
   struct Series {
     std::string name;
+    /// The dataset with the coordinates along a row.
+    std::string axis;
     int width = 0;
     std::int64_t offset = 0;
   };

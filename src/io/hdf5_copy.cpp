@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "base/errors.hpp"
+#include "io/dimension_scales.hpp"
 #include "io/hdf5_read.hpp"
 
 namespace vlasotile::hdf5 {
@@ -62,6 +63,22 @@ bool copy_missing_attributes(const Handle& from, const Handle& to) {
   return has_all;
 }
 
+/// H5Ocopy leaves the links between arrays and their scales pointing into the old file, and readers
+/// fail on them. Returns whether the object at `name`, or one under it, had any.
+bool detach_scales(const Handle& file, const std::string& name) {
+  bool had_any = false;
+  for (const Link& link : links_in(file)) {
+    if (!link.is_hard || !(link.path + '/').starts_with('/' + name + '/')) continue;
+    const Handle object = open_object(file, link.path);
+    for (const char* list : {scales_of_array, arrays_of_scale}) {
+      if (!has_attribute(object, list)) continue;
+      check(H5Adelete(object.id(), list));
+      had_any = true;
+    }
+  }
+  return had_any;
+}
+
 }  // namespace
 
 std::vector<std::string> link_names(const Handle& group) {
@@ -84,6 +101,7 @@ bool copy_missing(const Handle& from, const Handle& to) {
       has_all &= copy_missing_attributes(open_object(from, name), open_object(to, name));
     } else {
       has_all &= succeeds<Error>([&] { copy_link(from, to, name.c_str()); });
+      has_all &= !detach_scales(to, name);
     }
   }
   return has_all;

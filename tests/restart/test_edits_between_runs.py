@@ -129,13 +129,25 @@ def test_what_was_added_to_the_fields_is_carried_over():
         assert (file["field"][...] == unbroken["E"][...]).all()
 
 
-def test_fields_with_references_are_kept_as_they_were():
+@pytest.mark.parametrize("name", ["mine", "group/mine"])
+def test_fields_with_references_are_kept_as_they_were(name):
     with h5py.File(FIELDS, "r+") as file:
-        file["x"].make_scale()
-        file["E"].dims[1].attach_scale(file["x"])
+        file[name] = 2 * file["x"][...]
+        file[name].dims[0].attach_scale(file["x"])
     edited = FIELDS.read_bytes()
     assert len(warnings_about("references", submit())) == 1
     assert set_aside() == {"fields.h5": edited}
+    with h5py.File(FIELDS) as file:
+        assert (file[name][...] == 2 * file["x"][...]).all()
+        assert (len(file[name].dims[0]), file["E"].dims[1][0]) == (0, file["x"])
+
+
+def test_fields_of_release_0_1_gain_their_dimension_scales():
+    with h5py.File(FIELDS, "r+") as file:
+        for array in file.values():
+            array.attrs.clear()
+    assert not warnings_about("fields.h5", submit())
+    assert_as_unbroken()
 
 
 @pytest.mark.parametrize("name", ["config.toml", "snapshots/index.xmf"])

@@ -29,6 +29,12 @@ std::optional<Step> step_in_name(const std::string& name, const StepFiles& serie
   return step;
 }
 
+bool is_marked_picture(const fs::path& file) {
+  constexpr std::size_t most_bytes = std::size_t{64} << 20;
+  const std::optional<std::string> bytes = read_file(file, most_bytes);
+  return bytes && bytes->find(result_name::picture_mark) != std::string::npos;
+}
+
 }  // namespace
 
 fs::path StepFiles::path(const fs::path& folder, Step step) const {
@@ -61,6 +67,12 @@ std::vector<fs::path> files_of_a_run(const fs::path& folder) {
     }
   }
   for (const std::string_view name : result_name::pictures) add_if_there(name);
+  for (const std::string_view stem : result_name::picture_stems) {
+    for (const std::string_view format : result_name::picture_formats) {
+      const fs::path file = (folder / stem).concat(format);
+      if (std::ranges::count(files, file) == 0 && is_marked_picture(file)) files.push_back(file);
+    }
+  }
   for (const std::string_view name :
        {result_name::snapshot_index, result_name::diagnostics, result_name::fields,
         result_name::trace, result_name::config}) {

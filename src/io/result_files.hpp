@@ -18,10 +18,17 @@ inline constexpr std::string_view fields = "fields.h5";
 inline constexpr std::string_view snapshot_index = "snapshots/index.xmf";
 inline constexpr std::string_view summary = "summary.json";
 inline constexpr std::string_view trace = "trace.json";
-/// The pictures that scripts/plot writes into the folder.
+/// Pictures that scripts/plot writes into the folder, and that are known by their name alone.
 inline constexpr std::array pictures{"overview.png", "trace.png", "animation.gif",
                                      "change.png",   "field.png", "comparison.png",
                                      "fit.png"};
+/// The stems and formats of its other pictures. A user may well give such a name to a figure of
+/// their own, so these count as results only if their metadata hold `picture_mark`.
+inline constexpr std::array picture_stems{"overview",   "trace", "change",      "field",
+                                          "comparison", "fit",   "phase-space", "mean-f",
+                                          "profiles",   "modes"};
+inline constexpr std::array picture_formats{".png", ".pdf", ".svg"};
+inline constexpr std::string_view picture_mark = "drawn by vlasotile-plot";
 }  // namespace result_name
 
 /// A series of files in one subfolder, numbered by step.

@@ -82,6 +82,11 @@ Arguments parse_arguments(int argc, const char* const* argv) {
                             ->needs(dry_run);
   app.add_flag("--json", arguments.json, "Print the dry run as JSON")->needs(dry_run);
   app.add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
+  auto* progress = app.add_flag("--progress", arguments.json_progress,
+                                "Print the step as a line of JSON five times a second")
+                       ->excludes(dry_run);
+  auto* print_case = flag("--print-case", "Print the case with its overrides and defaults")
+                         ->excludes(dry_run, progress, reference, output, overwrite, restart);
   const std::pair<CLI::Option*, Action> actions_without_case[] = {
       {flag("--self-test", "Check this build's results on these ranks and threads"),
        Action::self_test},
@@ -109,6 +114,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
 
   read_positionals(words, arguments);
   if (dry_run->count() > 0) arguments.action = Action::dry_run;
+  if (print_case->count() > 0) arguments.action = Action::print_case;
   if (planned_ranks->count() > 0) {
     if (ranks < 1 || ranks > most_planned_ranks) {
       throw InputError("--ranks must be between 1 and " + std::to_string(most_planned_ranks));

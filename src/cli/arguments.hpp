@@ -10,7 +10,16 @@
 
 namespace vlasotile {
 
-enum class Action : std::uint8_t { run, dry_run, self_test, list_variants, info, version, help };
+enum class Action : std::uint8_t {
+  run,
+  dry_run,
+  print_case,
+  self_test,
+  list_variants,
+  info,
+  version,
+  help
+};
 
 struct Arguments {
   Action action = Action::run;
@@ -18,6 +27,7 @@ struct Arguments {
   std::vector<std::string> overrides;
   RunSettings run;
   bool quiet = false;
+  bool json_progress = false;
   /// --ranks: the number of ranks that a dry run plans for.
   std::optional<int> ranks;
   bool json = false;

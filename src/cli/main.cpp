@@ -107,7 +107,7 @@ void self_test(const Communicator& ranks, Console& console) {
 }
 
 void act(const Arguments& arguments, const Communicator& ranks) {
-  Console console(ranks.is_root(), arguments.quiet);
+  Console console(ranks.is_root(), arguments.quiet, arguments.json_progress);
   const auto print = [&](const std::string& text) {
     if (ranks.is_root()) std::cout << text << std::flush;
   };
@@ -122,6 +122,8 @@ void act(const Arguments& arguments, const Communicator& ranks) {
       return print(variant_listing());
     case Action::dry_run:
       return print(dry_run(arguments, ranks, console));
+    case Action::print_case:
+      return print(load_case(arguments, ranks).resolved_toml);
     case Action::self_test:
       return self_test(ranks, console);
     case Action::run:

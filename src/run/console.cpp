@@ -27,8 +27,11 @@ bool output_reaches_terminal() {
 
 }  // namespace
 
-Console::Console(bool is_root, bool quiet)
-    : is_root_(is_root), verbose_(is_root && !quiet), on_terminal_(output_reaches_terminal()) {}
+Console::Console(bool is_root, bool quiet, bool json_progress)
+    : is_root_(is_root),
+      verbose_(is_root && !quiet),
+      on_terminal_(output_reaches_terminal()),
+      json_progress_(is_root && json_progress) {}
 
 void Console::say(std::string_view line) {
   if (!verbose_) return;

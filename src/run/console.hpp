@@ -9,7 +9,7 @@ namespace vlasotile {
 /// A run's messages to its user. Only the root rank prints, so each message appears once.
 class Console {
  public:
-  Console(bool is_root, bool quiet);
+  Console(bool is_root, bool quiet, bool json_progress = false);
 
   /// A line on standard output, unless quiet.
   void say(std::string_view line);
@@ -24,10 +24,14 @@ class Console {
   void redraw(std::string_view line);
   void wipe();
 
+  /// Whether another program follows the run through lines of JSON on standard output.
+  [[nodiscard]] bool has_json_progress() const { return json_progress_; }
+
  private:
   bool is_root_;
   bool verbose_;
   bool on_terminal_;
+  bool json_progress_;
   bool has_drawn_ = false;
   std::vector<std::string> warnings_;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iostream>
 
 #include "base/choices.hpp"
 #include "physics/methods.hpp"
@@ -106,11 +107,25 @@ Progress::Progress(Console& console, const TimeSettings& time, Step first_step)
     : console_(console),
       time_(time),
       first_step_(first_step),
-      next_seconds_(console.can_redraw() ? redraw_seconds : first_log_seconds) {}
+      next_seconds_(console.can_redraw() || console.has_json_progress() ? redraw_seconds
+                                                                        : first_log_seconds) {
+  if (console_.has_json_progress()) print_json(first_step);
+}
+
+void Progress::print_json(Step step) const {
+  std::cout << fmt::format(R"({{"step": {}, "steps": {}, "time": {}}})", step, time_.steps,
+                           time_.at(step)) +
+                   '\n'
+            << std::flush;
+}
 
 void Progress::show(Step step) {
   const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();
   if (seconds < next_seconds_ || step == first_step_) return;
+  if (console_.has_json_progress()) {
+    next_seconds_ = seconds + redraw_seconds;
+    return print_json(step);
+  }
   const double left =
       seconds * static_cast<double>(time_.steps - step) / static_cast<double>(step - first_step_);
   const std::string status = fmt::format("step {} of {}, t = {:.5g}, {} left", step, time_.steps,

@@ -25,7 +25,8 @@ namespace vlasotile {
 [[nodiscard]] std::string closing_report(const Case& setup, const Summary& summary,
                                          const std::filesystem::path& folder);
 
-/// A bar with the time left on a terminal, and a plain line now and then in a log.
+/// A bar with the time left on a terminal, a plain line now and then in a log, or lines of JSON
+/// for another program.
 class Progress {
  public:
   Progress(Console& console, const TimeSettings& time, Step first_step);
@@ -37,6 +38,8 @@ class Progress {
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  void print_json(Step step) const;
 
   Console& console_;
   TimeSettings time_;

@@ -1,5 +1,6 @@
 """What a run prints: progress, warnings, and nothing else when quiet."""
 
+import json
 import os
 import pty
 import re
@@ -85,3 +86,11 @@ def test_a_shipped_case_gives_no_warning(path):
     overrides = smaller if path.stem == "richard-2018" else []
     done = run(path, *overrides, "--quiet", threads=None)
     assert (done.stdout, done.stderr) == ("", "")
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_another_program_gets_the_progress_as_lines_of_json(case, ranks):
+    with started(case, *ENDLESS, "--quiet", "--progress", ranks=ranks) as process:
+        first, second = (json.loads(process.stdout.readline()) for _ in range(2))
+    assert first == {"step": 0, "steps": 10**9, "time": 0}
+    assert second["time"] == 0.1 * second["step"] > 0

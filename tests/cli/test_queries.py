@@ -125,3 +125,8 @@ def test_a_dry_run_estimates_the_output(case):
     run(*arguments, "-o", "real")
     written = sum(len(data) for data in contents("real").values() if data)
     assert forecast["output_bytes"] == pytest.approx(written, rel=0.1)
+
+
+def test_the_printed_case_is_the_config_of_its_run(case, finished):
+    assert query(case, "--print-case", ranks=2) == (finished.folder / "config.toml").read_text()
+    assert 'points = "2^26"  # 67108864' in query(case, "space.points=2^26", "--print-case")

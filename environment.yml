@@ -31,7 +31,10 @@ dependencies:
   - pillow >=9.1
   - scipy >=1.15
   - tomli
+  - tqdm >=4.64
   - xarray >=2023.1
+  - ipykernel
+  - nbclient
   - pytest
   - pip
   - pip:

@@ -12,8 +12,7 @@ from speed.jobs import Ceiling, Job, Runner, WrongResultError
 from speed.roofline import draw_roofline
 from speed.rounds import FEWEST_ROUNDS, measure
 from vlasotile._command import fail, positive_count
-from vlasotile._errors import InputError
-from vlasotile._launch import LaunchError
+from vlasotile._errors import InputError, RunError
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -69,7 +68,7 @@ def main() -> int:
     try:
         with tempfile.TemporaryDirectory(dir=options.build) as scratch:
             return _measure(Runner(options.build, Path(scratch)), options)
-    except (LaunchError, WrongResultError, OSError) as error:
+    except (RunError, WrongResultError, OSError) as error:
         return fail(error)
 
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from vlasotile._launch import LaunchError, cause_of_failure, launcher, run_to_end
+from vlasotile._errors import RunError
+from vlasotile._launch import cause_of_failure, launcher, run_to_end
 from vlasotile._read.diagnostics import Columns, particles_gained, read_diagnostics, species_names
 from vlasotile._read.trace import read_trace
 
@@ -101,7 +102,7 @@ class Runner:
     def _bytes_sent(self, rank: int) -> int:
         counts = self._counts.with_suffix(f".{rank}.prof")
         if not counts.exists():
-            raise LaunchError("this MPI has counted no bytes; Open MPI's pml monitoring is needed")
+            raise RunError("this MPI has counted no bytes; Open MPI's pml monitoring is needed")
         return sum(map(int, re.findall(r"^E\t\d+\t\d+\t(\d+) bytes", counts.read_text(), re.M)))
 
     def _launch(
@@ -117,7 +118,7 @@ class Runner:
             }
         done = run_to_end([*mpiexec, self._build / program, *words], variables, TIMEOUT_SECONDS)
         if done.returncode != 0:
-            raise LaunchError(f"exit status {done.returncode}: {cause_of_failure(done.stderr)}")
+            raise RunError(f"exit status {done.returncode}: {cause_of_failure(done.stderr)}")
         return done.stdout
 
     def _solve(self, job: Run, *options: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from speed.rounds import CONFIDENCE, Measurement
-from vlasotile._launch import usable_cores
+from vlasotile._resources import usable_cores
 
 _COLUMNS = f"what | median | range | fastest | goal | | M points/s | {CONFIDENCE:.0%} interval"
 HEADER = f"| {_COLUMNS} | rounds |\n{'|---' * 9}|"

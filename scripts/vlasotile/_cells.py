@@ -1,4 +1,4 @@
-"""Keeps a user's text as text in the cells of CSV and Markdown tables."""
+"""Lays out tables, and keeps a user's text as text in the cells of CSV and Markdown."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -12,6 +12,17 @@ def csv_cell(text: str) -> str:
     """Put an apostrophe before what a spreadsheet would evaluate as a formula."""
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
     return "'" + text if is_formula else text
+
+
+def text_of_cell(cell: str) -> str:
+    """Undo `csv_cell`."""
+    return cell[1:] if cell.startswith("'") and csv_cell(cell[1:]) == cell else cell
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """Return a table for a terminal, with its columns flush right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
 
 
 def markdown_text(text: str) -> str:

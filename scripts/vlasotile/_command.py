@@ -4,9 +4,15 @@ import argparse
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
 
-from vlasotile._errors import InputError, ResultsError
-from vlasotile._launch import LaunchError
+from vlasotile import _programs
+from vlasotile._batch import BatchOptions
+from vlasotile._case import Case
+from vlasotile._errors import InputError, ResultsError, RunError
+from vlasotile._figures.layout import FORMATS
+from vlasotile._solve import folder_flags
 
 
 def positive_count(text: str) -> int:
@@ -14,6 +20,63 @@ def positive_count(text: str) -> int:
     if not text.isdecimal() or int(text) == 0:
         raise argparse.ArgumentTypeError(f"needs a positive whole number, not {text!r}")
     return int(text)
+
+
+def add_format_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--format",
+        choices=FORMATS,
+        default="png",
+        type=str.lower,
+        help="of the pictures; default: png",
+    )
+
+
+def add_case_arguments(parser: argparse.ArgumentParser, overrides: str, output: str) -> None:
+    """Add those of a command that runs a case. The texts are the help and the default folder."""
+    add = parser.add_argument
+    add("case", metavar="CASE.toml", type=Path)
+    add("overrides", metavar="KEY=VALUE", nargs="*", default=[], type=_override, help=overrides)
+    add("-o", "--output", metavar="DIR", type=Path, help=f"default: {output}")
+    add("--build", metavar="DIR", type=Path, help=_programs.HELP)
+
+
+def add_batch_options(parser: argparse.ArgumentParser) -> None:
+    """Add those of a command that runs cases side by side."""
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--overwrite", action="store_true", help="replace the results in DIR")
+    add(
+        "--restart",
+        action="store_true",
+        help="keep the finished runs in DIR, and go on with the rest",
+    )
+    count: dict[str, Any] = {"metavar": "N", "type": positive_count}
+    parser.add_argument("-n", "--ranks", **count, default=1, help="MPI ranks of a run; default: 1")
+    parser.add_argument(
+        "-j", "--jobs", **count, help="runs at once; default: as many as the cores and memory hold"
+    )
+
+
+def batch_options_of(options: argparse.Namespace) -> BatchOptions:
+    flags = folder_flags(options.output, overwrite=options.overwrite, restart=options.restart)
+    return BatchOptions(flags, options.ranks, jobs=options.jobs)
+
+
+def _override(word: str) -> tuple[str, str]:
+    key, equals, value = word.partition("=")
+    if not (key and equals and value):
+        raise argparse.ArgumentTypeError(f"{word!r} is not KEY=VALUE, as in time.dt=0.05")
+    return key.strip(), value
+
+
+def case_of(options: argparse.Namespace, overrides: Sequence[tuple[str, str]]) -> Case:
+    """Return the case of those arguments. The overrides apply in their order."""
+    programs = _programs.programs_of_command(options.build)
+    programs.require(_programs.SOLVER)
+    case = Case(options.case, programs)
+    for key, value in overrides:
+        case = case.overridden({key: value})
+    return case
 
 
 def exit_status(error: Exception | str) -> int:
@@ -40,7 +103,7 @@ def run_command(work: Callable[[], int], advice_if_interrupted: str) -> int:
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return work()
-    except (InputError, LaunchError, OSError) as error:
+    except (InputError, ResultsError, RunError, OSError) as error:
         return fail(error)
     except KeyboardInterrupt:
         print(f"interrupted; {advice_if_interrupted}", file=sys.stderr)

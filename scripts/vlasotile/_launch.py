@@ -3,51 +3,19 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from vlasotile._errors import RunError
+from vlasotile._resources import usable_cores
+
 _GRACE_SECONDS = 10
 
 
-class LaunchError(Exception):
-    """A program could not be started, failed or ran out of time. The message says which."""
-
-
-class TimeLimitError(LaunchError):
+class TimeLimitError(RunError):
     """A program was stopped because it ran out of time."""
-
-
-def _words_in(*files: Path) -> list[str]:
-    return [word for file in files if os.access(file, os.R_OK) for word in file.read_text().split()]
-
-
-def processor_quotas(root: Path = Path("/")) -> Iterator[int]:
-    """Yield the whole processors that each control group's quota allows, under cgroup v1 or v2."""
-    memberships = root / "proc/self/cgroup"
-    for line in memberships.read_text().splitlines() if memberships.exists() else []:
-        _, controllers, own = line.split(":", 2)
-        if controllers and "cpu" not in controllers.split(","):
-            continue
-        mount = root / "sys/fs/cgroup" / ("cpu" if controllers else "")
-        for group in (Path(own), *Path(own).parents):
-            names = ("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
-            match _words_in(*(mount / group.relative_to("/") / name for name in names)):
-                case [quota, period] if quota.isdigit():
-                    yield max(1, int(quota) // int(period))
-
-
-@cache
-def usable_cores() -> int:
-    """Return how many physical cores this process may keep busy."""
-    if not hasattr(os, "sched_getaffinity"):
-        return os.cpu_count() or 1
-    cores = set()
-    for cpu in os.sched_getaffinity(0):
-        siblings = Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")
-        cores.add(siblings.read_text() if siblings.exists() else str(cpu))
-    return min([len(cores), *processor_quotas()])
 
 
 @cache
@@ -56,10 +24,12 @@ def _is_open_mpi(mpiexec: str) -> bool:
     return any(name in version.stdout for name in ("Open MPI", "OpenRTE"))
 
 
-def launcher(mpiexec: str, ranks: int, threads: int) -> tuple[list[str], dict[str, str]]:
+def launcher(
+    mpiexec: str, ranks: int, threads: int, *, bind: bool = True
+) -> tuple[list[str], dict[str, str]]:
     """Return the words before the program, and the variables that it needs."""
     if shutil.which(mpiexec) is None:
-        raise LaunchError(f"{mpiexec} was not found; install MPI or load its module")
+        raise RunError(f"{mpiexec} was not found; install MPI or load its module")
     words = [mpiexec, "-n", str(ranks)]
     variables = {"OMP_NUM_THREADS": str(threads)}
     crowded = ranks * threads > usable_cores()
@@ -68,12 +38,17 @@ def launcher(mpiexec: str, ranks: int, threads: int) -> tuple[list[str], dict[st
         variables["OMP_WAIT_POLICY"] = "passive"
         variables["MPIR_CVAR_CH4_PROGRESS_THROTTLE"] = "1"
         variables["MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT"] = "16"
+    if not bind:
+        # Ranks that share their processors would bind their threads to the same ones.
+        variables["OMP_PROC_BIND"] = "false"
     if not _is_open_mpi(mpiexec):
         return words, variables
     if os.geteuid() == 0:
         words.append("--allow-run-as-root")
     if crowded:
-        words += ["--oversubscribe", "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1"]
+        words += ["--mca", "mpi_yield_when_idle", "1"]
+    if crowded or not bind:
+        words += ["--oversubscribe", "--bind-to", "none"]
     else:
         words += ["--map-by", f"slot:PE={threads}", "--bind-to", "core"]
         variables |= {"OMP_PLACES": "cores", "OMP_PROC_BIND": "close"}

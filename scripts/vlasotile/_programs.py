@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,22 +50,33 @@ class Programs:
         cache = self.solver.parent / "CMakeCache.txt"
         entries = cache.read_text(errors="replace") if cache.exists() else ""
         found = re.search(r"^MPIEXEC_EXECUTABLE:\w+=(/.+)", entries, re.M)
-        return found[1] if found else "mpiexec"
+        if found:
+            return found[1]
+        # A conda environment has its own, and need not be active.
+        folder = self.solver.resolve().parent
+        is_conda = (folder.parent / "conda-meta").is_dir() and (folder / "mpiexec").exists()
+        return str(folder / "mpiexec") if is_conda else "mpiexec"
 
 
-def find_programs(build: Path | None) -> Programs:
-    """Return those of `build`, or else the first that there are: see HELP; then the checkout's."""
-    if build:
-        return Programs(build / SOLVER)
+def programs_of_command(build: Path | None) -> Programs:
+    """Return those that HELP describes."""
+    if not build and not os.environ.get("VLASOTILE") and Path("build", SOLVER).is_file():
+        build = Path("build")
+    return Programs(build / SOLVER) if build else find_programs()
+
+
+def find_programs() -> Programs:
+    """Return those that VLASOTILE names, or those on PATH, beside Python, or of the checkout."""
     if named := os.environ.get("VLASOTILE"):
         if not (found := shutil.which(named)):
             raise InputError(f"VLASOTILE is {named}, which is no program; correct or unset it")
         return Programs(Path(found))
     checkout = Path(__file__).resolve().parents[2]
-    for candidate in (Path("build", SOLVER), shutil.which(SOLVER), checkout / "build" / SOLVER):
+    beside_python = Path(sys.prefix, "bin", SOLVER)
+    for candidate in (shutil.which(SOLVER), beside_python, checkout / "build" / SOLVER):
         if candidate and Path(candidate).is_file():
             return Programs(Path(candidate))
     raise InputError(
-        "the program vlasotile was not found; put it on PATH, name it in the variable VLASOTILE, "
-        "or give its folder with --build"
+        "the program vlasotile was not found; build or install it, and put it on PATH or name it "
+        "in the variable VLASOTILE"
     )

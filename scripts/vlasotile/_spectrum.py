@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from vlasotile._read.coordinates import TIME_DIGITS
+
 if TYPE_CHECKING:
     import xarray as xr
 
@@ -41,7 +43,8 @@ def evenly_spaced(time: NDArray[np.float64]) -> slice:
     A run's last row may be off the cadence, and a restart may change the cadence.
     """
     intervals = np.diff(time)
-    changes = np.flatnonzero(~np.isclose(intervals[1:], intervals[:-1], rtol=1e-6, atol=0)) + 1
+    rounding = 10.0 ** (2 - TIME_DIGITS) * np.abs(time).max()
+    changes = np.flatnonzero(~np.isclose(intervals[1:], intervals[:-1], 1e-6, rounding)) + 1
     bounds = np.concatenate([[0], changes, [len(intervals)]])
     longest = np.diff(bounds).argmax()
     return slice(int(bounds[longest]), int(bounds[longest + 1]) + 1)

@@ -14,8 +14,8 @@ from typing import Any
 
 from vlasotile import _programs
 from vlasotile._command import positive_count, run_command
-from vlasotile._errors import InputError
-from vlasotile._launch import LaunchError, cause_of_failure, run_to_end
+from vlasotile._errors import InputError, RunError
+from vlasotile._launch import cause_of_failure, run_to_end
 from vlasotile._scaling.direct import BAD_INPUT, launch_words
 from vlasotile._scaling.intervals import ratio_of
 from vlasotile._scaling.machine import Machine, load_machine, this_machine
@@ -83,7 +83,7 @@ class Trials:
 
     def __init__(self, options: argparse.Namespace, machine: Machine, folder: Path) -> None:
         self.machine, self._folder = machine, folder
-        self._programs = _programs.find_programs(options.build)
+        self._programs = _programs.programs_of_command(options.build)
         self._programs.require(_programs.SOLVER)
         self._case = [str(self._programs.solver.resolve()), str(options.case), *options.overrides]
         self._is_traced = (
@@ -138,7 +138,7 @@ class Trials:
     def _succeed(command: list[str], timeout: float | None) -> str:
         done = run_to_end(command, {}, timeout)
         if done.returncode != 0:
-            error = InputError if done.returncode == BAD_INPUT else LaunchError
+            error = InputError if done.returncode == BAD_INPUT else RunError
             raise error(cause_of_failure(done.stderr) or f"exit status {done.returncode}")
         return done.stdout
 
@@ -192,7 +192,7 @@ def _search(trials: Trials, default: Choice, fixed: set[str]) -> list[Choice]:
                 try:
                     trials.run(choice)
                     print(f"{1e3 * runs[-1]:10.4g} ms a step  {choice}", file=sys.stderr)
-                except (InputError, LaunchError) as error:
+                except (InputError, RunError) as error:
                     print(f"    left out: {choice}: {error}", file=sys.stderr)
                     runs += 2 * [float("inf")]
         return min(choices, key=lambda choice: min(trials.times[choice], default=float("inf")))

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from launch import ROOT
 
-from vlasotile._launch import processor_quotas
+from vlasotile._resources import processor_quotas
 
 COMMON = ROOT / "scripts/lib/common.sh"
 

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from vlasotile._errors import ResultsError, require_folder
 from vlasotile._figures.histories import ENERGY_ERROR, OPEN_ENERGY_ERROR, conservation_errors
-from vlasotile._figures.layout import label_empty_panel, panel_grid, save_picture
+from vlasotile._figures.layout import label_empty_panel, panel_grid, save_picture, set_log_scale
 from vlasotile._read.diagnostics import Columns, require_diagnostics
+from vlasotile._read.zoom import Range, is_within
 
 DASHES: tuple[Literal["-", "--", "-."], ...] = ("-", "--", "-.")
 TITLES = (
@@ -32,11 +33,14 @@ def plot_comparison(folders: Iterable[str | os.PathLike[str]]) -> Path:
     paths = [] if isinstance(folders, str | os.PathLike) else [Path(each) for each in folders]
     if not paths:
         raise ResultsError("a comparison needs a list of output folders")
-    return save_picture(comparison_figure(paths), paths[0] / "comparison.png")
+    return save_picture(comparison_figure(paths[0], others=paths[1:]), paths[0] / "comparison.png")
 
 
-def comparison_figure(folders: Sequence[Path]) -> Figure:
+def comparison_figure(
+    first: Path, *, others: Iterable[str | os.PathLike[str]] = (), t_range: Range | None = None
+) -> Figure:
     """Return a figure with a line for each run in each panel."""
+    folders = [first, *map(Path, [others] if isinstance(others, str | os.PathLike) else others)]
     figure, panels = panel_grid(2)
     keys = []
     for index, folder in enumerate(folders):
@@ -45,11 +49,13 @@ def comparison_figure(folders: Sequence[Path]) -> Figure:
         colour, dashes = f"C{index}", DASHES[index % len(DASHES)]
         keys.append(Line2D([], [], color=colour, linestyle=dashes))
         for axes, values in zip(panels.flat, _curves(columns), strict=True):
-            if (shown := np.isfinite(values) & (values > 0)).any():
+            shown = np.isfinite(values) & (values > 0) & is_within(columns["time"], t_range)
+            if shown.any():
                 time, marker = columns["time"][shown], "." if shown.sum() < 30 else ""
-                axes.semilogy(time, values[shown], dashes, color=colour, lw=1.2, marker=marker)
+                axes.plot(time, values[shown], dashes, color=colour, lw=1.2, marker=marker)
     for axes, title in zip(panels.flat, TITLES, strict=True):
         axes.set(title=title, xlabel="$t$")
+        set_log_scale(axes)
         axes.grid(alpha=0.25)
         if not axes.lines:
             label_empty_panel(axes, "no positive values")

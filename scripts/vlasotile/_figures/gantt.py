@@ -16,7 +16,7 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from vlasotile._errors import ResultsError
-from vlasotile._figures.layout import save_picture, set_heading
+from vlasotile._figures.layout import NotebookFigure, save_picture, set_heading
 from vlasotile._read.trace import Trace, ends_of, pending_tasks, require_trace, step_starts
 
 # The hues are those of figure 1 in Richard, Latu and Bigot (2018), where it has the activity.
@@ -85,8 +85,20 @@ def plot_trace(
     or of the trace. Returns its `path`, by default trace.png in the first folder. Raises
     ResultsError if a folder holds no such trace, and OSError if the picture cannot be written.
     """
-    views = [view_of(require_trace(Path(of)), rank, step, window) for of in (folder, *others)]
-    return save_gantt(views, Path(path or Path(folder, "trace.png")))
+    figure = trace_figure(Path(folder), others=others, rank=rank, step=step, window=window)
+    return save_picture(figure, Path(path or Path(folder, "trace.png")), DOTS_PER_INCH)
+
+
+def trace_figure(
+    folder: Path,
+    *,
+    others: Sequence[str | os.PathLike[str]] = (),
+    rank: int | None = None,
+    step: int | None = None,
+    window: tuple[float, float] | None = None,
+) -> Figure:
+    traces = (require_trace(Path(of)) for of in (folder, *others))
+    return gantt_figure(*(view_of(trace, rank, step, window) for trace in traces))
 
 
 def save_gantt(views: Sequence[View], path: Path) -> Path:
@@ -163,7 +175,7 @@ def _lay_out(
     height = 0.5 + 0.6 * len(rows) + sum(inches) + LEGEND_INCHES
     above_legend = (0, LEGEND_INCHES / height, 1, 1 - LEGEND_INCHES / height)
     layout = ConstrainedLayoutEngine(rect=above_legend)
-    figure = Figure(figsize=(WIDTH_INCHES, height), layout=layout)
+    figure = NotebookFigure(figsize=(WIDTH_INCHES, height), layout=layout)
     panels = figure.subplots(len(inches), sharex=True, squeeze=False, height_ratios=inches)[:, 0]
     if pending is not None:
         panels[-1].fill_between(times / 1e3, pending, step="mid", color=COLOURS["submit"], lw=0)

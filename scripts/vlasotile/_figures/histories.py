@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from vlasotile._figures.layout import label_empty_panel
+from vlasotile._figures.layout import label_empty_panel, set_log_scale
 from vlasotile._read.diagnostics import (
     Columns,
     flow_columns,
@@ -12,6 +12,7 @@ from vlasotile._read.diagnostics import (
     particles_gained,
     species_names,
 )
+from vlasotile._read.zoom import Range, points_within
 
 ENERGY_ERROR = "energy less external work"
 OPEN_ENERGY_ERROR = "energy less all input"
@@ -84,17 +85,26 @@ def _error_of_norm(columns: Columns, species: str) -> Columns:
     return {f"{species}: $L^2$ norm": _change(columns[f"{species}_l2"], relative=True)}
 
 
+def rows_within(columns: Columns, t_range: Range | None) -> Columns:
+    rows = points_within(columns["time"], t_range, "t") if t_range else slice(None)
+    return {name: values[rows] for name, values in columns.items()}
+
+
 def draw_field_energy(axes: Axes, columns: Columns) -> None:
     """Draw the field energy on a log scale."""
     axes.set(title="Field energy", ylabel=r"$\frac{1}{2}\int E^2\,dx$")
     energy = columns.get("field_energy", np.empty(0))
-    _draw_on_log_scale(axes, columns["time"], {"field energy": energy})
+    draw_on_log_scale(axes, columns["time"], {"field energy": energy})
 
 
-def draw_conservation(axes: Axes, columns: Columns, *, is_limited: bool = False) -> None:
+def draw_conservation(
+    axes: Axes, columns: Columns, t_range: Range | None, *, is_limited: bool
+) -> None:
     """Draw the conservation errors on a log scale."""
     axes.set(title="Conservation errors", ylabel="relative change")
-    _draw_on_log_scale(axes, columns["time"], conservation_errors(columns, is_limited=is_limited))
+    errors = conservation_errors(columns, is_limited=is_limited)
+    shown = rows_within({"time": columns["time"], **errors}, t_range)
+    draw_on_log_scale(axes, shown.pop("time"), shown)
     if axes.lines:
         axes.legend(
             loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2, frameon=False, fontsize=9
@@ -107,7 +117,7 @@ def _change(values: NDArray[np.float64], *, relative: bool) -> NDArray[np.float6
     return change
 
 
-def _draw_on_log_scale(axes: Axes, time: NDArray[np.float64], curves: Columns) -> None:
+def draw_on_log_scale(axes: Axes, time: NDArray[np.float64], curves: Columns) -> None:
     """Leave out the values that a log scale cannot show, and say so if that is all of them."""
     axes.set_xlabel("$t$")
     shown = {label: np.isfinite(values) & (values > 0) for label, values in curves.items()}
@@ -123,7 +133,7 @@ def _draw_on_log_scale(axes: Axes, time: NDArray[np.float64], curves: Columns) -
             linewidth=1.2,
             marker="." if mask.sum() < 30 else "",
         )
-    axes.set_yscale("log")
+    set_log_scale(axes)
     axes.grid(alpha=0.25)
     if time[-1] > time[0]:
         axes.set_xlim(time[0], time[-1])

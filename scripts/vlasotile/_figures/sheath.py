@@ -40,9 +40,9 @@ def draw_wall_fluxes(axes: Axes, fluxes: dict[tuple[str, str], Columns], names: 
             curve["time"],
             curve["flux"],
             "--" if side == "left" else "-",
-            **_style([*names, name].index(name)),
+            **species_style([*names, name].index(name)),
             marker="." if len(curve["time"]) < 30 else "",
-            label=f"{_label(name)}, {side}",
+            label=f"{species_label(name)}, {side}",
         )
     axes.set(title="Net flux into the walls", xlabel="$t$")
     # The first rush to a wall may dwarf the flux that lasts.
@@ -66,16 +66,16 @@ def draw_potential(axes: Axes, profiles: Profiles) -> None:
 
 def draw_densities(axes: Axes, profiles: Profiles) -> None:
     for place, (name, density) in enumerate(profiles.densities.items()):
-        axes.plot(profiles.x, density, **_style(place), label=_label(name))
+        axes.plot(profiles.x, density, **species_style(place), label=species_label(name))
     axes.set(title="Densities", xlabel="$x$")
     axes.grid(alpha=0.25)
     axes.legend(fontsize=9)
 
 
-def _style(place: int) -> dict[str, Any]:
+def species_style(place: int) -> dict[str, Any]:
     """The first species is drawn wider, since that of the other sign often lies on top of it."""
     return {"color": f"C{place}", "linewidth": 2.0 if place == 0 else 1.0}
 
 
-def _label(name: str) -> str:
+def species_label(name: str) -> str:
     return "Boltzmann electrons" if name == "boltzmann" else name

@@ -16,14 +16,15 @@ from functools import partial
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from vlasotile._errors import NoRootError
 from vlasotile._linear.collisions import CollidingMaxwellian
 
 Reals = NDArray[np.float64]
 Complexes = NDArray[np.complex128]
 #: G, from k and omega + i gamma.
-_ResponseAt = Callable[[float, Complexes], Complexes]
+_Response = Callable[[float, Complexes], Complexes]
 
 # The largest relative error of a root that is reported.
 TOLERANCE = 1e-4
@@ -31,10 +32,7 @@ TOLERANCE = 1e-4
 _CLEARANCE_CELLS = 3
 _MIN_POINTS = 16
 _NEWTON_STEPS = 30
-
-
-class NoRootError(Exception):
-    """No root can be trusted. The message says why."""
+NO_TRUSTED_ROOT = "no root was found that can be trusted; raise v_points if f is smooth"
 
 
 @dataclass(frozen=True)
@@ -54,13 +52,13 @@ class Root:
 
     value: complex
     error: float
+    trusted: bool
 
-    @property
-    def trusted(self) -> bool:
-        return self.error <= TOLERANCE * abs(self.value)
+    def coincides_with(self, other: "Root") -> bool:
+        return abs(self.value - other.value) <= 3 * (self.error + other.error)
 
 
-class _Response:
+class _Tabulated:
     """G(z) of a tabulated f, which is zero beyond its grid."""
 
     def __init__(self, v: Reals, f: Reals) -> None:
@@ -75,11 +73,13 @@ class _Response:
             self._continued = scipy.interpolate.AAA(
                 samples, self._sum(samples), rtol=1e-13, max_terms=60, clean_up=False
             )
+            self.poles, self.residues = self._continued.poles(), self._continued.residues()
 
     def _sum(self, z: Complexes) -> Complexes:
         return np.asarray((self._weights / (self._v - z[:, None]) ** 2).sum(axis=1))
 
-    def __call__(self, z: Complexes) -> Complexes:
+    def __call__(self, k: float, omega: Complexes) -> Complexes:
+        z = omega / k
         beyond = np.maximum(self._v[0] - z.real, z.real - self._v[-1])
         clear = np.maximum(z.imag, beyond) >= self._clearance
         values = np.empty_like(z)
@@ -88,12 +88,11 @@ class _Response:
         return values
 
 
-def _response_of(species: Species, *, coarse: bool) -> _ResponseAt:
+def _response_of(species: Species, *, coarse: bool) -> _Response:
     if species.collisions:
         return partial(species.collisions.response, coarse=coarse)
     stride = 2 if coarse else 1
-    tabulated = _Response(species.v[::stride], species.f[::stride])
-    return lambda k, omega: tabulated(omega / k)
+    return _Tabulated(species.v[::stride], species.f[::stride])
 
 
 def _sample_velocities(v: Reals, f: Reals, count: int) -> Reals:
@@ -121,26 +120,47 @@ class Dispersion:
             raise NoRootError(f"f is known at fewer than {_MIN_POINTS} velocities; raise v_points")
         self._fine = [_response_of(one, coarse=False) for one in self.species]
         self._coarse = [_response_of(one, coarse=True) for one in self.species]
+        self._finest_cell = min(one.v[1] - one.v[0] for one in self.species)
+        self._roots: dict[float, list[Root]] = {}
+
+    def is_same_as(self, other: "Dispersion") -> bool:
+        """Whether both have the same roots, but for rounding."""
+
+        def numbers(relation: Dispersion) -> Reals:
+            parts: list[ArrayLike] = [relation._screening]
+            for one in relation.species:
+                rates = one.sink_rate, one.collisions.frequency if one.collisions else 0
+                parts += [one.strength, rates, one.v, one.f]
+            return np.hstack(parts)
+
+        own, others = numbers(self), numbers(other)
+        return own.shape == others.shape and np.allclose(own, others, 1e-9, 0)
 
     def roots_from(self, k: float, guesses: Sequence[complex] | Complexes) -> list[Root]:
         """Return the roots that Newton's method reaches, whether they can be trusted or not."""
         fine = self._newton(self._fine, k, np.array(guesses, dtype=np.complex128))
         fine = fine[np.isfinite(fine)]
         errors = np.nan_to_num(np.abs(self._newton(self._coarse, k, fine) - fine), nan=np.inf)
-        return [_rounded(value, error) for value, error in zip(fine, errors, strict=True)]
+        return list(map(_rounded, fine, errors, self._sizes(k, fine)))
+
+    def roots(self, k: float) -> list[Root]:
+        """Return each root that can be trusted, least damped first."""
+        if k not in self._roots:
+            distinct: list[Root] = []
+            for root in self.roots_from(k, np.concatenate([self._zeros(k), self._guesses(k)])):
+                if root.trusted and not any(map(root.coincides_with, distinct)):
+                    distinct.append(root)
+            values = np.array([root.value for root in distinct], dtype=np.complex128)
+            self._roots[k] = [distinct[index] for index in least_damped_first(values)]
+        return self._roots[k]
 
     def root(self, k: float, near: complex | None = None) -> Root:
         """Return the root nearest to `near`, or else the trusted one with the largest rate."""
-        roots = [root for root in self.roots_from(k, self._guesses(k)) if root.trusted]
-        if near is not None:
-            roots += self.roots_from(k, [near])
+        roots = self.roots(k) + (self.roots_from(k, [near]) if near is not None else [])
         if not roots:
-            raise NoRootError(
-                "no root was found that can be trusted; raise v_points if f is smooth"
-            )
+            raise NoRootError(NO_TRUSTED_ROOT)
         if near is None:
-            # Of a mirrored pair, this takes the one with omega > 0.
-            return max(roots, key=lambda root: root.value.imag + TOLERANCE * root.value.real)
+            return roots[0]
         nearest = min(roots, key=lambda root: abs(root.value - near))
         if not nearest.trusted:
             raise NoRootError(
@@ -149,31 +169,57 @@ class Dispersion:
             )
         return nearest
 
+    def slopes(self, k: float, roots: Complexes) -> Complexes:
+        """Return d(omega + i gamma)/dk at each root."""
+        at, nudge = partial(self._dielectric, self._fine), 1e-5 * self._sizes(k, roots)
+        along_k = (at(k * (1 + 1e-5), roots) - at(k * (1 - 1e-5), roots)) / (1e-5 * k)
+        return np.asarray(-along_k * nudge / (at(k, roots + nudge) - at(k, roots - nudge)))
+
+    def _sizes(self, k: float, omega: Complexes) -> Reals:
+        """Return the scale of relative errors, which stays finite for a root at 0."""
+        return np.asarray(np.maximum(np.abs(omega), k * self._finest_cell))
+
+    def _zeros(self, k: float) -> Complexes:
+        """Return all zeros of the relation with each G replaced by its rational function.
+
+        Those of 1 - sum of c / (omega - p) are the eigenvalues of diag(p) plus c in each column.
+        """
+        poles, weights = [], []
+        for one, response in zip(self.species, self._fine, strict=True):
+            if isinstance(response, _Tabulated):
+                poles += list(k * response.poles - 1j * one.sink_rate)
+                weights += list(one.strength * response.residues * k / (k**2 + self._screening))
+        matrix = np.diag(poles) + np.reshape(weights, (-1, 1))
+        if not (poles and np.isfinite(matrix).all()):
+            return np.empty(0, dtype=np.complex128)
+        return np.asarray(np.linalg.eigvals(matrix), dtype=np.complex128)
+
     def _guesses(self, k: float) -> Complexes:
-        """Return starts at the phase speeds of each species, and at the plasma frequency."""
+        """Return starts at the plasma frequency, and at the phase speeds of colliding species."""
         squares = [abs(one.strength * one.f.sum() * (one.v[1] - one.v[0])) for one in self.species]
         guesses = [np.sqrt(sum(squares) / (1 + self._screening / k**2)) * np.array([1, -1, 1j])]
-        for one, square in zip(self.species, squares, strict=True):
-            frequencies = k * _sample_velocities(one.v, one.f, 12) - 1j * one.sink_rate
-            guesses += [frequencies + 1j * rate * np.sqrt(square) for rate in (-0.3, 0.02, 0.3)]
+        if any(one.collisions for one in self.species):
+            for one, square in zip(self.species, squares, strict=True):
+                speeds = k * _sample_velocities(one.v, one.f, 12) - 1j * one.sink_rate
+                guesses += [speeds + 1j * rate * np.sqrt(square) for rate in (-0.3, 0.02, 0.3)]
         return np.concatenate(guesses)
 
-    def _newton(self, responses: list[_ResponseAt], k: float, starts: Complexes) -> Complexes:
+    def _dielectric(self, responses: list[_Response], k: float, omega: Complexes) -> Complexes:
+        pairs = zip(self.species, responses, strict=True)
+        total = sum(one.strength * g(k, omega + 1j * one.sink_rate) for one, g in pairs)
+        return np.asarray(1 + (self._screening - total) / k**2)
+
+    def _newton(self, responses: list[_Response], k: float, starts: Complexes) -> Complexes:
         """Return the root from each start, or NaN."""
-
-        def dielectric(omega: Complexes) -> Complexes:
-            pairs = zip(self.species, responses, strict=True)
-            total = sum(one.strength * g(k, omega + 1j * one.sink_rate) for one, g in pairs)
-            return np.asarray(1 + (self._screening - total) / k**2)
-
+        dielectric = partial(self._dielectric, responses, k)
         roots = np.full_like(starts, np.nan)
         omega, index = starts, np.arange(len(starts))
         with np.errstate(all="ignore"):
             for _ in range(_NEWTON_STEPS):
-                value, nudge = dielectric(omega), 1e-6 * np.abs(omega)
-                step = value * nudge / (dielectric(omega + nudge) - value)
+                value, size = dielectric(omega), self._sizes(k, omega)
+                step = value * 1e-6 * size / (dielectric(omega + 1e-6 * size) - value)
                 omega = omega - step
-                done = (np.abs(step) < 1e-7 * np.abs(omega)) & (np.abs(value) < 1e-3)
+                done = (np.abs(step) < 1e-7 * size) & (np.abs(value) < 1e-3)
                 roots[index[done]] = omega[done]
                 going = ~done & np.isfinite(omega)
                 omega, index = omega[going], index[going]
@@ -182,10 +228,18 @@ class Dispersion:
         return roots
 
 
-def _rounded(value: complex, error: float) -> Root:
+def _rounded(value: complex, error: float, size: float) -> Root:
     """Return the root with 0 for a part that is smaller than its error, whose sign is unknown."""
-    error = max(float(error), 1e-7 * abs(value))
-    if not Root(value, error).trusted:
-        return Root(complex(value), error)
+    error = max(float(error), 1e-7 * size)
+    if error > TOLERANCE * size:
+        return Root(complex(value), error, trusted=False)
     real, imag = (part if abs(part) > error else 0 for part in (value.real, value.imag))
-    return Root(complex(real, imag), error)
+    return Root(complex(real, imag), error, trusted=True)
+
+
+def least_damped_first(values: Complexes) -> NDArray[np.intp]:
+    """Return the order of descending gamma, in which omega > 0 leads a mirrored pair."""
+    column = values[:, np.newaxis]
+    is_mirrored = np.abs(column + values.conj()) <= 3 * TOLERANCE * np.abs(column)
+    gamma = np.where(is_mirrored, values.imag, column.imag).max(axis=1, initial=-np.inf)
+    return np.lexsort((-values.real, -np.maximum(gamma, values.imag)))

@@ -4,16 +4,20 @@ import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import h5py
 import numpy as np
 
-from vlasotile._errors import ResultsError
+from vlasotile._errors import NoRootError, ResultsError
 from vlasotile._linear.collisions import MODELS_WITH_BATH, CollidingMaxwellian
-from vlasotile._linear.dispersion import TOLERANCE, Dispersion, NoRootError, Reals, Species
+from vlasotile._linear.dispersion import TOLERANCE, Dispersion, Species
 from vlasotile._read.config import SIDES, Config
 from vlasotile._read.diagnostics import Columns
-from vlasotile._read.hdf5 import opened
-from vlasotile._read.snapshots import mesh_axis, snapshot_paths
+from vlasotile._read.moments import Moments, field_times, moments_of_fields, moments_of_snapshot
+from vlasotile._read.snapshots import snapshot_paths
+
+#: Of the peak density. Below this a plasma is a slab or a clump, and has no plane waves.
+_VACUUM = 0.1
+#: Of the mean. A larger ripple couples the harmonics enough to shift a root.
+_LARGE_RIPPLE = 0.15
 
 
 @dataclass(frozen=True)
@@ -23,11 +27,18 @@ class Parameters:
     config: Config
     length: float
     start: float
+    dt: float
     strengths: dict[str, float]
 
     def wavenumber(self, mode: int) -> float:
         """Between walls the modes count half waves."""
         return (1 if self.config.has_walls else 2) * math.pi * mode / self.length
+
+    def plasma_frequency(self, columns: Columns) -> float:
+        """Return that of the mean initial densities."""
+        numbers = {name: columns.get(f"{name}_number", [0])[0] for name in self.strengths}
+        square = sum(abs(strength * numbers[name]) for name, strength in self.strengths.items())
+        return math.sqrt(square / self.length)
 
     def left_out(self) -> list[str]:
         """Return what drives the run, but is no part of the theory."""
@@ -58,27 +69,32 @@ def read_parameters(folder: Path) -> Parameters:
             / config.value(f"species.{name}", "mass")
             for name in config.species
         }
-        return Parameters(config, high - low, config.value("time", "start"), strengths)
+        start, dt = (config.value("time", key) for key in ("start", "dt"))
+        return Parameters(config, high - low, start, dt, strengths)
     except (TypeError, ValueError) as error:
         raise config.unreadable(error) from error
 
 
 def read_dispersion(
-    folder: Path, parameters: Parameters, columns: Columns, mode: int
+    folder: Path, parameters: Parameters, columns: Columns, mode: int | None
 ) -> Dispersion:
-    """Return the relation that this mode obeys. Raises NoRootError if there is none."""
+    """Return the relation that this mode obeys, or any k. Raises NoRootError if there is none."""
     if parameters.config.has_background_profile:
         raise NoRootError("it is for a uniform plasma, and field.background varies")
     if parameters.config.has_walls:
         _require_mirrors(parameters.config, mode)
-    species = _read_equilibrium(folder, parameters, columns)
-    left_out = []
-    for name, one in species.items():
+    species, left_out = [], []
+    for name, moments in _initial_moments(folder, parameters, columns).items():
+        sink_rate = _sink_rate(parameters.config, name)
+        one = Species(parameters.strengths[name], moments.v, moments.mean_f, sink_rate)
+        if one.strength:
+            left_out += _nonuniformity(name, moments)
         try:
-            species[name] = replace(one, collisions=_collisions(parameters.config, name, one))
+            one = replace(one, collisions=_collisions(parameters.config, name, one))
         except _CollisionsLeftOutError as reason:
             left_out.append(f"collisions of {name} ({reason})")
-    return Dispersion(list(species.values()), _screening(parameters, columns), left_out)
+        species.append(one)
+    return Dispersion(species, _screening(parameters, columns), left_out)
 
 
 class _CollisionsLeftOutError(Exception):
@@ -115,7 +131,7 @@ def _collisions(config: Config, name: str, species: Species) -> CollidingMaxwell
     return CollidingMaxwellian(model, frequency, density, velocity, math.sqrt(variance))
 
 
-def _require_mirrors(config: Config, mode: int) -> None:
+def _require_mirrors(config: Config, mode: int | None) -> None:
     """A wave between mirrors is half of a periodic one, if the walls let it have E = 0."""
     for side in SIDES:
         usual = config.value(f"wall.{side}", "particles")
@@ -125,7 +141,7 @@ def _require_mirrors(config: Config, mode: int) -> None:
     fixed = [config.has(f"wall.{side}", "potential") for side in SIDES]
     if config.has("boltzmann") and any(fixed):
         raise NoRootError("Boltzmann electrons tie all modes to a wall's potential; give its field")
-    if all(fixed) and mode % 2 == 1:
+    if all(fixed) and mode and mode % 2 == 1:
         raise NoRootError("two walls at given potentials couple the odd modes; try --mode 2")
 
 
@@ -156,53 +172,44 @@ def _sink_rate(config: Config, species: str) -> float:
     return rate
 
 
-def _read_equilibrium(folder: Path, parameters: Parameters, columns: Columns) -> dict[str, Species]:
+def _initial_moments(folder: Path, parameters: Parameters, columns: Columns) -> dict[str, Moments]:
     """Return every species at the start. Raises NoRootError if the run did not keep that."""
     try:
-        tables = _from_fields(folder, parameters) or _from_snapshot(folder, parameters)
+        if field_times(folder)[:1].tolist() == [parameters.start]:
+            return moments_of_fields(folder, 0)
+        if (path := snapshot_paths(folder).get(0)) is None:
+            raise NoRootError(
+                "the run kept no initial f; set output.snapshot_every or output.fields_every"
+            )
+        moments = moments_of_snapshot(path, 0)
     except ResultsError as error:
         raise NoRootError(str(error)) from error
-    if not tables:
-        raise NoRootError(
-            "the run kept no initial f; set output.snapshot_every or output.fields_every"
-        )
-    for name, (v, f) in tables.items():
-        if len(v) > 1 and f"{name}_number" in columns:
-            number = f.sum() * (v[1] - v[0]) * parameters.length
+    if moments.keys() != parameters.strengths.keys():
+        raise NoRootError(f"{path} holds other species than config.toml")
+    for name, one in moments.items():
+        if len(one.v) > 1 and f"{name}_number" in columns:
+            number = one.mean_f.sum() * (one.v[1] - one.v[0]) * parameters.length
             if not math.isclose(number, columns[f"{name}_number"][0], rel_tol=TOLERANCE):
                 raise NoRootError(
                     f"the first snapshot misses the number of {name}; lower "
                     "output.snapshot_stride, or set output.fields_every"
                 )
-    return {
-        name: Species(parameters.strengths[name], v, f, _sink_rate(parameters.config, name))
-        for name, (v, f) in tables.items()
-    }
+    return moments
 
 
-def _from_fields(folder: Path, parameters: Parameters) -> dict[str, tuple[Reals, Reals]]:
-    if not (folder / "fields.h5").exists():
-        return {}
-    with opened(folder / "fields.h5") as file:
-        if file["time"][:1].tolist() != [parameters.start]:
-            return {}
-        return {
-            name: (file[f"{name}_v"][...], file[f"{name}_mean_f"][0])
-            for name in parameters.strengths
-        }
-
-
-def _from_snapshot(folder: Path, parameters: Parameters) -> dict[str, tuple[Reals, Reals]]:
-    path = snapshot_paths(folder).get(0)
-    if path is None:
-        return {}
-    with opened(path) as file:
-        return {
-            name: _mean_over_x(file[f"data/0/meshes/{name}_f"]) for name in parameters.strengths
-        }
-
-
-def _mean_over_x(mesh: h5py.Dataset) -> tuple[Reals, Reals]:
-    # A few rows at a time, so that memory stays small.
-    blocks = [mesh[row : row + 64].mean(axis=1) for row in range(0, len(mesh), 64)]
-    return mesh_axis(mesh, 0).points(), np.concatenate(blocks)
+def _nonuniformity(name: str, moments: Moments) -> list[str]:
+    """Name a large ripple. Raises NoRootError for a species that leaves a vacuum."""
+    peak = moments.density.max()
+    if peak <= 0:
+        return []
+    if moments.density.min() < _VACUUM * peak:
+        raise NoRootError(
+            f"it is for a uniform plasma, and the initial density of {name} falls to "
+            f"{max(0, moments.density.min() / peak):.1%} of its peak"
+        )
+    for quantity in ("density", "temperature"):
+        values = getattr(moments, quantity)
+        if np.ptp(values) > 2 * _LARGE_RIPPLE * values.mean():
+            ripple = np.ptp(values) / 2 / values.mean()
+            return [f"ripple of {ripple:.0%} in the initial {quantity} of {name}"]
+    return []

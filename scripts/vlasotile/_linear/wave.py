@@ -1,102 +1,252 @@
-"""Fits one wave to the history of a harmonic, a(t) = amplitude exp(i phase)."""
+"""Finds the waves in the history of a harmonic, a(t) = amplitude exp(i phase).
 
-from dataclasses import dataclass
+Any history is a sum of enough exponentials. A term counts as a wave only if it comes back, nearly
+unchanged, with more terms in the sum and with either end of the window left out.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vlasotile._errors import NoFitError
 from vlasotile._linear.dispersion import Complexes, Reals
+from vlasotile._linear.pencil import Pencil, Terms, fit_terms
+from vlasotile._spectrum import evenly_spaced
 
-_MIN_ROWS = 8
-_MIN_ROWS_PER_HALF_PERIOD = 4
-# The most that log amplitude and phase may stray from their lines, as a root mean square.
-_MAX_SCATTER = 0.1
-# The most that the two halves of the window may differ, relative to |omega + i gamma|.
-_MAX_DRIFT = 0.1
-_TOO_SPARSE = "the rows are too far apart for this wave; lower output.diagnostics_every"
-
-
-class NoFitError(Exception):
-    """The window does not show one wave. The message says why."""
+MIN_ROWS = 8
+#: The parts of the window that are left out at each end, in turn.
+_TRIMS = (1 / 3, 1 / 12)
+#: A trimmed window tests a term if it keeps this part of the term's energy.
+_LEAST_ENERGY_KEPT = 0.05
+#: As a root mean square, the most of the history that the waves may leave unexplained.
+_MOST_UNEXPLAINED = 0.1
+#: Terms below this part of the strongest are not reported.
+_WEAKEST = 1e-3
 
 
 @dataclass(frozen=True)
 class Wave:
-    """omega + i gamma, and the times and amplitudes that it was fitted to."""
+    """E = amplitude exp(gamma (t - window[0])) cos(k x - omega (t - window[0]) + phase).
 
+    `kind` is "travelling", "purely growing", "purely damped", or "standing" for each of two equal
+    waves that travel in opposite directions. `root` is omega + i gamma of the nearest root of the
+    dispersion relation, or None.
+    """
+
+    omega: float
+    gamma: float
+    gamma_error: float
+    amplitude: float
+    phase: float
     kind: str
-    value: complex
-    drift: complex | None
-    """The fit of the second half of the window less that of the first; None for two points."""
-    times: Reals
-    amplitudes: Reals
+    window: tuple[float, float]
+    root: complex | None = None
+    #: The root mean square over the window, with the history's own trend divided out.
+    strength: float = field(default=1, repr=False)
+
+    @property
+    def value(self) -> complex:
+        """omega + i gamma."""
+        return complex(self.omega, self.gamma)
+
+    @property
+    def grows(self) -> bool:
+        """Whether it grows beyond doubt, and by a third or more within the window."""
+        return self.gamma > max(3 * self.gamma_error, 0.3 / (self.window[1] - self.window[0]))
+
+    def at(self, time: Reals) -> Complexes:
+        """Return its part of mode_m exp(i mode_m_phase)."""
+        exponent = 1j * (self.phase - self.value * (time - self.window[0]))
+        return np.asarray(np.exp(np.log(self.amplitude) + exponent))
 
 
-def fit_wave(time: Reals, harmonic: Complexes) -> Wave:
-    """Return the standing, travelling or purely growing wave, or raise NoFitError."""
-    if len(time) < _MIN_ROWS:
+def leading_wave(waves: Sequence[Wave]) -> Wave:
+    """Return the strongest that grows, since it will win, or else the strongest of all."""
+    return next((wave for wave in waves if wave.grows), waves[0])
+
+
+def fit_waves(time: Reals, harmonic: Complexes) -> list[Wave]:
+    """Return the waves of the longest even stretch, strongest first. Raises NoFitError."""
+    if len(time) >= MIN_ROWS:
+        rows = evenly_spaced(time)
+        time, harmonic = time[rows], harmonic[rows]
+    if len(time) < MIN_ROWS:
         raise NoFitError(
-            f"the window holds {len(time)} rows, and a fit needs {_MIN_ROWS}; widen it"
+            f"the window holds {len(time)} evenly spaced rows, and a fit needs {MIN_ROWS}; widen it"
         )
-    if not np.all(np.isfinite(harmonic)) or not np.all(harmonic):
+    if not np.all(np.isfinite(harmonic)) or np.count_nonzero(harmonic) < 0.7 * len(harmonic):
         raise NoFitError("the mode is zero or not finite in the window; choose another")
-    # A standing wave keeps to one line through the origin, and changes sign along it.
-    axis = np.mean(np.exp(2j * np.angle(harmonic)))
-    along = (harmonic * np.exp(-0.5j * np.angle(axis))).real
-    nodes = np.flatnonzero(np.diff(along > 0)) + 1
-    if abs(axis) > 0.9 and len(nodes):
-        times, heights = _maxima(time, np.abs(harmonic), nodes)
-        phase = -np.pi * np.arange(len(times), dtype=np.float64)
-        return _fit_lines(times, heights, phase, standing=True)
-    phase = np.unwrap(np.angle(harmonic))
-    if np.median(np.abs(np.diff(phase))) > np.pi / 2:
-        raise NoFitError(f"the mode is noise, or {_TOO_SPARSE}")
-    return _fit_lines(time, np.abs(harmonic), phase, standing=False)
+    # The errors of a run are mostly in proportion to the mode, but those of noise are not.
+    levelled, plain = (_Samples(time, harmonic, trend) for trend in (_trend(harmonic), 0))
+    samples = plain if plain.is_noisy and plain.information < levelled.information else levelled
+    fits = [samples.waves(terms) for terms in samples.sums]
+    if not any(fits):
+        fits = [samples.waves(terms, may_drift=True) for terms in samples.sums[:2]]
+    if not any(fits):
+        raise NoFitError(samples.why_no_waves())
+    errors = [leading_wave(waves).gamma_error if waves else np.inf for waves in fits]
+    # More terms find weaker waves, until they begin to split the leading one.
+    *_, chosen = (
+        waves for waves, error in zip(fits, errors, strict=True) if error <= 3 * min(errors)
+    )
+    return _with_standing_pairs(chosen)
 
 
-def _maxima(time: Reals, amplitude: Reals, nodes: NDArray[np.intp]) -> tuple[Reals, Reals]:
-    """Return the time and height of the peak between each two nodes, refined by a parabola."""
-    if np.any(np.diff(nodes) < _MIN_ROWS_PER_HALF_PERIOD):
-        raise NoFitError(f"the mode is noise, or {_TOO_SPARSE}")
-    peaks = []
-    for lobe in np.split(np.arange(len(time)), nodes):
-        top = lobe[np.argmax(amplitude[lobe])]
-        if lobe[0] < top < lobe[-1]:
-            around = slice(top - 1, top + 2)
-            a, b, c = np.polyfit(time[around] - time[top], amplitude[around], 2)
-            peaks.append((time[top] - b / (2 * a), c - b * b / (4 * a)))
-    if len(peaks) < 2:
-        raise NoFitError("the window holds fewer than two maxima of a standing wave; widen it")
-    times, heights = np.array(peaks).T
-    return times, heights
+def _trend(harmonic: Complexes) -> float:
+    """Return the mean rate, per row, of the history's envelope."""
+    blocks = np.array_split(np.abs(harmonic), 4)
+    middles = np.cumsum([len(block) for block in blocks]) - [len(block) / 2 for block in blocks]
+    heights = np.array([block.max() for block in blocks])
+    return float(np.polyfit(middles, np.log(heights), 1)[0]) if heights.all() else 0.0
 
 
-def _line(time: Reals, angle: Complexes) -> tuple[complex, float]:
-    """Return the slope of the least-squares line, and the scatter about it."""
-    time, angle = time - time.mean(), angle - angle.mean()
-    slope = complex(time @ angle / (time @ time))
-    return slope, float(np.std(angle - slope * time))
+class _Samples:
+    """A history with exp(trend row) divided out, and its best sums of 1, 2, ... exponentials."""
 
+    def __init__(self, time: Reals, harmonic: Complexes, trend: float) -> None:
+        count = len(time)
+        self._window = float(time[0]), float(time[-1])
+        self._trend = trend
+        levelled = harmonic * np.exp(-trend * (np.arange(count) - (count - 1) / 2))
+        self._scale = np.abs(levelled).max()
+        self._values = np.asarray(levelled / self._scale)
+        self._pencil = Pencil(self._values)
 
-def _fit_lines(time: Reals, amplitude: Reals, phase: Reals, *, standing: bool) -> Wave:
-    # For a wave exp(-i (omega + i gamma) t), this rises with the slope omega + i gamma.
-    angle = np.asarray(1j * np.log(amplitude) - phase, dtype=np.complex128)
-    value, scatter = _line(time, angle)
-    if abs(value) * (time[-1] - time[0]) < 1:
-        raise NoFitError("the mode changes by less than a radian or a factor e; widen the window")
-    drift = None
-    if len(time) > 2:
-        first, second = slice(len(time) // 2 + 1), slice((len(time) - 1) // 2, None)
-        drift = _line(time[second], angle[second])[0] - _line(time[first], angle[first])[0]
-    if scatter > _MAX_SCATTER or abs(drift or 0) > _MAX_DRIFT * abs(value):
-        raise NoFitError(
-            "the mode is not one exponential wave in this window; choose one that is longer than "
-            "a period, after the transients and before saturation or recurrence"
+        sums = [
+            fit_terms(self._values, self._pencil.exponents(terms))
+            for terms in range(1, self._pencil.rank + 1)
+        ]
+        residuals = [self._values, *(terms.residual for terms in sums)]
+        # Schwarz's criterion, in which a frequency costs as much as three other parameters.
+        misfits = np.log(np.linalg.norm(residuals, axis=1).clip(1e-14))
+        criterion = 4 * count * (misfits + np.log(self._scale))
+        criterion += 7 * np.log(2 * count) * np.arange(len(residuals))
+        best = int(np.argmin(criterion))
+        #: The lower, the better this trend suits the errors of the history.
+        self.information = float(criterion[best])
+        #: Those whose last term stands out from the noise.
+        self.sums = sums[:best]
+        self.is_noisy = _is_white(residuals[best])
+
+    @cached_property
+    def _trimmed(self) -> list[tuple[slice, Pencil]]:
+        """Without its start and without its end, for each of the trims."""
+        cuts = [max(1, int(trim * len(self._values))) for trim in _TRIMS]
+        parts = [part for cut in cuts for part in (slice(cut, None), slice(None, -cut))]
+        return [(part, Pencil(self._values[part])) for part in parts]
+
+    def waves(self, terms: Terms, *, may_drift: bool = False) -> list[Wave]:
+        """Return the waves among the terms; none if they do not explain the history.
+
+        `may_drift` admits a wave whose frequency or rate changes slowly, as with trapping.
+        """
+        errors = self._errors(terms)
+        rows = len(self._values) - 1
+        exponents = terms.exponents + self._trend
+        is_known = errors < 0.1 * np.abs(exponents)
+        is_steady = errors < np.maximum(0.3 / rows, 0.05 * np.abs(exponents.real))
+        is_steady |= is_known & may_drift
+        unexplained = terms.curves[:, ~is_steady].sum(axis=1)
+        if not _is_white(terms.residual):
+            unexplained += terms.residual
+        strengths = np.linalg.norm(terms.curves, axis=0) / np.linalg.norm(self._values)
+        # Large terms that cancel stand for a change of the rate.
+        if strengths.max() > 3:
+            return []
+        after_transients = slice(rows // 8, None)
+        allowed = _MOST_UNEXPLAINED * (2 if may_drift else 1) * self._values[after_transients]
+        if np.linalg.norm(unexplained[after_transients]) > np.linalg.norm(allowed):
+            return []
+        is_wave = is_steady & is_known & (np.abs(exponents) * rows >= 1)
+        if not np.any(is_wave & (strengths > 0.1 * strengths.max())):
+            return []
+        is_wave &= strengths > _WEAKEST * strengths.max()
+        return [
+            self._wave(exponents[n], errors[n], terms.curves[0, n], strengths[n])
+            for n in np.argsort(-strengths)
+            if is_wave[n]
+        ]
+
+    def _errors(self, terms: Terms) -> Reals:
+        """Return for each exponent the larger of its standard error and its systematic one."""
+        count = len(terms.exponents)
+
+        def moves(pencil: Pencil, count: int) -> Reals:
+            ratios = np.exp(pencil.exponents(count) - terms.exponents[:, np.newaxis])
+            return np.asarray(np.abs(np.log(ratios)).min(axis=1))
+
+        energy = np.abs(terms.curves) ** 2
+        tested = np.array(
+            [energy[part].sum(0) > _LEAST_ENERGY_KEPT * energy.sum(0) for part, _ in self._trimmed]
         )
-    if standing:
-        return Wave("standing", value, drift, time, amplitude)
-    unresolved = np.clip(abs((drift or 0j).real), 1e-6 * abs(value), 1e-2 * abs(value))
-    if abs(value.real) > unresolved:
-        return Wave("travelling", value, drift, time, amplitude)
-    kind = "purely growing" if value.imag > 0 else "purely damped"
-    return Wave(kind, complex(0, value.imag), drift, time, amplitude)
+        moved = np.where(tested, [moves(pencil, count) for _, pencil in self._trimmed], 0).max(0)
+        moved = np.max([moved, *(moves(self._pencil, count + more) for more in (1, 2))], axis=0)
+        standard = terms.standard_errors()
+        # Noise alone moves an exponent by a few standard errors.
+        errors = np.maximum(standard, moved - 3 * standard * _is_white(terms.residual))
+        # What lives only at one end of the window is a transient.
+        return np.where(tested[0::2].any(0) & tested[1::2].any(0), errors, np.inf)
+
+    def _wave(self, exponent: complex, error: float, first: complex, strength: float) -> Wave:
+        rows = len(self._values) - 1
+        rate = rows / (self._window[1] - self._window[0])
+        value = complex(1j * exponent * rate)
+        error = max(float(error * rate), 1e-12 * abs(value))
+        kind = "travelling"
+        if abs(value.real) <= np.clip(3 * error, 1e-6 * abs(value), 0.1 * abs(value)):
+            value = complex(0, value.imag)
+            kind = "purely growing" if value.imag > 0 else "purely damped"
+        amplitude = float(abs(first) * self._scale * np.exp(-self._trend * rows / 2))
+        phase = float(np.angle(first))
+        return Wave(
+            value.real,
+            value.imag,
+            error,
+            amplitude,
+            phase,
+            kind,
+            self._window,
+            None,
+            float(strength),
+        )
+
+    def why_no_waves(self) -> str:
+        if not self.sums:
+            return "the mode is noise in this window; choose another, or seed the mode"
+        rows = len(self._values) - 1
+        first = self.sums[0]
+        is_one_term = np.linalg.norm(first.residual) < 0.1 * np.linalg.norm(self._values)
+        if is_one_term and abs(first.exponents[0] + self._trend) * rows < 1:
+            return "the mode changes by less than a radian or a factor e; widen the window"
+        return (
+            "the mode is not a sum of steady waves in this window; choose one that is longer than "
+            "a period, after the transients and before saturation or recurrence, or give none"
+        )
+
+
+def _is_white(residual: Complexes) -> bool:
+    """Whether its power is spread over all frequencies, as that of noise is."""
+    power = np.abs(np.fft.fft(residual * np.hanning(len(residual)))) ** 2
+    # For white noise the median is 0.69 of the mean.
+    return bool(np.median(power) > 0.4 * power.mean())
+
+
+def _with_standing_pairs(waves: list[Wave]) -> list[Wave]:
+    """Mark the waves that have a mirror image, and put the one with omega > 0 first."""
+
+    def partner(wave: Wave) -> Wave | None:
+        for other in waves:
+            slack = max(3 * (wave.gamma_error + other.gamma_error), 1e-6 * abs(wave.value))
+            is_mirrored = abs(wave.value + other.value.conjugate()) < slack
+            if other is not wave and is_mirrored and abs(other.strength / wave.strength - 1) < 0.1:
+                return other
+        return None
+
+    ranked = []
+    for wave in waves:
+        other = partner(wave)
+        rank = (-max(wave.strength, (other or wave).strength), -wave.omega)
+        ranked.append((rank, replace(wave, kind="standing") if other else wave))
+    return [wave for _, wave in sorted(ranked, key=lambda pair: pair[0])]

@@ -1,52 +1,117 @@
-"""Reads the values of config.toml."""
+"""Reads a resolved case, as config.toml holds it."""
 
-import configparser
+from __future__ import annotations
+
 import json
 import re
 from pathlib import Path
 from typing import Any
 
-from vlasotile._errors import ResultsError
+import numpy as np
+from numpy.typing import NDArray
+
+from vlasotile._errors import InputError, ResultsError
+from vlasotile._toml_text import parse_toml
 
 SIDES = ("left", "right")
 
+#: A line with a formula in quotes, and then the comment that gives its value.
+_EVALUATED = re.compile(r'([\w-]+) = (?:"(?:[^"\\]|\\.)*"|[^"#])+# ([^"#]+)')
+
+
+class FormulaValue:
+    """A number that a formula gave. In a case that is run again, it stands for that formula."""
+
+    formula: str
+
+
+class _WholeValue(FormulaValue, int):
+    pass
+
+
+class _RealValue(FormulaValue, float):
+    pass
+
+
+def _evaluated(written: Any, value: Any) -> Any:
+    if isinstance(written, list):
+        return [_evaluated(*pair) for pair in zip(written, value, strict=True)]
+    if not isinstance(written, str):
+        return written
+    number = _WholeValue(value) if isinstance(value, int) else _RealValue(value)
+    number.formula = written
+    return number
+
+
+def _section(tables: dict[str, Any], name: str) -> dict[str, Any] | None:
+    for part in filter(None, name.split(".")):
+        if not isinstance(tables.get(part), dict):
+            return None
+        tables = tables[part]
+    return tables
+
 
 class Config:
-    """The case of a run. Raises ResultsError where the file is not as a run writes it."""
+    """The case of a run. Raises ResultsError where the text is not as the program writes it."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, text: str | None = None) -> None:
+        """`text` takes the place of the folder's config.toml."""
         self._path = folder / "config.toml"
-        # A formula's value is in the comment after it, which a TOML reader would drop.
-        self._parser = configparser.ConfigParser(interpolation=None, strict=False)
-        self._parser.optionxform = str  # type: ignore[assignment, method-assign]
         try:
-            self._parser.read_string("[top]\n" + self._path.read_text(encoding="utf-8"))
-        except (OSError, ValueError, configparser.Error) as error:
+            text = self._path.read_text(encoding="utf-8") if text is None else text
+            self._text = text
+            #: Shaped like the file, with a FormulaValue for each formula that is a constant.
+            self.tables = parse_toml(text.encode(), self._path)
+            self._take_values_from_comments(text)
+        except (OSError, ValueError, TypeError, InputError) as error:
             raise self.unreadable(error) from error
 
+    def _take_values_from_comments(self, text: str) -> None:
+        section = self.tables
+        for line in text.splitlines():
+            if heading := re.fullmatch(r"\[([\w.]+)\]", line):
+                section = _section(self.tables, heading[1]) or {}
+            elif (match := _EVALUATED.fullmatch(line)) and match[1] in section:
+                try:
+                    value = json.loads(match[2])
+                except ValueError:
+                    continue  # A user's own comment.
+                section[match[1]] = _evaluated(section[match[1]], value)
+
     def has(self, section: str, key: str | None = None) -> bool:
-        return section in self._parser and (key is None or key in self._parser[section])
+        found = _section(self.tables, section)
+        return found is not None and (key is None or key in found)
 
     def value(self, section: str, key: str, default: Any = None) -> Any:
         """Return a key's value, or its formula's. Without a default the key must be there."""
-        if default is not None and not self.has(section, key):
-            return default
-        try:
-            return json.loads(self._parser[section][key].rpartition("#")[2])
-        except (KeyError, ValueError) as error:
-            raise self.unreadable(error) from error
+        value = (_section(self.tables, section) or {}).get(key, default)
+        if value is None:
+            raise self.unreadable(f"it lacks {section}.{key}")
+        return value
 
     def constant(self, section: str, key: str) -> float | None:
         """Return the value of a formula that is 0 by default, or None if it varies."""
         try:
             return float(self.value(section, key, 0))
-        except ValueError:
+        except (TypeError, ValueError):
             return None
+
+    def axis(self, species: str | None = None) -> NDArray[np.float64]:
+        """Return the cell centres in x, or in a species' v, with the program's own rounding."""
+        section, prefix = (f"species.{species}", "v_") if species else ("space", "")
+        low, high = map(float, self.value(section, f"{prefix}range"))
+        points = int(self.value(section, f"{prefix}points"))
+        return low + (np.arange(points, dtype=np.float64) + 0.5) * ((high - low) / points)
+
+    @property
+    def steps(self) -> int:
+        """Where they follow from time.end, they are in a comment."""
+        found = re.search(r"(?m)^# steps = (\d+)$", self._text)
+        return int(found[1] if found else self.value("time", "steps"))
 
     @property
     def species(self) -> list[str]:
-        found = (re.fullmatch(r"species\.([^.]+)", section) for section in self._parser)
-        return [match[1] for match in found if match]
+        return list(self.tables.get("species", {}))
 
     @property
     def has_walls(self) -> bool:
@@ -57,12 +122,12 @@ class Config:
         is_neutral = self.value("field", "background", "neutral") == "neutral"
         return not is_neutral and self.constant("field", "background") is None
 
-    def unreadable(self, error: Exception) -> ResultsError:
-        return ResultsError(f"cannot read {self._path} as a run writes it: {error}")
+    def unreadable(self, cause: Exception | str) -> ResultsError:
+        return ResultsError(f"cannot read {self._path} as a run writes it: {cause}")
 
 
 def config_if_readable(folder: Path) -> Config | None:
-    """Return the case for a picture, which can do without it."""
+    """Return the case for a reader that can do without it."""
     try:
         return Config(folder)
     except ResultsError:

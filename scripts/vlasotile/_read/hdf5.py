@@ -1,6 +1,5 @@
 """Opens the HDF5 files of a run, and reads chosen points of their arrays."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from vlasotile._errors import ResultsError
+from vlasotile._errors import UnreadableFileError
 
 Indices = NDArray[np.intp]
 
@@ -17,16 +16,13 @@ Indices = NDArray[np.intp]
 @contextmanager
 def opened(path: Path) -> Iterator[h5py.File]:
     """Open a file for reading. A fault within the block becomes a ResultsError that names it."""
-    access = h5py.h5p.create(h5py.h5p.FILE_ACCESS)
-    # Lustre and NFS may refuse locks, and what a run has written does not change.
-    access.set_file_locking(False, False)
-    # HDF5 would read 64 kB around each value, and so all of f for one column.
-    access.set_sieve_buf_size(0)
+    # Through a plain stream, HDF5 takes no lock, which Lustre and NFS may refuse. Nor does it clash
+    # with another h5py.File that has this path open, or read 64 kB around each value.
     try:
-        with h5py.File(h5py.h5f.open(os.fsencode(path), h5py.h5f.ACC_RDONLY, access)) as file:
+        with path.open("rb", buffering=0) as stream, h5py.File(stream, "r") as file:
             yield file
     except (OSError, KeyError) as error:
-        raise ResultsError(f"cannot read {path}: {error}") from error
+        raise UnreadableFileError(f"cannot read {path}: {error}") from error
 
 
 def read_points(dataset: h5py.Dataset, axes: Sequence[Indices]) -> NDArray[np.float64]:

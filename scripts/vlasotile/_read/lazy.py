@@ -15,17 +15,21 @@ Reader = Callable[[Sequence[Indices]], NDArray[np.float64]]
 """Takes at least one index along each axis, and returns the values at all their combinations."""
 
 
-def lazy_variable(sizes: dict[str, int], read: Reader) -> xr.Variable:
-    """Return a variable with these dimensions. It stays unread while parts of it are selected."""
-    array = _OnDisk(tuple(sizes.values()), read)
+def lazy_variable(sizes: dict[str, int], read: Reader, owner: object = None) -> xr.Variable:
+    """Return a variable with these dimensions. It stays unread while parts of it are selected.
+
+    It holds on to `owner`, such as the temporary folder that it reads from.
+    """
+    array = _OnDisk(tuple(sizes.values()), read, owner)
     return xr.Variable(tuple(sizes), indexing.LazilyIndexedArray(array))
 
 
 class _OnDisk(BackendArray):
-    def __init__(self, shape: tuple[int, ...], read: Reader) -> None:
+    def __init__(self, shape: tuple[int, ...], read: Reader, owner: object) -> None:
         self.shape = shape
         self.dtype = np.dtype(np.float64)
         self._read = read
+        self._owner = owner
 
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
         support = indexing.IndexingSupport.OUTER

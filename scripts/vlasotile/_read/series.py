@@ -13,6 +13,8 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from vlasotile._errors import NothingToPlotError, ResultsError
+from vlasotile._read.config import config_if_readable
+from vlasotile._read.coordinates import on_grid, tidy_times
 from vlasotile._read.hdf5 import Indices, opened, read_points
 from vlasotile._read.lazy import lazy_variable
 from vlasotile._read.snapshots import Axis, mesh_axis, snapshot_paths
@@ -31,8 +33,11 @@ class _Header:
     has_boltzmann_density: bool
 
 
-def open_snapshots(folder: Path) -> xr.Dataset:
-    """Return every snapshot that can be read, on the points that all of them have."""
+def open_snapshots(folder: Path, owner: object = None) -> xr.Dataset:
+    """Return every snapshot that can be read, on the points that all of them have.
+
+    `owner` is that of `lazy_variable`.
+    """
     headers = []
     for step, path in snapshot_paths(folder).items():
         try:
@@ -50,10 +55,10 @@ def open_snapshots(folder: Path) -> xr.Dataset:
             "so only the points that all of them have are used",
             stacklevel=2,
         )
-    return _series(headers)
+    return _series(folder, headers, owner)
 
 
-def open_snapshot(folder: Path, step: int) -> xr.Dataset:
+def open_snapshot(folder: Path, step: int, owner: object = None) -> xr.Dataset:
     """Return one snapshot, on all its points."""
     paths = snapshot_paths(folder)
     if step not in paths:
@@ -61,7 +66,7 @@ def open_snapshot(folder: Path, step: int) -> xr.Dataset:
         if paths:
             hint = f"the nearest is of step {min(paths, key=lambda other: abs(other - step))}"
         raise ResultsError(f"{folder} holds no snapshot of step {step}; {hint}")
-    return _series([_read_header(paths[step], step)]).isel(time=0)
+    return _series(folder, [_read_header(paths[step], step)], owner).isel(time=0)
 
 
 def _read_header(path: Path, step: int) -> _Header:
@@ -78,18 +83,21 @@ def _read_header(path: Path, step: int) -> _Header:
         return _Header(path.absolute(), step, time, axes, species, has_boltzmann_density)
 
 
-def _series(headers: list[_Header]) -> xr.Dataset:
+def _series(folder: Path, headers: list[_Header], owner: object) -> xr.Dataset:
     first = headers[0]
     strides = {
         name: _strides_to_shared_points([header.axes[name] for header in headers])
         for name in first.axes
     }
     points = {name: axis.points()[:: strides[name][0]] for name, axis in first.axes.items()}
+    if (config := config_if_readable(folder)) and set(config.species) == first.species.keys():
+        grids = {"x": config.axis(), **{f"{name}_v": config.axis(name) for name in first.species}}
+        points = {name: on_grid(values, grids[name]) for name, values in points.items()}
 
     def variable(mesh: str, *dimensions: str) -> xr.Variable:
         sizes = {"time": len(headers), **{name: len(points[name]) for name in dimensions}}
         read = partial(_read_mesh, headers, mesh, {name: strides[name] for name in dimensions})
-        return lazy_variable(sizes, read)
+        return lazy_variable(sizes, read, owner)
 
     variables = {"E": variable("E/x", "x"), "phi": variable("phi", "x")}
     for species, attributes in first.species.items():
@@ -98,7 +106,8 @@ def _series(headers: list[_Header]) -> xr.Dataset:
         variables[f"{species}_density"] = variable(f"{species}_density", "x")
     if first.has_boltzmann_density:
         variables["boltzmann_density"] = variable("boltzmann_density", "x")
-    times, steps = [header.time for header in headers], [header.step for header in headers]
+    times = tidy_times([header.time for header in headers], folder)
+    steps = [header.step for header in headers]
     return xr.Dataset(variables, {"time": times, "step": ("time", steps), **points})
 
 

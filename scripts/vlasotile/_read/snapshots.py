@@ -1,17 +1,19 @@
 """Reads distribution functions from the openPMD files in snapshots/."""
 
-import math
 import re
 import warnings
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import h5py
 import numpy as np
-from numpy.typing import NDArray
 
-from vlasotile._errors import ResultsError
+from vlasotile._errors import NothingToPlotError, ResultsError, UnreadableFileError
 from vlasotile._read.hdf5 import opened, read_points
+from vlasotile._read.zoom import Distribution, Reals, StoredDistribution, Zoom
+
+_WHOLE = Zoom()
 
 
 @dataclass(frozen=True)
@@ -22,30 +24,21 @@ class Axis:
     spacing: float
     size: int
 
-    def points(self) -> NDArray[np.float64]:
+    def points(self) -> Reals:
         """Return their coordinates."""
         return self.first + self.spacing * np.arange(self.size, dtype=np.float64)
 
 
 @dataclass(frozen=True)
-class Distribution:
-    """One species' f[v, x]. The ranges are the outer edges of cells centred on its points."""
-
-    species: str
-    f: NDArray[np.float64]
-    x_range: tuple[float, float]
-    v_range: tuple[float, float]
-
-
-@dataclass(frozen=True)
 class Profiles:
-    """What lies along x between two walls. Boltzmann electrons have the last density."""
+    """What lies along x. Boltzmann electrons have the last density."""
 
-    x: NDArray[np.float64]
-    potential: NDArray[np.float64]
-    densities: dict[str, NDArray[np.float64]]
+    x: Reals
+    field: Reals
+    potential: Reals
+    densities: dict[str, Reals]
     walls: list[tuple[float, float]]
-    """x and phi of each."""
+    """x and phi of each; none in a periodic box."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +48,11 @@ class Snapshot:
     step: int
     time: float
     distributions: list[Distribution]
-    between_walls: Profiles | None = None
+    profiles: Profiles
+
+    @property
+    def when(self) -> str:
+        return f"t = {self.time:g} (step {self.step})"
 
 
 def snapshot_paths(folder: Path) -> dict[int, Path]:
@@ -67,27 +64,79 @@ def snapshot_paths(folder: Path) -> dict[int, Path]:
     return dict(sorted(paths.items()))
 
 
-def read_snapshot(path: Path, step: int, max_points: int) -> Snapshot:
+def snapshot_times(folder: Path) -> list[tuple[Path, int, float]]:
+    """Return the path, the step and the time of each snapshot, and warn of any that is damaged."""
+    found = []
+    for step, path in snapshot_paths(folder).items():
+        try:
+            with opened(path) as file:
+                found.append((path, step, float(file[f"data/{step}"].attrs["time"])))
+        except ResultsError as error:
+            warnings.warn(str(error), stacklevel=2)
+    return found
+
+
+def nearest_time(times: Reals, wanted: float | None) -> int:
+    """Return the index of the nearest time, or of the latest. Warns if it is out of reach."""
+    if wanted is None:
+        return int(np.argmax(times))
+    slack = 1e-9 * np.abs(times).max()
+    if not times.min() - slack <= wanted <= times.max() + slack:
+        span = f"from t = {times.min():g} to {times.max():g}"
+        warnings.warn(f"t = {wanted:g} is outside the results, which go {span}", stacklevel=2)
+    return int(np.argmin(np.abs(times - wanted)))
+
+
+def read_snapshot(path: Path, step: int, max_points: int, zoom: Zoom = _WHOLE) -> Snapshot:
     """Read with the least strides that leave at most max_points along each axis."""
+
+    def read(mesh: h5py.Dataset, *parts: slice) -> Reals:
+        return read_points(
+            mesh, [np.arange(n)[at] for n, at in zip(mesh.shape, parts, strict=True)]
+        )
+
     with opened(path) as file:
         iteration = file[f"data/{step}"]
-        distributions = [
-            _read_distribution(name.removesuffix("_f"), mesh, max_points)
+        stored = [
+            StoredDistribution(
+                name.removesuffix("_f"),
+                mesh_axis(mesh, 0).points(),
+                mesh_axis(mesh, 1).points(),
+                partial(read, mesh),
+            )
             for name, mesh in iteration["meshes"].items()
             if name.endswith("_f")
         ]
         time = float(iteration.attrs["time"])
-        return Snapshot(step, time, distributions, _read_profiles(iteration["meshes"]))
+        return Snapshot(step, time, zoom.read(stored, max_points), _profiles(iteration["meshes"]))
 
 
-def read_last_snapshot(folder: Path, max_points: int) -> Snapshot | None:
-    """Return the latest snapshot that can be read, and warn of later ones that cannot."""
+def read_nearest_snapshot(
+    folder: Path, max_points: int, zoom: Zoom = _WHOLE, time: float | None = None
+) -> Snapshot | None:
+    """Return the snapshot nearest to `time`, or the latest, and warn of any that is damaged."""
+    if time is not None:
+        if not (found := snapshot_times(folder)):
+            return None
+        path, step, _ = found[nearest_time(np.array([at for _, _, at in found]), time)]
+        return read_snapshot(path, step, max_points, zoom)
     for step, path in reversed(snapshot_paths(folder).items()):
         try:
-            return read_snapshot(path, step, max_points)
-        except ResultsError as error:
+            return read_snapshot(path, step, max_points, zoom)
+        except UnreadableFileError as error:
             warnings.warn(str(error), stacklevel=2)
     return None
+
+
+def require_snapshot(folder: Path, max_points: int, zoom: Zoom, time: float | None) -> Snapshot:
+    if snapshot := read_nearest_snapshot(folder, max_points, zoom, time):
+        return snapshot
+    raise NothingToPlotError(f"{folder} holds no snapshot; set output.snapshot_every")
+
+
+def read_profiles(path: Path, step: int) -> Profiles:
+    with opened(path) as file:
+        return _profiles(file[f"data/{step}/meshes"])
 
 
 def mesh_axis(mesh: h5py.Dataset, axis: int) -> Axis:
@@ -97,26 +146,14 @@ def mesh_axis(mesh: h5py.Dataset, axis: int) -> Axis:
     return Axis(float(first), float(spacing), mesh.shape[axis])
 
 
-def _read_profiles(meshes: h5py.Group) -> Profiles | None:
-    if "wallPosition" not in meshes.attrs:
-        return None
+def _profiles(meshes: h5py.Group) -> Profiles:
     names = [name.removesuffix("_density") for name in meshes if name.endswith("_density")]
     names.sort(key=lambda name: name == "boltzmann")
+    walls = (meshes.attrs.get(name, ()) for name in ("wallPosition", "wallPotential"))
     return Profiles(
         mesh_axis(meshes["phi"], 0).points(),
+        meshes["E/x"][...],
         meshes["phi"][...],
         {name: meshes[f"{name}_density"][...] for name in names},
-        list(zip(meshes.attrs["wallPosition"], meshes.attrs["wallPotential"], strict=True)),
+        list(zip(*walls, strict=True)),
     )
-
-
-def _read_distribution(species: str, mesh: h5py.Dataset, max_points: int) -> Distribution:
-    strides = [math.ceil(points / max_points) for points in mesh.shape]
-    f = read_points(mesh, [np.arange(0, n, by) for n, by in zip(mesh.shape, strides, strict=True)])
-
-    def edges(axis: int) -> tuple[float, float]:
-        whole = mesh_axis(mesh, axis)
-        width = strides[axis] * whole.spacing
-        return whole.first - width / 2, whole.first + (f.shape[axis] - 0.5) * width
-
-    return Distribution(species, f, x_range=edges(1), v_range=edges(0))

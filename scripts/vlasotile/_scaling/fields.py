@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from vlasotile._errors import InputError
-from vlasotile._scaling.toml_text import parse_toml
+from vlasotile._toml_text import parse_toml
 
 #: Takes a value and the place that it stands at; returns the clean value or raises InputError.
 Check = Callable[[Any, str], Any]

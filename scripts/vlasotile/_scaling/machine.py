@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vlasotile._errors import InputError
-from vlasotile._launch import usable_cores
+from vlasotile._resources import usable_cores
 from vlasotile._scaling import fields
 
 _LAYOUT_OPTIONS = (

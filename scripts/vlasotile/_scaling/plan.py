@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vlasotile._errors import InputError
-from vlasotile._programs import SOLVER, Programs, find_programs
+from vlasotile._programs import SOLVER, Programs, programs_of_command
 from vlasotile._scaling import fields, record
 from vlasotile._scaling.analysis import require_baseline
 from vlasotile._scaling.folder import AS_RUN, CASE, PROGRAMS
@@ -31,7 +31,7 @@ class Member:
     def programs(self, build: Path | None) -> Programs:
         if self.is_from_folder and not build:
             return Programs(self.folder / PROGRAMS / SOLVER)
-        return find_programs(build)
+        return programs_of_command(build)
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import re
 import shlex
 from pathlib import Path
 
-from vlasotile._errors import InputError
-from vlasotile._launch import LaunchError, cause_of_failure, run_to_end
+from vlasotile._errors import InputError, RunError
+from vlasotile._launch import cause_of_failure, run_to_end
 from vlasotile._scaling.folder import EXIT_STATUS, JOBS, RUNS, write_whole
 from vlasotile._scaling.jobs import Job
 from vlasotile._scaling.machine import Machine, filled_in
@@ -15,7 +15,7 @@ from vlasotile._scaling.machine import Machine, filled_in
 _ANSWER_SECONDS = 120
 
 
-class NoSchedulerError(LaunchError):
+class NoSchedulerError(RunError):
     """The scheduler's commands are not on this machine."""
 
 
@@ -57,7 +57,7 @@ def submit(machine: Machine, jobs: list[Job], folder: Path) -> None:
         script.write_bytes(os.fsencode(job.script(folder)))
         answer = _ask(job.submit_command, place).strip().rpartition("\n")[2]
         if not _job_number(answer):
-            raise LaunchError(
+            raise RunError(
                 f"{job.submit_command[0]} gave no job number for {script}; look at the queue"
             )
         write_whole(record, answer + "\n")
@@ -97,12 +97,12 @@ def _ask(command: list[str], place: Path) -> str:
     unset = [f"--unset={name}" for name in os.environ if name.startswith("SQUEUE_")]
     try:
         done = run_to_end(["env", *unset, *command], {}, _ANSWER_SECONDS, cwd=place)
-    except LaunchError as error:
-        raise LaunchError(f"{command[0]} gave no answer: {error}") from None
+    except RunError as error:
+        raise RunError(f"{command[0]} gave no answer: {error}") from None
     if done.returncode == 127:
         raise NoSchedulerError(
             f"{command[0]} was not found; use --machine on the cluster's login node"
         )
     if done.returncode != 0:
-        raise LaunchError(f"{shlex.join(command)} failed: {cause_of_failure(done.stderr)}")
+        raise RunError(f"{shlex.join(command)} failed: {cause_of_failure(done.stderr)}")
     return done.stdout

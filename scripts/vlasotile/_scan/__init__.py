@@ -1,1 +1,1 @@
-"""Runs a case for several values of one key, and fits each run."""
+"""Runs a case for each combination of the values of some keys, side by side."""

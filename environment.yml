@@ -30,6 +30,7 @@ dependencies:
   - numpy >=1.23
   - pillow >=9.1
   - scipy >=1.15
+  - threadpoolctl >=3.1
   - tomli
   - tqdm >=4.64
   - xarray >=2023.1

@@ -39,7 +39,7 @@ sys.exit(too_old or not all(map(importlib.util.find_spec, modules)))
 
 # python_for plot|test: prints the path of an interpreter that has what the job needs.
 python_for() {
-  local extra='' modules=(h5py matplotlib numpy PIL scipy tqdm xarray)
+  local extra='' modules=(h5py matplotlib numpy PIL scipy threadpoolctl tqdm xarray)
   if [[ $1 == test ]]; then
     extra='test'
     modules+=(h5netcdf hdf5storage ipykernel nbclient openpmd_api openpmd_validator openpmd_viewer pytest vtkmodules)

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -47,6 +48,16 @@ def allowed_cores() -> list[set[int]]:
 def usable_cores() -> int:
     """Return how many physical cores this process may keep busy."""
     return min([len(allowed_cores()), *processor_quotas()])
+
+
+@contextmanager
+def serial_linear_algebra() -> Iterator[None]:
+    """On the small matrices of fits and roots, more threads only spin, on cores that runs need."""
+    import scipy.linalg  # noqa: F401  It may bring a BLAS of its own, which must be loaded by now.
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 def available_memory_bytes(root: Path = Path("/")) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from vlasotile._figures.layout import label_empty_panel, set_log_scale
+from vlasotile._figures.layout import drawable_unit, label_empty_panel, set_log_scale
 from vlasotile._read.diagnostics import (
     Columns,
     flow_columns,
@@ -126,13 +126,16 @@ def draw_on_log_scale(axes: Axes, time: NDArray[np.float64], curves: Columns) ->
         return
     for label, values in curves.items():
         mask = shown[label]
+        unit, divided = drawable_unit(values[mask].max(initial=0))
         axes.plot(
             time[mask],
-            values[mask],
-            label=f"{label}, exact" if _are_zero({label: values}) else label,
+            values[mask] / unit,
+            label=f"{label}, exact" if _are_zero({label: values}) else label + divided,
             linewidth=1.2,
             marker="." if mask.sum() < 30 else "",
         )
+        if divided and len(curves) == 1:
+            axes.set_ylabel(axes.get_ylabel() + divided)
     set_log_scale(axes)
     axes.grid(alpha=0.25)
     if time[-1] > time[0]:

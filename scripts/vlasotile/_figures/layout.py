@@ -49,7 +49,7 @@ def label_empty_panel(axes: Axes, reason: str) -> None:
     axes.set(xticks=[], yticks=[])
 
 
-def set_log_scale(axes: Axes, most_decades: float = 300) -> None:
+def set_log_scale(axes: Axes, most_decades: float = 100) -> None:
     """Give the lines a log axis, which a few tiny values do not stretch.
 
     Those are the rounding errors of a neutral start, and the nodes of a standing wave.
@@ -66,7 +66,7 @@ def set_log_scale(axes: Axes, most_decades: float = 300) -> None:
     bottom = max(bottom, top - most_decades)
     margin = max(0.04 * (top - bottom), 0.01)
     # Matplotlib's ticks overflow near the ends of the range of a double.
-    low, high = np.clip([bottom - margin, top + margin], [-280, -279], [279, 280])
+    low, high = np.clip([bottom - margin, top + margin], [-250, -249], [249, 250])
     axes.set_ylim(10.0**low, 10.0**high)
     axes.set_yscale("log", nonpositive="mask")
 

@@ -18,7 +18,7 @@ from vlasotile._figures.layout import (
 )
 from vlasotile._read.moments import Moments, field_times, moments_of_fields, moments_of_snapshot
 from vlasotile._read.snapshots import snapshot_times
-from vlasotile._read.zoom import Range, Zoom, is_within, points_within
+from vlasotile._read.zoom import Range, Reals, Zoom, is_within, points_within
 
 _MOST_CURVES = 6
 _LOG_DECADES = 9
@@ -44,6 +44,9 @@ def mean_f_figure(
         detail = v_range or most_changed_range(list(curves.values()))
         _draw_curves(right, name, curves, detail)
         right.ticklabel_format(axis="y", scilimits=(-2, 3), useMathText=True)
+        top = max(top_beside_the_bulk(np.asarray(line.get_ydata())) for line in right.lines)
+        if detail and top < right.get_ylim()[1]:
+            right.set_ylim(-0.03 * top, top)
         right.legend(fontsize=9)
         if detail and not v_range:
             left.axvspan(*detail, color="0.92", zorder=0)
@@ -72,6 +75,17 @@ def most_changed_range(history: Sequence[Moments]) -> Range | None:
             low, high = min(low, index), max(high, index)
     margin = max(0.4 * (high - low), 6) * (v[1] - v[0])
     return float(max(v[low] - margin, v[0])), float(min(v[high] + margin, v[-1]))
+
+
+def top_beside_the_bulk(mean_f: Reals) -> float:
+    """Return the upper end for the scale of a zoom in v; infinite if it should show all values.
+
+    In a zoom on a tail, the flank of the bulk at one edge would dwarf the rest.
+    """
+    peak = int(np.argmax(mean_f))
+    if 0 < peak < len(mean_f) - 1 or not 0 < mean_f[peak] < np.inf:
+        return np.inf
+    return float(max(3 * np.median(mean_f), 1e-3 * mean_f[peak]))
 
 
 def _read_history(folder: Path, t_range: Range | None) -> dict[float, dict[str, Moments]]:

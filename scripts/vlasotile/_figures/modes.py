@@ -22,7 +22,7 @@ from vlasotile._read.zoom import Range, Reals, is_within
 
 _MOST_MODES = 8
 _MOST_SPECTRA = 5
-_SPECTRUM_DECADES = 8
+_HISTORY_DECADES, _SPECTRUM_DECADES = 12, 8
 
 
 def modes_figure(folder: Path, *, t_range: Range | None = None) -> Figure:
@@ -44,6 +44,7 @@ def modes_figure(folder: Path, *, t_range: Range | None = None) -> Figure:
     left.set(title=f"Modes of $E${some}", ylabel="amplitude")
     draw_on_log_scale(left, columns["time"], {f"mode {mode}": modes[mode] for mode in strongest})
     if left.lines:
+        set_log_scale(left, _HISTORY_DECADES)
         left.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=4, frameon=False)
     if snapshots:
         chosen = [snapshots[at] for at in evenly_chosen(len(snapshots), _MOST_SPECTRA)]

@@ -55,7 +55,7 @@ def overview_figure(
 
     profiles = snapshot.profiles if snapshot and snapshot.profiles.walls else None
     figure, panels = panel_grid(len(distributions) + bool(profiles) + bool(columns))
-    draw_phase_space(panels, distributions, log=log)
+    draw_phase_space(panels, distributions, log=log, is_zoom_in_v=bool(v_range))
     # A neutral gas shows its flow and its temperature where a plasma shows its field.
     gas = None
     if snapshot and profiles:

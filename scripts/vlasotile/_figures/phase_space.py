@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from vlasotile._figures.layout import MAX_POINTS_PER_AXIS, drawable_unit, panel_grid, set_heading
-from vlasotile._figures.mean_f import most_changed_range
+from vlasotile._figures.mean_f import most_changed_range, top_beside_the_bulk
 from vlasotile._read.moments import moments_of_snapshot
 from vlasotile._read.snapshots import read_snapshot, require_snapshot, snapshot_paths
 from vlasotile._read.zoom import Distribution, Range, Zoom
@@ -54,31 +54,33 @@ def phase_space_figure(
                 for edge in details[-1].v_range:
                     axes.axhline(edge, color="white", linewidth=0.8, linestyle=":")
     for axes, detail in zip(panels[:, -1], details, strict=True):
-        _draw_contours(axes, detail, draw_distribution(axes, detail, log=log, from_zero=False))
+        _draw_contours(axes, detail, draw_distribution(axes, detail, log=log, is_zoom_in_v=True))
     set_heading(figure, f"{folder.resolve().name}: {snapshot.when}")
     return figure
 
 
 def draw_phase_space(
-    panels: NDArray[Any], distributions: Sequence[Distribution], *, log: bool = False
+    panels: NDArray[Any], distributions: Sequence[Distribution], *, log: bool, is_zoom_in_v: bool
 ) -> None:
     """Draw each species into a row of two panels: f, and f less its mean over x."""
     for (left, right), distribution in zip(panels, distributions, strict=False):
-        draw_distribution(left, distribution, log=log)
+        draw_distribution(left, distribution, log=log, is_zoom_in_v=is_zoom_in_v)
         draw_signed(right, perturbation(distribution), r"$f - \langle f \rangle_x$", log=log)
 
 
 def draw_distribution(
-    axes: Axes, distribution: Distribution, *, log: bool, from_zero: bool = True
+    axes: Axes, distribution: Distribution, *, log: bool, is_zoom_in_v: bool = False
 ) -> Normalize:
     """Draw f, and return its colour scale."""
     distribution, unit = _in_drawable_units(distribution)
-    top = largest_magnitude(distribution.f)
+    top = peak = largest_magnitude(distribution.f)
+    if is_zoom_in_v and not log:
+        top = min(peak, top_beside_the_bulk(distribution.mean))
     least = float(distribution.f[np.isfinite(distribution.f)].min(initial=top))
     # No scale goes below zero, so that interpolation's undershoots do not tint the vacuum.
-    least = 0 if (from_zero and not log) or least >= top else max(least, 0)
+    least = 0 if not (is_zoom_in_v or log) or least >= top else max(least, 0)
     scale = LogNorm(max(least, top / 10**LOG_DECADES), top) if log else Normalize(least, top)
-    _draw_image(axes, distribution, f"$f${unit}", "magma", scale)
+    _draw_image(axes, distribution, f"$f${unit}", "magma", scale, is_clipped=top < peak)
     return scale
 
 
@@ -104,9 +106,10 @@ def largest_magnitude(values: NDArray[np.float64], otherwise: float = 1.0) -> fl
     return float(np.abs(values[np.isfinite(values)]).max(initial=0)) or otherwise
 
 
-def add_colour_bar(axes: Axes, image: ScalarMappable) -> None:
+def add_colour_bar(axes: Axes, image: ScalarMappable, *, is_clipped: bool = False) -> None:
     """Show the image's scale to the right of its panel."""
-    colour_bar = axes.figure.colorbar(image, cax=axes.inset_axes((1.02, 0, 0.035, 1)))
+    place = axes.inset_axes((1.02, 0, 0.035, 1))
+    colour_bar = axes.figure.colorbar(image, cax=place, extend="max" if is_clipped else "neither")
     if not isinstance(image.norm, LogNorm | SymLogNorm):
         colour_bar.ax.ticklabel_format(axis="y", scilimits=(-2, 3), useMathText=True)
         colour_bar.ax.yaxis.set_offset_position("left")
@@ -114,11 +117,17 @@ def add_colour_bar(axes: Axes, image: ScalarMappable) -> None:
 
 def _in_drawable_units(distribution: Distribution) -> tuple[Distribution, str]:
     unit, label = drawable_unit(largest_magnitude(distribution.f))
-    return replace(distribution, f=distribution.f / unit), label
+    return replace(distribution, f=distribution.f / unit, mean=distribution.mean / unit), label
 
 
 def _draw_image(
-    axes: Axes, distribution: Distribution, formula: str, colours: str, scale: Normalize
+    axes: Axes,
+    distribution: Distribution,
+    formula: str,
+    colours: str,
+    scale: Normalize,
+    *,
+    is_clipped: bool = False,
 ) -> None:
     palette = colormaps[colours]
     if isinstance(scale, LogNorm):
@@ -132,7 +141,7 @@ def _draw_image(
         extent=(*distribution.x_range, *distribution.v_range),
     )
     axes.set(title=f"{distribution.species}: {formula}", xlabel="$x$", ylabel="$v$")
-    add_colour_bar(axes, image)
+    add_colour_bar(axes, image, is_clipped=is_clipped)
 
 
 def _draw_contours(axes: Axes, distribution: Distribution, scale: Normalize) -> None:

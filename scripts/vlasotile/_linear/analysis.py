@@ -13,6 +13,7 @@ from vlasotile._linear.equilibrium import Parameters, read_dispersion, read_para
 from vlasotile._linear.wave import Wave, fit_waves, leading_wave
 from vlasotile._linear.window import fit_linear_stage
 from vlasotile._read.diagnostics import Columns, require_diagnostics, species_names
+from vlasotile._resources import serial_linear_algebra
 
 #: The first and the last time to fit. None for both leaves the choice to the fit.
 Window = tuple[float | None, float | None]
@@ -79,6 +80,7 @@ def window_of(fit: bool | Window, mode: int) -> Window | None:
     return window
 
 
+@serial_linear_algebra()
 def analyse(folder: Path, window: Window, mode: int) -> Analysis:
     """Fit the mode and find its roots. Raises ResultsError if the folder lacks that mode."""
     check_fit(window, mode)
@@ -145,7 +147,7 @@ def _drop_aliases(result: Analysis, dispersion: Dispersion, parameters: Paramete
     first, fastest = next(iter(aliased)), max(abs(root.real) for root in aliased.values())
     message = (
         f"omega = {first.omega:.4g} is aliased: rows {result.row_interval:.4g} apart show the root "
-        f"at omega = {aliased[first].real:.4g} there; set output.diagnostics_every to "
+        f"at |omega| = {abs(aliased[first].real):.4g} there; set output.diagnostics_every to "
         f"{max(1, int(0.8 * np.pi / fastest / parameters.dt))} or less"
     )
     kept = [wave for wave in result.waves if wave not in aliased]

@@ -7,6 +7,7 @@ import scipy
 from numpy.typing import NDArray
 
 from vlasotile._linear.dispersion import Complexes, Dispersion, Reals, least_damped_first
+from vlasotile._resources import serial_linear_algebra
 
 MISSING = complex(np.nan, np.nan)
 #: How often an interval of k is halved while roots at both of its ends lack a partner.
@@ -21,6 +22,7 @@ class _Roots:
     slopes: Complexes
 
 
+@serial_linear_algebra()
 def follow_branches(dispersion: Dispersion, ks: Reals) -> Complexes:
     """Return [k, branch] for ascending ks, with NaN where a branch has no root that is trusted.
 

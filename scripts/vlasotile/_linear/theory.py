@@ -17,6 +17,7 @@ from vlasotile._linear.dispersion import NO_TRUSTED_ROOT, Complexes, Dispersion,
 from vlasotile._linear.equilibrium import read_dispersion, read_parameters
 from vlasotile._programs import find_programs
 from vlasotile._read.diagnostics import require_diagnostics
+from vlasotile._resources import serial_linear_algebra
 from vlasotile._temporary import TemporaryFolder
 
 if TYPE_CHECKING:
@@ -87,6 +88,7 @@ def theory_of_case(case: Case, *, for_mode_1: bool) -> tuple[Dispersion, float, 
     return dispersion, k, program_warnings + warnings
 
 
+@serial_linear_algebra()
 def _theory_of_results(folder: Path, for_mode_1: bool) -> tuple[Dispersion, float, list[str]]:
     parameters = read_parameters(folder)
     columns = require_diagnostics(folder)

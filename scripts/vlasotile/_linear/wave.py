@@ -234,7 +234,7 @@ def _is_white(residual: Complexes) -> bool:
 
 
 def _with_standing_pairs(waves: list[Wave]) -> list[Wave]:
-    """Mark the waves that have a mirror image, and put the one with omega > 0 first."""
+    """Mark the waves that have a mirror image. Of equally strong ones, the higher omega leads."""
 
     def partner(wave: Wave) -> Wave | None:
         for other in waves:
@@ -247,6 +247,7 @@ def _with_standing_pairs(waves: list[Wave]) -> list[Wave]:
     ranked = []
     for wave in waves:
         other = partner(wave)
-        rank = (-max(wave.strength, (other or wave).strength), -wave.omega)
+        equals = [one for one in waves if one is other or one.strength < 1.02 * wave.strength]
+        rank = (-max(one.strength for one in equals), -wave.omega)
         ranked.append((rank, replace(wave, kind="standing") if other else wave))
     return [wave for _, wave in sorted(ranked, key=lambda pair: pair[0])]

@@ -152,5 +152,5 @@ def histories_figure(folder: Path, sweep: Sweep, points: list[Point]) -> Figure:
 
 
 def _plain(text: str) -> str:
-    """Return a user's text, short enough for a legend and with no dollar sign to start a formula."""
+    """Return a user's text, short enough for a legend, with its dollar signs escaped."""
     return (text if len(text) <= 60 else text[:57] + "...").replace("$", r"\$")

@@ -6,8 +6,8 @@ set_target_properties(vlasotile_program bench_emulate bench_slow_network PROPERT
   INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS vlasotile_program)
 # vlasotile-scaling looks for them at this path, beside the program's folder.
-install(TARGETS bench_emulate bench_slow_network
-  DESTINATION "${CMAKE_INSTALL_BINDIR}/../libexec/vlasotile/bench")
+cmake_path(SET helpers_folder NORMALIZE "${CMAKE_INSTALL_BINDIR}/../libexec/vlasotile/bench")
+install(TARGETS bench_emulate bench_slow_network DESTINATION "${helpers_folder}")
 install(DIRECTORY configs examples DESTINATION "${CMAKE_INSTALL_DATADIR}/vlasotile"
   USE_SOURCE_PERMISSIONS PATTERN build EXCLUDE)
 install(FILES README.md LICENSE CITATION.cff TYPE DOC)

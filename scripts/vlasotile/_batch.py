@@ -21,6 +21,8 @@ from vlasotile._temporary import TemporaryFolder
 _CHECK_SECONDS = 15
 #: Of the available memory, the most that the runs may plan to take together.
 _MEMORY_SHARE = 0.8
+#: Of a run's part of the progress, what is left for the caller's work on it.
+_ANALYSIS_SHARE = 0.125
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ def run_batch(
     slots = share_machine(
         len(cases) if options.jobs else most_jobs, options.ranks, options.threads, options.jobs
     )
-    started = 0
+    started = analysed = 0
 
     def arguments(folder: Path) -> list[str]:
         nonlocal started
@@ -103,11 +105,18 @@ def run_batch(
 
     def watch(jobs: dict[Path, Job]) -> None:
         steps = (job.progress or (0, 1) for job in jobs.values())
-        show_progress(started - sum(1 - step / max(last, 1) for step, last in steps))
+        stepped = started - sum(1 - step / max(last, 1) for step, last in steps)
+        show_progress((1 - _ANALYSIS_SHARE) * stepped + _ANALYSIS_SHARE * analysed)
+
+    def outcomes() -> Iterator[tuple[Path, Outcome]]:
+        nonlocal analysed
+        for folder, ending in pool.run({each: partial(arguments, each) for each in cases}, watch):
+            yield folder, _outcome(cases[folder], folder, ending)
+            analysed += 1
+        show_progress(len(cases))
 
     with ExitStack() as stack, JobPool(next(iter(cases.values())).programs, slots) as pool:
-        endings = pool.run({folder: partial(arguments, folder) for folder in cases}, watch)
-        yield ((folder, _outcome(cases[folder], folder, ending)) for folder, ending in endings)
+        yield outcomes()
 
 
 def _outcome(case: Case, folder: Path, ending: Ending) -> Outcome:

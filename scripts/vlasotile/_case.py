@@ -146,7 +146,12 @@ class Case:
         return ending
 
     def reworded(self, message: str) -> str:
-        """Return a message of the program without the temporary file that a dict became."""
+        """Return a message of the program without the files that a dict or an array became."""
+        for name in self._initial:
+            file = (
+                rf"command line: (species\.{name}\.initial)_file: (/{name}_f in )?.*?-\w{{12}}\.h5"
+            )
+            message = re.sub(rf"^{file}", r"\1", message)
         if not self._scratch:
             return message
         return re.sub(rf"{re.escape(str(self.file))}(:\d+)?", "the case", message)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shutil
 import sys
 import warnings
 from collections.abc import Iterable
@@ -28,7 +29,10 @@ def progress_bar(shown: bool | None, **options: Any) -> tqdm[NoReturn]:
         shown = in_notebook or (sys.stderr is not None and sys.stderr.isatty())
     # A notebook shows standard error in red.
     file = sys.stdout if in_notebook else sys.stderr
-    return tqdm(file=file, disable=not shown, miniters=0, **options)
+    # On a terminal that reports no size, tqdm would draw nothing.
+    size = {"ncols": min(shutil.get_terminal_size().columns or 80, 100) - 1, "nrows": 24}
+    options |= size | {"miniters": 0, "smoothing": 0, "mininterval": 0.2}
+    return tqdm(file=file, disable=not shown, **options)
 
 
 def in_python_terms(message: str) -> str:

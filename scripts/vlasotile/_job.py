@@ -227,8 +227,9 @@ class JobPool:
         tasks: Mapping[Name, Callable[[], Sequence[str]]],
         watch: Callable[[dict[Name, Job]], None] = lambda _: None,
     ) -> Iterator[tuple[Name, Ending]]:
-        """Start the tasks in order, and yield each as it ends. A task returns its arguments.
+        """Start the tasks in order, and yield each as it ends.
 
+        A task returns its arguments, or raises InputError, which counts as the program's refusal.
         `watch` sees the running jobs after each poll. Free slots are filled before each yield, so
         they stay busy while the caller analyses a run.
         """
@@ -245,7 +246,10 @@ class JobPool:
             for place, slot in enumerate(self._slots):
                 if waiting and place not in self._jobs:
                     names[place] = waiting.pop()
-                    self._jobs[place] = Job(self._programs, tasks[names[place]](), slot)
+                    try:
+                        self._jobs[place] = Job(self._programs, tasks[names[place]](), slot)
+                    except InputError as error:
+                        ended.append((names[place], Ending(2, "", [], str(error))))
             if ended:
                 yield ended.pop(0)
             else:

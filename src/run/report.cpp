@@ -121,7 +121,8 @@ void Progress::print_json(Step step) const {
 
 void Progress::show(Step step) {
   const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();
-  if (seconds < next_seconds_ || step == first_step_) return;
+  const bool ends_json = console_.has_json_progress() && step == time_.steps;
+  if ((seconds < next_seconds_ && !ends_json) || step == first_step_) return;
   if (console_.has_json_progress()) {
     next_seconds_ = seconds + redraw_seconds;
     return print_json(step);

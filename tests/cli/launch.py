@@ -22,7 +22,7 @@ from vlasotile._launch import end_process
 ROOT = Path(__file__).resolve().parents[2]
 CONFIGS = ROOT / "configs"
 LANDAU = CONFIGS / "landau.toml"
-PROGRAM = Path(os.environ.get("VLASOTILE_PROGRAM", ROOT / "build/vlasotile")).resolve()
+PROGRAM = Path(os.environ.setdefault("VLASOTILE", str(ROOT / "build/vlasotile"))).resolve()
 MPIEXEC = os.environ.get("VLASOTILE_MPIEXEC", "mpiexec -n {ranks}")
 # Only a hang should reach it. On a busy machine each message may cost a time slice.
 TIMEOUT_SECONDS = 600

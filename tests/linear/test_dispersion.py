@@ -7,8 +7,10 @@ import pytest
 from scipy.optimize import newton
 from scipy.special import wofz
 
+from vlasotile import NoRootError
+from vlasotile._linear.branches import follow_branches
 from vlasotile._linear.collisions import CollidingMaxwellian
-from vlasotile._linear.dispersion import Dispersion, NoRootError, Species
+from vlasotile._linear.dispersion import Dispersion, Species
 
 
 def tabulated(f, low, high, points, strength=1):
@@ -23,15 +25,16 @@ def maxwellians(*parts):
     )
 
 
-def faddeeva_root(parts, k, guess):
-    def dielectric(omega):
-        total = 1
-        for n, u, s in parts:
-            zeta = (omega / k - u) / (s * np.sqrt(2))
-            total += n / (k * s) ** 2 * (1 + 1j * np.sqrt(np.pi) * zeta * wofz(zeta))
-        return total
+def dielectric(parts, k, omega):
+    total = 1
+    for n, u, s in parts:
+        zeta = (omega / k - u) / (s * np.sqrt(2))
+        total += n / (k * s) ** 2 * (1 + 1j * np.sqrt(np.pi) * zeta * wofz(zeta))
+    return total
 
-    return newton(dielectric, guess, tol=1e-12)
+
+def faddeeva_root(parts, k, guess):
+    return newton(lambda omega: dielectric(parts, k, omega), guess, tol=1e-12)
 
 
 @pytest.mark.parametrize("points", [64, 128, 2048])
@@ -106,3 +109,40 @@ def test_the_root_is_continuous_in_nu_and_starts_at_landaus(model, k):
     # Here drag and diffusion change from the integral to the continued fraction.
     below, above = (colliding_root(model, 0.02 * k * (1 + e), k, landau) for e in (-1e-6, 1e-6))
     assert below == pytest.approx(above, abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_no_growing_root_of_random_beams_is_missed(seed):
+    """The turns of the dielectric function about 0, just above the real axis, count them."""
+    random = np.random.default_rng(seed)
+    parts = random.uniform([0.05, -5, 0.15], [1, 5, 1], size=(random.integers(2, 5), 3))
+    k, above = random.uniform(0.05, 0.6), 1e-3
+    line = k * np.linspace(-200, 200, 400_001) + 1j * above
+    turns = np.diff(np.unwrap(np.angle(dielectric(parts, k, line)))).sum() / (2 * np.pi)
+    roots = Dispersion([tabulated(maxwellians(*parts), -12, 12, 1024)]).roots(k)
+    growing = [root.value for root in roots if root.value.imag > above]
+    assert len(growing) == round(turns)
+    assert growing == pytest.approx([faddeeva_root(parts, k, root) for root in growing], rel=1e-5)
+    assert np.all(np.diff([root.value.imag for root in roots]) < 1e-3)
+
+
+@pytest.mark.parametrize("count", [4, 60])
+def test_the_branches_of_two_cold_beams_pass_their_cutoff(count):
+    """omega^2 = k^2 + 1/2 +- sqrt(2 k^2 + 1/4), which is negative for k < 1."""
+    ks = np.linspace(0.3, 1.6, count)
+    beams = tabulated(maxwellians((0.5, 1, 0.004), (0.5, -1, 0.004)), -1.1, 1.1, 2048)
+    branches = follow_branches(Dispersion([beams]), ks)
+    slow = np.sqrt(ks**2 + 0.5 - np.sqrt(2 * ks**2 + 0.25) + 0j)
+    assert branches[:, 0].imag == pytest.approx(slow.imag, abs=2e-3)
+    assert np.abs(branches[:, 0].real) == pytest.approx(slow.real, abs=2e-3)
+    fast = np.sqrt(ks**2 + 0.5 + np.sqrt(2 * ks**2 + 0.25))
+    assert np.nanmin(np.abs(branches - fast[:, None]).max(axis=0)) < 1e-3
+
+
+def test_the_jeans_branch_goes_on_through_zero():
+    gravity = Dispersion([tabulated(maxwellians((1, 0, 1)), -8, 8, 256, strength=-1)])
+    ks = np.array([0.5, 1, 1.5])
+    branch = follow_branches(gravity, ks)[:, 0]
+    assert branch[1] == pytest.approx(0, abs=1e-5)
+    assert np.abs(dielectric([(-1, 0, 1)], ks, branch)).max() < 1e-5
+    assert branch[0].imag > 0 > branch[2].imag

@@ -9,6 +9,7 @@ import h5py
 import launch
 import numpy as np
 import pytest
+import xarray as xr
 
 import vlasotile
 
@@ -99,3 +100,45 @@ def test_an_absent_part_names_its_key(tmp_path, part):
 def test_the_command_starts_without_xarray():
     code = "import sys, vlasotile._plot_command; sys.exit('xarray' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], cwd=Path(vlasotile.__path__[0]).parent, check=True)
+
+
+@pytest.mark.parametrize(("start", "dt"), [(0, "0.1"), (-0.7, "0.1"), (3, "sqrt(2)/10")])
+def test_runs_with_different_steps_share_all_their_common_times(run_landau, start, dt):
+    outputs = (f"time.start={start}", "output.fields_every=1", "output.snapshot_every=5")
+    coarse, fine = (
+        vlasotile.load(run_landau(*outputs, f"time.dt={dt}/{n}", f"time.steps={80 * n}"))
+        for n in (1, 5)
+    )
+    for part, count in (("diagnostics", 81), ("fields", 81), ("snapshots", 17)):
+        one, other = (getattr(run, part) for run in (coarse, fine))
+        name = "field_energy" if part == "diagnostics" else "E"
+        assert (one[name] - other[name]).sizes["time"] == count
+    if dt == "0.1":
+        assert coarse.diagnostics.sel(time=[0, 0.3])["step"].diff("time") == 3
+
+
+def test_snapshots_and_fields_share_all_their_points(run_landau):
+    grid = ("space.range=[-1.1,9.3]", "space.points=37", "output.snapshot_stride=[2,1]")
+    run = vlasotile.load(run_landau(*grid, "output.fields_every=20"))
+    assert (run.fields["E"] - run.snapshots["E"]).shape == (2, 19)
+    assert (run.fields["electrons_mean_f"] - run.snapshots["electrons_f"]).shape == (2, 48, 19)
+
+
+@pytest.mark.parametrize("mode", ["r", "r+"])
+def test_files_that_h5py_has_open_are_read(run_landau, mode):
+    folder = run_landau("output.fields_every=1")
+    with (
+        h5py.File(folder / "fields.h5", mode) as fields,
+        h5py.File(folder / "snapshots/data_000020.h5", mode),
+    ):
+        run = vlasotile.load(folder)
+        assert np.array_equal(run.fields["E"], fields["E"])
+        assert run.snapshots["electrons_f"].values.shape == (2, 48, 16)
+
+
+def test_xarray_itself_knows_the_axes_of_a_square_fields_file(run_landau):
+    folder = run_landau("output.fields_every=1", "time.steps=15")
+    fields = vlasotile.load(folder).fields
+    with xr.open_dataset(folder / "fields.h5", engine="h5netcdf") as opened:
+        assert opened["E"].dims == ("time", "x")
+        xr.testing.assert_allclose(opened, fields)

@@ -34,7 +34,7 @@ def test_a_travelling_wave_peaks_at_its_frequency_and_amplitude(omega):
 def test_the_marked_peak_of_a_landau_wave_is_the_root_of_the_dispersion_relation(run_landau):
     # The last row is off the cadence.
     folder = run_landau("species.electrons.v_points=128", "time.steps=400", "output.fields_every=3")
-    (peak,) = field_figure(vlasotile.load(folder)).axes[1].lines
+    (peak,) = field_figure(folder).axes[1].lines
     assert np.abs(peak.get_xydata()[0]) == pytest.approx([0.5, 1.415662], abs=0.01)
 
 
@@ -47,7 +47,7 @@ def test_the_change_is_that_of_free_streaming(run_landau):
     x, v = run.snapshots["x"].values, run.snapshots["electrons_v"].values[:, None]
     ripple = np.cos(0.5 * (x - 2 * v)) - np.cos(0.5 * x)
     expected = 0.001 * ripple * np.exp(-(v**2) / 2) / np.sqrt(2 * np.pi)
-    assert np.abs(change_figure(run).axes[0].images[0].get_array() - expected).max() < 1e-7
+    assert np.abs(change_figure(run.folder).axes[0].images[0].get_array() - expected).max() < 1e-7
 
 
 def test_a_driven_run_of_two_species_conserves_energy_less_work(driven):
@@ -60,7 +60,7 @@ def test_a_driven_run_of_two_species_conserves_energy_less_work(driven):
 
 
 def test_a_comparison_has_a_line_for_each_run(landau, driven):
-    lines = comparison_figure([landau, driven]).axes[0].lines
+    lines = comparison_figure(landau, others=[driven]).axes[0].lines
     for line, folder in zip(lines, [landau, driven], strict=True):
         assert np.array_equal(line.get_ydata(), read_diagnostics(folder)["field_energy"])
 

@@ -1,11 +1,11 @@
-"""The scripts and the Python package keep within a CPU quota, as the program does."""
+"""The scripts and the Python package keep within quotas, as the program does."""
 
 import subprocess
 
 import pytest
 from launch import ROOT
 
-from vlasotile._resources import processor_quotas
+from vlasotile._resources import available_memory_bytes, processor_quotas
 
 COMMON = ROOT / "scripts/lib/common.sh"
 
@@ -29,3 +29,14 @@ def test_each_control_group_above_the_process_counts(tmp_path, membership, files
     script = 'set -euo pipefail; source "$0"; processor_quotas "$1"'
     printed = subprocess.check_output(["bash", "-c", script, COMMON, tmp_path], text=True)
     assert [int(word) for word in printed.split()] == expected
+
+
+def test_the_memory_at_hand_is_the_least_of_the_machine_and_its_groups(tmp_path):
+    files = {"proc/self/cgroup": "0::/job", "proc/meminfo": "MemTotal: 9 kB\nMemAvailable: 5 kB"}
+    files |= {"sys/fs/cgroup/job/memory.max": "max", "sys/fs/cgroup/job/memory.stat": "anon 1000"}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert available_memory_bytes(tmp_path) == 5120
+    (tmp_path / "sys/fs/cgroup/job/memory.max").write_text("3000\n")
+    assert available_memory_bytes(tmp_path) == 2000

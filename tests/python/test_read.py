@@ -5,7 +5,7 @@ import pytest
 
 from vlasotile import ResultsError
 from vlasotile._read.diagnostics import read_diagnostics, species_names
-from vlasotile._read.snapshots import read_last_snapshot
+from vlasotile._read.snapshots import read_nearest_snapshot
 
 
 def centres(edges, points):
@@ -39,14 +39,14 @@ def test_a_damaged_table_is_refused_by_name(tmp_path, text):
 
 
 def test_a_snapshot_spans_the_domain(landau):
-    (electrons,) = read_last_snapshot(landau, max_points=48).distributions
+    (electrons,) = read_nearest_snapshot(landau, max_points=48).distributions
     assert electrons.f.shape == (48, 16)
     assert electrons.x_range == pytest.approx((0, 4 * np.pi))
 
 
 def test_a_stride_keeps_each_value_at_its_coordinates(landau):
-    (whole,) = read_last_snapshot(landau, max_points=48).distributions
-    (thinned,) = read_last_snapshot(landau, max_points=10).distributions
+    (whole,) = read_nearest_snapshot(landau, max_points=48).distributions
+    (thinned,) = read_nearest_snapshot(landau, max_points=10).distributions
     assert np.array_equal(thinned.f, whole.f[::5, ::2])
     assert centres(thinned.v_range, 10) == pytest.approx(centres(whole.v_range, 48)[::5])
     assert centres(thinned.x_range, 8) == pytest.approx(centres(whole.x_range, 16)[::2])
@@ -56,4 +56,4 @@ def test_a_damaged_snapshot_gives_way_to_the_one_before(results):
     path = results / "snapshots/data_000020.h5"
     path.write_bytes(path.read_bytes()[:500])
     with pytest.warns(UserWarning, match="data_000020"):
-        assert read_last_snapshot(results, max_points=48).step == 0
+        assert read_nearest_snapshot(results, max_points=48).step == 0

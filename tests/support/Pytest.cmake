@@ -10,7 +10,7 @@ function(vlasotile_pytest name)
   vlasotile_add_test(${name} SLOW
     COMMAND "${VLASOTILE_PYTHON}" -m pytest -q -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}/${name}"
     ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts:${PROJECT_SOURCE_DIR}/tests/cli"
-                "VLASOTILE_PROGRAM=$<TARGET_FILE:vlasotile_program>" "VLASOTILE_MPIEXEC=${mpiexec}")
+                "VLASOTILE=$<TARGET_FILE:vlasotile_program>" "VLASOTILE_MPIEXEC=${mpiexec}")
 
   if(VLASOTILE_REQUIRE_ALL_TESTS)
     return()

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vlasotile._errors import NoFitError
 from vlasotile._linear.dispersion import Complexes, Reals
@@ -86,8 +87,8 @@ def fit_waves(time: Reals, harmonic: Complexes) -> list[Wave]:
         fits = [samples.waves(terms, may_drift=True) for terms in samples.sums[:2]]
     if not any(fits):
         raise NoFitError(samples.why_no_waves())
-    errors = [leading_wave(waves).gamma_error if waves else np.inf for waves in fits]
-    # More terms find weaker waves, until they begin to split the leading one.
+    errors = [waves[0].gamma_error if waves else np.inf for waves in fits]
+    # More terms find weaker waves, until they begin to split the strongest.
     *_, chosen = (
         waves for waves, error in zip(fits, errors, strict=True) if error <= 3 * min(errors)
     )
@@ -142,16 +143,18 @@ class _Samples:
 
         `may_drift` admits a wave whose frequency or rate changes slowly, as with trapping.
         """
-        errors = self._errors(terms)
+        standard, systematic = self._errors(terms)
+        errors = np.maximum(standard, systematic)
         rows = len(self._values) - 1
         exponents = terms.exponents + self._trend
         is_known = errors < 0.1 * np.abs(exponents)
         is_steady = errors < np.maximum(0.3 / rows, 0.05 * np.abs(exponents.real))
         is_steady |= is_known & may_drift
+        strengths = np.linalg.norm(terms.curves, axis=0) / np.linalg.norm(self._values)
+        is_steady &= ~_is_split(exponents * rows, systematic * rows, strengths)
         unexplained = terms.curves[:, ~is_steady].sum(axis=1)
         if not _is_white(terms.residual):
             unexplained += terms.residual
-        strengths = np.linalg.norm(terms.curves, axis=0) / np.linalg.norm(self._values)
         # Large terms that cancel stand for a change of the rate.
         if strengths.max() > 3:
             return []
@@ -169,8 +172,8 @@ class _Samples:
             if is_wave[n]
         ]
 
-    def _errors(self, terms: Terms) -> Reals:
-        """Return for each exponent the larger of its standard error and its systematic one."""
+    def _errors(self, terms: Terms) -> tuple[Reals, Reals]:
+        """Return each exponent's standard error, and how much more than that it moves."""
         count = len(terms.exponents)
 
         def moves(pencil: Pencil, count: int) -> Reals:
@@ -182,12 +185,15 @@ class _Samples:
             [energy[part].sum(0) > _LEAST_ENERGY_KEPT * energy.sum(0) for part, _ in self._trimmed]
         )
         moved = np.where(tested, [moves(pencil, count) for _, pencil in self._trimmed], 0).max(0)
-        moved = np.max([moved, *(moves(self._pencil, count + more) for more in (1, 2))], axis=0)
         standard = terms.standard_errors()
+        # More terms may split this one, but the residual cannot bias it by more than this.
+        most_bias = standard * np.sqrt(2 * len(self._values))
+        for more in (1, 2):
+            moved = np.maximum(moved, np.minimum(moves(self._pencil, count + more), most_bias))
         # Noise alone moves an exponent by a few standard errors.
-        errors = np.maximum(standard, moved - 3 * standard * _is_white(terms.residual))
+        moved -= 3 * standard * _is_white(terms.residual)
         # What lives only at one end of the window is a transient.
-        return np.where(tested[0::2].any(0) & tested[1::2].any(0), errors, np.inf)
+        return standard, np.where(tested[0::2].any(0) & tested[1::2].any(0), moved, np.inf)
 
     def _wave(self, exponent: complex, error: float, first: complex, strength: float) -> Wave:
         rows = len(self._values) - 1
@@ -224,6 +230,19 @@ class _Samples:
             "the mode is not a sum of steady waves in this window; choose one that is longer than "
             "a period, after the transients and before saturation or recurrence, or give none"
         )
+
+
+def _is_split(exponents: Complexes, moves: Reals, strengths: Reals) -> NDArray[np.bool_]:
+    """Mark close terms that stand together for one wave whose rate drifts.
+
+    Two true waves that close stay put, to a tiny part of their distance. The exponents and their
+    moves are over the whole window.
+    """
+    distances = np.abs(exponents - exponents[:, np.newaxis])
+    np.fill_diagonal(distances, np.inf)
+    is_rival = strengths > 0.05 * strengths[:, np.newaxis]
+    least_distances = np.maximum(np.clip(200 * moves, 0.3, np.pi), 10 * moves)
+    return np.asarray((is_rival & (distances < least_distances[:, np.newaxis])).any(axis=1))
 
 
 def _is_white(residual: Complexes) -> bool:

@@ -17,24 +17,54 @@ _GOOD_ENOUGH = 2e-4
 def fit_linear_stage(time: Reals, harmonic: Complexes) -> list[Wave]:
     """Return the waves of the longest window that determines gamma about as well as any does.
 
-    Windows are tried from the start, until twice the time at which the last good one ended. So a
-    saturated wave, however steady, is not taken for the linear one.
+    Windows are tried from the start. Those in which the wave of an earlier one has saturated do not
+    count, however steady it then is.
     """
-    found: list[tuple[int, list[Wave]]] = []
+    found: list[list[Wave]] = []
     for end in _window_ends(len(time)):
-        if found and end > 2 * found[-1][0] and _doubt(found[-1][1]) < 0.1:
-            break
         fits = [_fit(time, harmonic, slice(int(skipped * end), end)) for skipped in _SKIPPED]
         fits = [waves for waves in fits if waves]
-        if fits:
-            found.append((end, min(fits, key=lambda waves: max(_doubt(waves), _GOOD_ENOUGH))))
+        linear = [waves for waves in fits if not any(_has_saturated(of, waves) for of in found)]
+        if linear:
+            found.append(min(linear, key=lambda waves: max(_doubt(waves), _GOOD_ENOUGH)))
+        elif found and _is_sure(found[-1]) and leading_wave(found[-1]).grows:
+            break
     if not found:
         fit_waves(time, harmonic)  # Raises if the whole history has a fault of its own.
         raise NoFitError("no window shows steady waves; give one")
-    fits = [waves for _, waves in found]
-    fits = [waves for waves in fits if _is_linear_to_the_end(time, harmonic, waves)] or fits
-    limit = max(3 * min(map(_doubt, fits)), _GOOD_ENOUGH)
-    return [waves for waves in fits if _doubt(waves) <= limit][-1]
+    found = [waves for waves in found if _is_linear_to_the_end(time, harmonic, waves)] or found
+    # The wave that outlasts the others is the one sought, unless it is only the floor of errors.
+    lasting = [waves for waves in found if _is_sure(waves) and _stands_out(time, harmonic, waves)]
+    if lasting:
+        found = [waves for waves in found if _have_one_frequency(lasting[-1], waves)]
+    limit = max(3 * min(map(_doubt, found)), _GOOD_ENOUGH)
+    return [waves for waves in found if _doubt(waves) <= limit][-1]
+
+
+def _is_sure(waves: list[Wave]) -> bool:
+    return _doubt(waves) < 0.02
+
+
+def _stands_out(time: Reals, harmonic: Complexes, waves: list[Wave]) -> bool:
+    wave = leading_wave(waves)
+    peak = np.abs(harmonic[time <= wave.window[1]]).max()
+    return bool(np.abs(wave.at(np.array(wave.window))).max() > 1e-3 * peak)
+
+
+def _have_one_frequency(first: list[Wave], second: list[Wave]) -> bool:
+    one, other = leading_wave(first), leading_wave(second)
+    return abs(one.omega - other.omega) < 0.05 * abs(one.value)
+
+
+def _has_saturated(earlier: list[Wave], later: list[Wave]) -> bool:
+    """Whether a wave that grew no longer leads, or one that was damped now has another rate."""
+    old, new = leading_wave(earlier), leading_wave(later)
+    if not _is_sure(earlier):
+        return False
+    if old.grows:
+        return new.gamma < 0.5 * old.gamma
+    allowed = 0.5 * abs(old.gamma) + 0.01 / float(np.ptp(old.window))
+    return _have_one_frequency(earlier, later) and abs(new.gamma - old.gamma) > allowed
 
 
 def _is_linear_to_the_end(time: Reals, harmonic: Complexes, waves: list[Wave]) -> bool:

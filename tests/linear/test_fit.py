@@ -1,13 +1,10 @@
-"""--fit and the scan on real runs, against roots from the Faddeeva function."""
+"""--fit on real runs, against roots from the Faddeeva function."""
 
 import launch
-import numpy as np
 import pytest
 
+import vlasotile
 from vlasotile import _plot_command
-from vlasotile._scan import command as scan_command
-from vlasotile._scan import results
-from vlasotile._scan.values import parse_sweep
 
 LANDAU = {0.4: 1.285057 - 0.066128j, 0.5: 1.415662 - 0.153359j}
 
@@ -159,7 +156,7 @@ def test_second_mode_from_fields_with_formulas_for_parameters(tmp_path, capsys):
 
 def test_what_is_unknown_gets_a_reason_and_no_number(tmp_path, capsys):
     run(tmp_path, "landau", "output.snapshot_every=0")
-    status, rows, text = fit(capsys, tmp_path, 5, 7)
+    status, rows, text = fit(capsys, tmp_path, 5, 5.5)
     assert (status, rows) == (1, {})
     assert "error: no fit: " in text
     assert "error: no theory: the run kept no initial f" in text
@@ -168,52 +165,122 @@ def test_what_is_unknown_gets_a_reason_and_no_number(tmp_path, capsys):
     assert "output.modes=9" in text
 
 
-def scan(folder, *words):
-    where = ["-o", folder, "--build", launch.PROGRAM.parent]
-    return scan_command.main(list(map(str, [launch.LANDAU, *words, "--fit", 5, 30, *where])))
+def wave(*overrides):
+    """A small Langmuir wave at k = 0.4, in a plasma that may drift."""
+    case = {
+        "constants": {"k": 0.4, "u": 0, "alpha": 1e-4},
+        "space": {"range": [0, "2*pi/k"], "points": 32},
+        "species.electrons": {
+            "v_range": ["u-8", "u+8"],
+            "v_points": 512,
+            "initial": "(1 + alpha*cos(k*x)) * maxwellian(v, u, 1)",
+        },
+        "time": {"dt": 0.1, "end": 80},
+    }
+    return vlasotile.run(case, dict(override.split("=") for override in overrides))
 
 
-def test_scan_reports_each_value_and_guards_its_results(tmp_path, capsys, monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    drawn = []
-    monkeypatch.setattr(scan_command, "printed_table", lambda _, points: drawn.extend(points))
-    assert scan(tmp_path, "constants.k=0.4,0.5,0", "space.points=32") == 1
-    *good, bad = launch.csv_rows(tmp_path / "scan.csv")
-    for row, exact in zip(good, LANDAU.values(), strict=True):
-        assert row["status"] == "ok"
-        assert_close(complex(float(row["omega"]), float(row["gamma"])), exact, 0.002)
-        assert float(row["gamma_theory"]) == pytest.approx(exact.imag, rel=2e-5)
-    assert (bad["status"], bad["gamma"]) == ("failed", "")
-    assert "points = 32" in (tmp_path / "k=0.4/config.toml").read_text()
-    assert (tmp_path / "scan.png").exists()
-    # A straight line between the two runs would give -0.1097.
-    ks, curve = results.theory_curve(drawn)
-    assert np.interp(0.45, ks, curve.imag) == pytest.approx(-0.1063, abs=2e-4)
-
-    before = launch.contents(tmp_path)
-    assert scan(tmp_path, "constants.k=0.4,0.5") == 2
-    assert "--overwrite" in capsys.readouterr().err
-    assert scan(tmp_path, "constants.typo=1,2", "--overwrite") == 2
-    assert launch.contents(tmp_path) == before
-    assert scan(tmp_path, "constants.k=0.5,0.4", "--overwrite") == 0
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("window", [(), (10, 80), (10,)])
+def test_a_drifting_plasma_has_two_waves_in_one_mode(window):
+    forward, backward = wave("constants.u=0.5").fit(*window)
+    for found, exact in ((forward, LANDAU[0.4] + 0.2), (backward, 0.2 - LANDAU[0.4].conjugate())):
+        assert_close(found.value, exact, 0.002)
+        assert found.root == pytest.approx(exact, rel=1e-5)
+        assert (found.kind, 0 < found.gamma_error < 1e-5) == ("travelling", True)
 
 
-def test_the_scanned_key_is_told_from_other_overrides():
-    fixed = ["parallel.tile=[8,8]", "field.external=t<1 ? 1 : 0", "constants.a=max(1,2)"]
-    sweep = parse_sweep([*fixed, "constants.k=-0.1:0.2:4"])
-    assert (sweep.values, sweep.fixed) == (["-0.1", "0", "0.1", "0.2"], fixed)
-
-
-def test_a_scan_of_a_grid_that_no_machine_holds_is_refused_at_once(tmp_path, capsys):
-    huge = ["space.points=1000000", "species.electrons.v_points=1000000", "constants.k=0.4,0.5"]
-    assert scan(tmp_path / "scan", *huge) == 2
-    assert "of memory on each rank" in capsys.readouterr().err
-    assert not (tmp_path / "scan").exists()
+def test_the_command_lists_the_other_wave_and_takes_the_folder_after_a_bare_fit(capsys):
+    run = wave("constants.u=0.5")
+    assert _plot_command.main(["--fit", str(run.folder), "--format", "pdf"]) == 0
+    (other,) = [line.split() for line in capsys.readouterr().out.splitlines() if "  trav" in line]
+    assert_close(complex(*map(float, other[1:3])), 0.2 - LANDAU[0.4].conjugate(), 0.002)
+    assert (run.folder / "fit.pdf").read_bytes().startswith(b"%PDF")
 
 
 @pytest.mark.parametrize(
-    "words", ["a=1", "a=1:2", "a=1:2:1", "a=1,x", "a=1,inf", "a=1,1", "a=1,2 b=1,2", "a=1,2 a=3"]
+    ("case", "exact", "saturation"),
+    [("two-stream", 0.225844j, 60), ("bump-on-tail", 1.001218 + 0.198098j, 63)],
 )
-def test_bad_scans_are_refused(words):
-    with pytest.raises(ValueError, match=r"KEY=|repeats"):
-        parse_sweep(words.split())
+def test_a_chosen_window_ends_before_saturation(tmp_path, case, exact, saturation):
+    run(tmp_path, case, "time.end=300")
+    found = vlasotile.load(tmp_path).fit()[0]
+    assert_close(found.value, exact, 0.001)
+    assert 40 < found.window[1] < saturation
+
+
+def test_a_chosen_window_waits_for_the_wave_that_lasts(tmp_path):
+    run(tmp_path, "ion-acoustic")
+    assert_close(vlasotile.load(tmp_path).fit()[0].value, 0.0550796 - 0.00353428j, 0.002)
+
+
+def test_a_chosen_window_ends_before_recurrence():
+    with pytest.warns(vlasotile.VlasotileWarning, match="recurrence"):
+        run = wave("species.electrons.v_points=64", "time.end=200")
+    found = run.fit()[0]
+    assert_close(found.value, LANDAU[0.4], 0.002)
+    assert found.window[1] < 2 * 3.1416 / (0.4 * 0.25)
+
+
+def test_a_gamma_that_the_grid_has_made_is_named():
+    keys = ("constants.k=0.2", "constants.alpha=1e-8", "space.points=8", "time.end=300")
+    run = wave(*keys, "species.electrons.v_points=1024")
+    with pytest.warns(vlasotile.VlasotileWarning, match=r"28.* times the root's -5.5"):
+        run.fit(20, 300)
+
+
+def test_an_aliased_frequency_is_named_and_its_remedy_works():
+    keys = ("constants.k=0.3", "constants.alpha=1e-7", "time.end=200")
+    with pytest.raises(vlasotile.NoFitError, match=r"aliased.* 1.16 .*every to 21 or less"):
+        wave(*keys, "output.diagnostics_every=52").fit(10, 200)
+    found = wave(*keys, "output.diagnostics_every=21").fit(10, 200)[0]
+    assert_close(found.value, 1.159846 - 0.012620j, 0.005)
+    without_theory = wave(*keys, "output.diagnostics_every=52", "output.snapshot_every=0")
+    with pytest.warns(vlasotile.VlasotileWarning) as caught:
+        without_theory.fit(10, 200)
+    assert "may be aliased by a multiple of 1.208" in str(caught[-1].message)
+
+
+ION_SOUND_AND_LANGMUIR = {
+    "space": {"range": [0, "20*pi"], "points": 16},
+    "species.electrons": {
+        "charge": -1,
+        "v_range": [-6.4, 6.4],
+        "v_points": 1024,
+        "initial": "(1 + 1e-3*sin(x/10)) * maxwellian(v, 0, 1)",
+    },
+    "species.ions": {
+        "charge": 10,
+        "mass": 18360,
+        "v_range": [-0.006, 0.006],
+        "v_points": 64,
+        "initial": "0.1 * (1 + 1e-3*sin(x/10)) * maxwellian(v, 0, sqrt(0.01/18360))",
+    },
+    "time": {"dt": 0.5, "end": 5000},
+}
+
+
+@pytest.mark.filterwarnings("ignore:gamma is")
+def test_ion_sound_is_found_beside_langmuir_waves_even_if_those_are_aliased():
+    run = vlasotile.run(ION_SOUND_AND_LANGMUIR)
+    for window in ((500, 5000), ()):
+        frequencies = sorted(found.omega for found in run.fit(*window) if found.omega > 0)
+        assert frequencies == pytest.approx([0.002325, 1.0155], rel=0.011)
+    sparse = vlasotile.run(ION_SOUND_AND_LANGMUIR, {"output.diagnostics_every": 20})
+    with pytest.warns(vlasotile.VlasotileWarning, match="left out.*aliased"):
+        forward, backward = sparse.fit(500, 5000)
+    assert abs(forward.omega - 0.002325) < forward.gamma_error < 0.01 * forward.omega
+    assert backward.omega == pytest.approx(-forward.omega)
+
+
+@pytest.mark.parametrize(
+    ("shape", "status", "text"),
+    [
+        ("exp(-(x - 6)^2)", 1, "for a uniform plasma, and the initial density of electrons falls"),
+        ("(1 + cos(k*x)/2)", 0, "leaves out this run's ripple of 50% in the initial density"),
+    ],
+)
+def test_a_start_that_is_far_from_uniform_is_named(tmp_path, capsys, shape, status, text):
+    run(tmp_path, "landau", f"species.electrons.initial={shape}*maxwellian(v,0,1)")
+    found, rows, printed = fit(capsys, tmp_path, 20, 40)
+    assert (found, "theory" in rows, text in printed) == (status, not status, True)

@@ -33,7 +33,7 @@ dependencies:
   - threadpoolctl >=3.1
   - tomli
   - tqdm >=4.64
-  - xarray >=2023.1
+  - xarray >=2023.4
   - ipykernel
   - nbclient
   - pytest

@@ -50,7 +50,7 @@ requirements:
     - threadpoolctl >=3.1
     - tomli >=1.1
     - tqdm >=4.64
-    - xarray >=2023.1
+    - xarray >=2023.4
 
 tests:
   - script:

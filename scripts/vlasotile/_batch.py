@@ -2,6 +2,7 @@
 
 import json
 import time
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -9,11 +10,12 @@ from functools import partial
 from pathlib import Path
 
 from vlasotile._case import Case
-from vlasotile._errors import InputError, ResultsError
+from vlasotile._errors import InputError, ResultsError, VlasotileWarning
 from vlasotile._initial import tidy_initial_files
 from vlasotile._job import Ending, Job, JobPool, share_machine
+from vlasotile._read.config import config_if_readable
 from vlasotile._read.summary import read_summary
-from vlasotile._resources import available_memory_bytes
+from vlasotile._resources import available_memory_bytes, usable_cores
 from vlasotile._solve import run_arguments
 from vlasotile._temporary import TemporaryFolder
 
@@ -41,7 +43,9 @@ class Outcome:
 
     failure: str
     warnings: list[str]
-    is_stopped: bool = False
+    is_stopped: bool
+    #: A refused run has left its folder as it was.
+    is_refused: bool
 
 
 class _OutOfTimeError(Exception):
@@ -77,8 +81,39 @@ def check_cases(probes: Sequence[Case], others: Sequence[Case], options: BatchOp
                     max(1, min(len(cases), _MEMORY_SHARE * available_memory_bytes() / needed))
                 )
     except _OutOfTimeError:
+        if not options.jobs and usable_cores() > options.ranks:
+            warnings.warn(
+                "the dry runs are slow, so the memory is unknown and the runs go one at a time; "
+                "give a number of jobs for more",
+                VlasotileWarning,
+                stacklevel=2,
+            )
         return 1
     raise endings[0].exception(cases[0].reworded(endings[0].cause))
+
+
+def check_restart(cases: Mapping[Path, Case], *, may_extend: bool) -> None:
+    """Raise InputError if the runs in these folders are of other physics, or go past the end.
+
+    They share their case, so the one with the most steps stands for all.
+    """
+    steps = {folder: config.steps for folder in cases if (config := config_if_readable(folder))}
+    if not steps:
+        return
+    folder = max(steps, key=steps.__getitem__)
+    with tidy_initial_files(folder):
+        words = cases[folder].arguments(folder, restart=True)
+        cases[folder].ask([*words, f"--output={folder}", "--restart", "--dry-run"])
+    wanted = cases[folder].resolved().steps
+    if may_extend:
+        # A run that is unfinished may also be given an earlier end.
+        has_summary = (folder / "summary.json").exists()
+        steps[folder] = read_summary(folder)["steps"] if has_summary else 0
+    if wanted < steps[folder] or (wanted > steps[folder] and not may_extend):
+        raise InputError(
+            f"{folder} holds a run of {steps[folder]} steps, and this case has {wanted}; keep the "
+            "end as it was, or pass --overwrite"
+        )
 
 
 @contextmanager
@@ -120,21 +155,25 @@ def run_batch(
 
 
 def _outcome(case: Case, folder: Path, ending: Ending) -> Outcome:
-    warnings, is_stopped = list(ending.warnings), False
+    messages, is_stopped = list(ending.warnings), False
     if ending.status == 0:
         with suppress(ResultsError):
             summary = read_summary(folder)
             # A run that had already finished prints none of its warnings again.
-            warnings += summary.get("warnings", [])
+            messages += summary.get("warnings", [])
             is_stopped = summary["status"] == "stopped"
     failure = case.reworded(ending.cause) if ending.status else ""
-    return Outcome(failure, list(dict.fromkeys(map(case.reworded, warnings))), is_stopped)
+    return Outcome(
+        failure, list(dict.fromkeys(map(case.reworded, messages))), is_stopped, ending.status == 2
+    )
 
 
 def claim_folder(folder: Path, flags: list[str], patterns: Sequence[str]) -> None:
     """Raise InputError if files match, unless the flags say what to do with them."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is not a folder; choose another with --output")
+    if not (
+        nearest := next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    ).is_dir():
+        raise InputError(f"{nearest} is not a folder; choose another with --output")
     if not flags and any(any(folder.glob(pattern)) for pattern in (*patterns, "config.toml")):
         raise InputError(
             f"{folder} holds results; pass --restart to go on from them, --overwrite to replace "

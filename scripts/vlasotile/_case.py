@@ -14,7 +14,12 @@ from typing import Any
 import numpy as np
 
 from vlasotile._errors import InputError
-from vlasotile._initial import is_array_or_function, write_initial
+from vlasotile._initial import (
+    is_array_or_function,
+    is_own_initial_file,
+    own_initial_files,
+    write_initial,
+)
 from vlasotile._job import Ending, JobPool, share_machine
 from vlasotile._programs import Programs
 from vlasotile._read.config import Config, FormulaValue
@@ -41,7 +46,7 @@ def flattened(tables: Mapping[str, Any], section: str = "") -> Iterator[tuple[st
 
 def toml_value(key: str, value: Any) -> str:
     """Return the value as a case file would hold it."""
-    if isinstance(value, FormulaValue):
+    if isinstance(value, FormulaValue) and value.key == key:
         value = value.formula
     elif hasattr(value, "__array__") and np.ndim(value) <= 1:
         value = np.asarray(value).tolist()
@@ -70,7 +75,7 @@ class Case:
     def __init__(self, case: CaseLike, programs: Programs) -> None:
         self.programs = programs
         self._overrides: list[str] = []
-        #: The initial f of the species that have an array or a function.
+        #: By species, an initial f that is an array, a function, or an earlier run's file.
         self._initial: dict[str, Any] = {}
         self._scratch: TemporaryFolder | None = None
         if isinstance(case, Mapping):
@@ -81,6 +86,8 @@ class Case:
             path = Path(case).expanduser()
             # The folder of a run stands for its case.
             self.file = path / "config.toml" if (path / "config.toml").is_file() else path
+            if self.file.name == "config.toml":
+                self._initial |= own_initial_files(self.file.parent)
         else:
             raise InputError(f"a case is a path or a dict, not a {type(case).__name__}")
 
@@ -92,6 +99,8 @@ class Case:
                 value = "0"  # Until an override names its file.
             elif initial and initial[2] and isinstance(value, str | os.PathLike):
                 value = Path(value).expanduser().absolute()
+                if is_own_initial_file(value):
+                    self._initial[initial[1]] = value
             yield f"{key} = {toml_value(key, value)}\n"
 
     def overridden(self, overrides: Overrides | None) -> Case:
@@ -128,16 +137,17 @@ class Case:
 
     def resolved(self) -> Config:
         """Return the case with defaults and the values of formulas. Raises InputError."""
-        words = self._arguments_with(dict.fromkeys(self._initial, Path("array")))
-        return Config(self.file.parent, self._ask([*words, "--print-case"]).printed)
+        # The program does not open the initial files for this, so they need not be written.
+        words = self._arguments_with(dict.fromkeys(self._initial, Path("unwritten")))
+        return Config(self.file.parent, self.ask([*words, "--print-case"]).printed)
 
     def write_start(self, folder: Path, outputs: Overrides) -> list[str]:
         """Write the row of step 0 and these `outputs` of it, and return the warnings."""
         start = self.without_outputs().overridden({"time.steps": 0, **outputs})
-        ending = self._ask([*start.arguments(folder), f"--output={folder}", "--quiet"])
+        ending = self.ask([*start.arguments(folder), f"--output={folder}", "--quiet"])
         return [self.reworded(warning) for warning in ending.warnings]
 
-    def _ask(self, arguments: list[str]) -> Ending:
+    def ask(self, arguments: list[str]) -> Ending:
         """Run the program on one rank, and raise the error that it ends with."""
         with JobPool(self.programs, share_machine(1)) as pool:
             ((_, ending),) = pool.run({None: lambda: arguments})

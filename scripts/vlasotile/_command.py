@@ -3,6 +3,7 @@
 import argparse
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -102,7 +103,9 @@ def run_command(work: Callable[[], int], advice_if_interrupted: str) -> int:
     # As an exception, the signal also ends the ranks.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        return work()
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print_problems([], [message])
+            return work()
     except (InputError, ResultsError, RunError, OSError) as error:
         return fail(error)
     except KeyboardInterrupt:

@@ -38,7 +38,7 @@ def progress_bar(shown: bool | None, **options: Any) -> tqdm[NoReturn]:
 def in_python_terms(message: str) -> str:
     """Replace the options that a message recommends by the keywords that do the same."""
     message = re.sub(r"--(restart|overwrite)\b", r"\1=True", message)
-    return re.sub(r"--(output|mode|jobs)\b ?", r"\1=", message)
+    return re.sub(r"--(output|mode)\b( (?=\d))?", r"\1=", message)
 
 
 def warn(messages: Iterable[str]) -> None:

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,12 +24,45 @@ def is_array_or_function(value: Any) -> bool:
     return is_array or callable(value) or isinstance(value, list | tuple)
 
 
+def is_own_initial_file(path: Path) -> bool:
+    return path.match(_FILE_NAMES)
+
+
+def own_initial_files(folder: Path) -> dict[str, Path]:
+    """Return by species those that a run has in its folder, even if that has been moved."""
+    named = _files_named_in(folder).items()
+    files = {
+        name: folder.absolute() / path.name for name, path in named if is_own_initial_file(path)
+    }
+    return {name: path for name, path in files.items() if path.is_file()}
+
+
 def write_initial(folder: Path, species: str, f: Any, config: Config, *, restart: bool) -> Path:
     """Write f into `folder`, and return the path for `initial_file`.
 
-    The name holds a hash of the values. So no earlier run's file is overwritten, and the program
-    refuses a restart with another f.
+    A Path is that of an earlier run's file, which is copied so that each run has its own. The name
+    holds a hash of the values. So no earlier run's file is overwritten, and the program refuses a
+    restart with another f.
     """
+    partial = folder.absolute() / f"initial-{os.getpid()}-{threading.get_ident()}.partial"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if isinstance(f, Path):
+            shutil.copyfile(f, partial)
+        name = f.name if isinstance(f, Path) else _write_array(partial, species, f, config)
+        path = partial.replace(partial.with_name(name))
+    except OSError as error:
+        raise InputError(f"cannot put the initial f of {species} into {folder}: {error}") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+    # A folder that has been moved still names the old path, which a restart must give again.
+    named = _files_named_in(folder).get(species) if restart else None
+    return named if named and named.name == name else path
+
+
+def _write_array(path: Path, species: str, f: Any, config: Config) -> str:
+    """Return the name that the file is to have."""
     key = f"species.{species}.initial"
     x, v = config.axis(), config.axis(species)
     values = _evaluated(key, f, x, v) if callable(f) else _real_array(key, f)
@@ -37,39 +72,27 @@ def write_initial(folder: Path, species: str, f: Any, config: Config, *, restart
             f"{key}: the array has the shape {values.shape}, but the grid needs "
             f"(v_points, points) = {(len(v), len(x))}"
         )
+    with h5py.File(path, "w", locking=False) as file:
+        array = file.create_dataset(f"{species}_f", data=values)
+        # With a DataArray's names and coordinates, the program checks its order and its grid.
+        for dimension, label in zip(array.dims, labels, strict=False):
+            dimension.label = label
+            if label in getattr(f, "coords", ()):
+                dimension.attach_scale(file.create_dataset(label, data=f[label].to_numpy()))
     digest = hashlib.sha256(repr(labels).encode())
     digest.update(values.data)
-    path = folder.absolute() / f"initial-{species}-{digest.hexdigest()[:12]}.h5"
-    folder.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.getpid()}.partial")
-    try:
-        with h5py.File(partial, "w", locking=False) as file:
-            array = file.create_dataset(f"{species}_f", data=values)
-            # With a DataArray's names and coordinates, the program checks its order and its grid.
-            for dimension, label in zip(array.dims, labels, strict=False):
-                dimension.label = label
-                if label in getattr(f, "coords", ()):
-                    dimension.attach_scale(file.create_dataset(label, data=f[label].to_numpy()))
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-    # A folder that has been moved still names the old path, which a restart must give again.
-    return (
-        next((old for old in _files_named_in(folder) if old.name == path.name), path)
-        if restart
-        else path
-    )
+    return f"initial-{species}-{digest.hexdigest()[:12]}.h5"
 
 
 @contextmanager
 def tidy_initial_files(folder: Path) -> Iterator[None]:
     """Afterwards remove those of a refused run, and those of the run that has been replaced."""
     existed, before = folder.exists(), set(folder.glob(_FILE_NAMES))
-    named_before = {path.name for path in _files_named_in(folder)}
+    named_before = {path.name for path in _files_named_in(folder).values()}
     try:
         yield
     finally:
-        named = {path.name for path in _files_named_in(folder)}
+        named = {path.name for path in _files_named_in(folder).values()}
         for path in folder.glob(_FILE_NAMES):
             if path.name not in named and (path not in before or path.name in named_before):
                 path.unlink(missing_ok=True)
@@ -78,10 +101,13 @@ def tidy_initial_files(folder: Path) -> Iterator[None]:
                 folder.rmdir()
 
 
-def _files_named_in(folder: Path) -> list[Path]:
+def _files_named_in(folder: Path) -> dict[str, Path]:
     config = config_if_readable(folder)
-    sections = [f"species.{name}" for name in config.species] if config else []
-    return [Path(config.value(section, "initial_file", "")) for section in sections if config]
+    if config is None:
+        return {}
+    return {
+        name: Path(config.value(f"species.{name}", "initial_file", "")) for name in config.species
+    }
 
 
 def _evaluated(

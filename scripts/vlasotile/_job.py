@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import signal
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -21,8 +23,11 @@ from vlasotile._resources import allowed_cores, usable_cores
 Name = TypeVar("Name")
 
 _POLL_SECONDS = 0.01
-#: Stops a job whose Python has died, which ends the pipe to this script without a line.
-_WATCHDOG = 'read -r _ || kill -USR1 "$0"'
+#: Stops a job if this script is signalled, or if Python dies and so ends the pipe without a line.
+_WATCHDOG = 'trap \'kill -USR1 "$0"; exit\' HUP INT TERM; read -r _ || kill -USR1 "$0"'
+#: With these, MPI would take the program for a task of the job step that Python runs in, or would
+#: place its ranks on the other nodes of the allocation.
+_OF_THE_SCHEDULER = re.compile("SLURM|PBS_|LSB_|PE_HOSTFILE|PMI_|PMIX_(?!MCA_)|OMPI_COMM_WORLD_")
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,9 @@ def share_machine(
 ) -> list[Slot]:
     """Return `jobs` slots, or as many as the cores hold, each with cores of its own."""
     for name, count in (("ranks", ranks), ("threads", threads), ("jobs", jobs)):
-        if count is not None and not (hasattr(count, "__index__") and count >= 1):
+        if (count is not None or name == "ranks") and not (
+            hasattr(count, "__index__") and (count or 0) >= 1
+        ):
             raise InputError(f"{name} must be a whole number of 1 or more, not {count!r}")
     asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     threads = threads or (int(asked) if asked.isdecimal() else None)
@@ -93,9 +100,8 @@ class Job:
         self._other_errors: list[str] = []
         self._is_stopping = False
         with ExitStack() as stack:
-            self._out, self._err = (
-                _Log(stack.enter_context(tempfile.TemporaryFile())) for _ in "12"
-            )
+            self._out = _Log(stack.enter_context(tempfile.TemporaryFile()))
+            self._err = _Log(stack.enter_context(tempfile.TemporaryFile()))
             session = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
             words, variables = _launch_words(programs, slot)
             # The jobs of Open MPI 4 share a session folder, which one removes under another.
@@ -104,7 +110,7 @@ class Job:
                 with _on_processors(slot.processors):
                     self._process = subprocess.Popen(
                         [*words, *arguments],
-                        env={**os.environ, **variables},
+                        env=_inherited_variables(slot) | variables,
                         stdin=subprocess.DEVNULL,
                         stdout=self._out.file,
                         stderr=self._err.file,
@@ -118,7 +124,8 @@ class Job:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                start_new_session=True,
+                # Only the main thread gets a KeyboardInterrupt. For others the script takes Ctrl-C.
+                start_new_session=threading.current_thread() is threading.main_thread(),
             )
             self._clean_up = stack.pop_all()
 
@@ -162,6 +169,13 @@ class Job:
             return "the program was killed, perhaps for lack of memory"
         ended = f"by signal {-status}" if status < 0 else f"with status {status}"
         return cause or f"the program ended {ended}"
+
+
+def _inherited_variables(slot: Slot) -> dict[str, str]:
+    """More ranks than this machine has cores may spread over an allocation."""
+    if slot.ranks > usable_cores():
+        return dict(os.environ)
+    return {name: text for name, text in os.environ.items() if not _OF_THE_SCHEDULER.match(name)}
 
 
 def _launch_words(programs: Programs, slot: Slot) -> tuple[list[str], dict[str, str]]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from vlasotile._command import add_format_option, exit_status, print_problems
 from vlasotile._errors import InputError, NothingToPlotError, ResultsError, require_folder
-from vlasotile._figures.catalogue import PICTURES, check_values, options_of
+from vlasotile._figures.catalogue import PICTURES, options_of
 from vlasotile._figures.evolution import plot_animation
 from vlasotile._figures.gantt import DOTS_PER_INCH, save_gantt, view_of
 from vlasotile._figures.layout import save_picture
@@ -21,6 +21,7 @@ from vlasotile._linear.command import (
     with_window_filled_in,
 )
 from vlasotile._read.trace import require_trace
+from vlasotile._read.zoom import check_view
 from vlasotile._trace.report import trace_report
 
 #: The pictures that the option of the same name adds.
@@ -123,7 +124,7 @@ def _check_view_options(parser: argparse.ArgumentParser, options: argparse.Names
                 f"overview of one DIR, and for {flags}"
             )
     try:
-        check_values(options.view)
+        check_view(options.view)
     except InputError as error:
         parser.error(str(error))
 

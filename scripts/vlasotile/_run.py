@@ -40,7 +40,7 @@ class Run:
     """
 
     def __init__(self, folder: str | os.PathLike[str], _owner: object = None) -> None:
-        self.folder = require_folder(Path(folder)).absolute()
+        self.folder = require_folder(Path(folder).expanduser()).absolute()
         #: Keeps a temporary folder on the disk.
         self._owner = _owner
 

@@ -47,18 +47,28 @@ def run(
     given = Case(case, find_programs()).overridden(overrides)
     temporary = TemporaryFolder() if output is None else None
     folder = temporary.path / given.file.stem if temporary else Path(output or "").expanduser()
+    before = _stamps(folder)
     try:
         ending = _follow(given, folder, flags, slot, progress)
     except KeyboardInterrupt:
-        raise _interrupted(folder, temporary) from None
+        if _stamps(folder) == before:
+            raise Interrupted("the run had not begun") from None
+        if temporary:
+            temporary.keep()
+        raise Interrupted(_how_to_go_on(Run(folder)), Run(folder)) from None
+    has_written = _stamps(folder) != before
     message = in_python_terms(given.reworded(ending.cause))
     if ending.status == 2:
         raise InputError(message)
     if ending.status != 0:
-        raise RunError(message, Run(folder, temporary) if folder.is_dir() else None)
+        raise RunError(message, Run(folder, temporary) if has_written else None)
     results = Run(folder, temporary)
     with suppress(ResultsError):
-        if results.summary["status"] == "stopped":
+        if not has_written and results.summary["steps"] > given.resolved().steps:
+            warn(
+                [f"the results already reach t = {results.summary['time']:g}, past the case's end"]
+            )
+        elif has_written and results.summary["status"] == "stopped":
             warn([_how_to_go_on(results)])
     return results
 
@@ -120,13 +130,10 @@ def _follow(case: Case, folder: Path, flags: list[str], slot: Slot, shown: bool 
     return ending
 
 
-def _interrupted(folder: Path, temporary: TemporaryFolder | None) -> Interrupted:
-    if not (folder / "config.toml").exists():
-        return Interrupted("the run had not begun")
-    if temporary:
-        temporary.keep()
-    results = Run(folder)
-    return Interrupted(_how_to_go_on(results), results)
+def _stamps(folder: Path) -> list[tuple[int, int]]:
+    """Return what changes once a run has written to the folder, which may hold an earlier one."""
+    paths = [folder / name for name in ("config.toml", "summary.json")]
+    return [(path.stat().st_ino, path.stat().st_mtime_ns) for path in paths if path.is_file()]
 
 
 def _how_to_go_on(results: Run) -> str:

@@ -85,6 +85,10 @@ def test_the_command_finds_why_gamma_misses_its_root(capsys):
     assert Path("out/convergence.png").exists()
 
     assert command.main(words) == 2
+    before = launch.contents("out")
+    for changed in ("time.end=20", "time.end=60", "constants.k=0.4"):
+        assert command.main([*words, changed, "--restart"]) == 2
+    assert launch.contents("out") == before
     before = launch.contents("out/x-4")
     assert command.main([*words, "--restart"]) == 0
     assert capsys.readouterr().out.splitlines()[7:] == printed.splitlines()[7:]

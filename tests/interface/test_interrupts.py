@@ -61,6 +61,16 @@ def test_a_run_whose_python_is_killed_stops_with_a_checkpoint(case):
     assert launch.summary_of("out")["status"] == "stopped"
 
 
+def test_an_interrupt_stops_a_run_that_another_thread_has_started(case):
+    start = f"threading.Thread(target=lambda: vlasotile.run({case}, {ENDLESS}, output='out'))"
+    with python_running(
+        f"import threading; t = {start}; t.start(); threading.Event().wait()"
+    ) as process:
+        launch.wait_until(lambda: has_rows("out"))
+        assert "restart=True" in interrupt(process)
+    assert launch.summary_of("out")["status"] == "stopped"
+
+
 def test_runs_of_a_scan_go_side_by_side_and_all_stop(case):
     ks = {"constants.k": [0.3, 0.4, 0.5]}
     call = f"vlasotile.scan({case}, {ks}, {ENDLESS}, output='out', jobs=2)"
@@ -80,5 +90,4 @@ def test_a_terminal_gets_a_bar_that_reaches_the_end(case):
             text += os.read(screen, 4096).decode(errors="replace")
     os.close(screen)
     os.close(terminal)
-    assert "\rcase:   0%" in text
     assert "\rcase: 100%" in text

@@ -5,6 +5,7 @@ import gc
 import json
 import pickle
 import shutil
+import warnings
 from pathlib import Path
 
 import launch
@@ -103,6 +104,46 @@ def test_a_refusal_raises_and_leaves_nothing(case, overrides, options, message):
     with pytest.raises(vlasotile.InputError, match=message):
         vlasotile.run(case, overrides, output="out", **options)
     assert not launch.contents(".")
+
+
+def test_a_run_from_another_has_its_own_copy_of_the_array(case):
+    first = vlasotile.run(case, {INITIAL: initial})
+    bits = launch.bits_of(first)
+    vlasotile.run(first, output="from-run")
+    vlasotile.run(first.case, output="from-dict")
+    del first
+    gc.collect()
+    shutil.move("from-run", "moved")
+    assert [launch.bits_of(vlasotile.run(name)) for name in ("moved", "from-dict")] == [bits] * 2
+
+
+def test_the_value_of_a_formula_is_a_number_under_another_key(case):
+    length = vlasotile.run(case).case["space"]["range"][1]
+    run = vlasotile.run(case, {"constants.k": 0.4, "time.end": length})
+    assert run.case["time"]["end"] == 4 * np.pi
+
+
+def test_earlier_results_do_not_pass_for_those_asked_for(case, monkeypatch):
+    vlasotile.run(case, output="out")
+    with pytest.warns(vlasotile.VlasotileWarning, match="already reach t = 1,"):
+        vlasotile.run(case, {"time.end": 0.5}, output="out", restart=True)
+    monkeypatch.setenv("VLASOTILE", "false")
+    with pytest.raises(vlasotile.RunError) as caught:
+        vlasotile.run(case, output="out", overwrite=True)
+    assert caught.value.run is None
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_run_starts_within_a_step_of_slurm(case, monkeypatch, ranks):
+    """The variables are those of `srun --pty bash`, with one task."""
+    monkeypatch.setattr("vlasotile._job.usable_cores", lambda: 2)
+    ones = ("JOBID", "JOB_ID", "TASKS_PER_NODE", "NTASKS", "NNODES", "STEP_NUM_TASKS")
+    for name in (*ones, "STEP_ID", "STEPID", "PROCID", "LOCALID", "NODEID"):
+        monkeypatch.setenv(f"SLURM_{name}", str(int(name in ones)))
+    monkeypatch.setenv("SLURM_NODELIST", "localhost")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "threads share a core")
+        assert vlasotile.run(case, ranks=ranks).summary["ranks"] == ranks
 
 
 def test_a_fault_of_a_dict_names_its_key_and_no_temporary_file(case):

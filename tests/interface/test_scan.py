@@ -45,6 +45,9 @@ def test_the_command_reports_each_value_and_guards_its_results(capsys):
     assert "--overwrite" in capsys.readouterr().err
     assert scan("constants.typo=1,2", "--overwrite") == 2
     assert scan("time.dt=0.1,0.2", "--restart") == 2
+    assert scan("constants.k=0.6,0.7", "space.points=32", "--restart") == 2
+    for changed in ("constants.alpha=0.002", "time.end=10"):
+        assert scan("constants.k=0.4,0.5", "space.points=32", changed, "--restart") == 2
     assert launch.contents("out") == before
     assert scan("--fit", "constants.k=0.5,0.4", "scheme.method=strang,order4", "--overwrite") == 0
     rates = vlasotile.load_scan("out")["gamma"].sel(k=0.5)
@@ -76,7 +79,7 @@ def test_keys_of_any_type_become_dimensions_with_no_fit(case):
 
 def test_without_a_folder_only_the_dataset_is_left(case, temporaries):
     overrides = {"species.electrons.initial": lambda x, v: np.exp(-(v**2)) / np.sqrt(np.pi)}
-    with pytest.warns(vlasotile.VlasotileWarning, match="space.points=0: the run failed"):
+    with pytest.warns(vlasotile.VlasotileWarning, match="space.points=0: the run was refused"):
         found = vlasotile.scan(case, {"space.points": [4, 0, 8]}, overrides)
     assert found["status"].values.tolist() == ["ok", "failed", "ok"]
     assert found["electrons_number"].sel(space_points=8, time=1) == pytest.approx(4 * np.pi)
@@ -98,6 +101,20 @@ def test_a_restart_keeps_finished_runs_and_ends_the_others(case):
     resumed = scan_of([0.3, 0.4, 0.5], output="out", restart=True)
     assert launch.contents("out/k=0.3") == finished
     assert resumed.drop_vars("folder").identical(scan_of([0.3, 0.4, 0.5]))
+
+
+def test_a_restart_that_is_interrupted_keeps_the_earlier_rows(case, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    values = {"time.start": np.linspace(-0.1, 0.2, 4)}
+    first = vlasotile.scan(case, values, output="out")
+    assert first["time_start"].values.tolist() == [-0.1, 0, 0.1, 0.2]
+    table = Path("out/scan.csv").read_text()
+    monkeypatch.setattr(_batch, "_outcome", interrupt)
+    with pytest.raises(vlasotile.Interrupted):
+        vlasotile.scan(case, values, {"time.end": 2}, output="out", restart=True)
+    assert Path("out/scan.csv").read_text() == table
 
 
 def test_a_scan_of_release_0_1_loads():

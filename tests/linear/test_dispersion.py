@@ -111,6 +111,23 @@ def test_the_root_is_continuous_in_nu_and_starts_at_landaus(model, k):
     assert below == pytest.approx(above, abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("nu", "k", "exact"),
+    [
+        (3, 2.2, [4.0189 - 0.4506j, -4.0189 - 0.4506j, -0.5691j]),
+        (1, 2.2, [4.195 - 0.995j, -4.195 - 0.995j]),
+        (10, 0.4, [-0.01254j]),
+    ],
+)
+def test_sound_and_the_entropy_mode_of_strong_collisions_are_found(nu, k, exact):
+    """The values are eigenvalues in Hermite functions."""
+    species = tabulated(maxwellians((1, 0, 1)), -8, 8, 64)
+    collisions = CollidingMaxwellian("dougherty", nu, 1, 0, 1)
+    roots = Dispersion([replace(species, collisions=collisions)]).roots(k)
+    for value in exact:
+        assert any(root.value == pytest.approx(value, rel=1e-3) for root in roots[:3])
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_no_growing_root_of_random_beams_is_missed(seed):
     """The turns of the dielectric function about 0, just above the real axis, count them."""

@@ -214,6 +214,21 @@ def test_a_chosen_window_waits_for_the_wave_that_lasts(tmp_path):
     assert_close(vlasotile.load(tmp_path).fit()[0].value, 0.0550796 - 0.00353428j, 0.002)
 
 
+def test_a_weak_beam_is_found_beside_a_langmuir_wave_of_nearly_its_frequency():
+    beam = "(1 + alpha*cos(k*x)) * (0.999*maxwellian(v, 0, 1) + 0.001*maxwellian(v, 5.8, 0.4))"
+    keys = {"constants.k": 0.18, "space.points": 32, "species.electrons.initial": beam}
+    run = vlasotile.run(launch.CONFIGS / "bump-on-tail.toml", keys | {"time.end": 300})
+    assert_close(run.fit()[0].value, 1.00589 + 0.02644j, 0.005)
+
+
+@pytest.mark.filterwarnings("ignore:the fit is far from the root")  # By the error of dt.
+def test_a_slow_decay_just_past_a_cutoff_is_fitted():
+    run = vlasotile.run(launch.CONFIGS / "two-stream.toml", {"constants.k": 0.52})
+    for window in ((), (30, 80)):
+        found = run.fit(*window)[0]
+        assert (found.kind, found.gamma) == ("purely damped", pytest.approx(-0.005, abs=5e-4))
+
+
 def test_a_chosen_window_ends_before_recurrence():
     with pytest.warns(vlasotile.VlasotileWarning, match="recurrence"):
         run = wave("species.electrons.v_points=64", "time.end=200")

@@ -74,6 +74,12 @@ def test_the_curve_of_a_scan_stays_on_the_growing_branch(monkeypatch, tmp_path):
     assert np.nanmin(gamma) == 0
 
 
+def test_a_fit_that_ends_too_early_for_the_growing_root_says_so():
+    run = vlasotile.run(BUNEMAN, {"constants.k": 0.04, "time.end": 20})
+    with pytest.warns(vlasotile.VlasotileWarning, match="growing root.* gamma = 0.00986"):
+        assert not any(wave.grows for wave in run.fit())
+
+
 @pytest.mark.parametrize("k", [0, -1, np.nan, [], [[1]], "a", [1, np.inf]])
 def test_a_bad_wavenumber_is_refused(k):
     with pytest.raises(vlasotile.InputError, match="above 0"):

@@ -29,6 +29,7 @@ def noise(random, count):
         (np.exp((0.2 - 0.001j) * T), "travelling", [0.001 + 0.2j]),
         (np.exp(0.3 * T + 2j), "purely growing", [0.3j]),
         (-np.exp(-0.3 * T + 0j), "purely damped", [-0.3j]),
+        (np.exp(-0.005 * T + 0j), "purely damped", [-0.005j]),
         (1e-300 * np.exp(20 * T + 0j), "purely growing", [20j]),
     ],
 )
@@ -51,6 +52,11 @@ def test_a_weak_growing_wave_is_found_beside_exact_steady_ones():
         T**2
     )
     assert leading_wave(fit_waves(T, history)).value == pytest.approx(0.05j, abs=1e-5)
+
+
+def test_the_first_term_of_saturation_is_no_wave():
+    (wave,) = fit_waves(T, history_of({1 + 0.2j: 1, 1 + 0.6j: -1e-6}))
+    assert wave.value == pytest.approx(1 + 0.2j)
 
 
 def test_waves_closer_than_a_spectrum_could_tell_are_told_apart():
@@ -115,7 +121,7 @@ def test_damping_is_chosen_over_the_plateau_that_trapping_leaves():
         (STANDING[:5], "holds 5 "),
         (0 * STANDING, "zero"),
         (np.where(T < 20, STANDING, np.nan), "not finite"),
-        (np.exp(0.01 * T + 0j), "widen"),
+        (np.exp(1e-4 * T + 0j), "widen"),
         (1 / (1 + np.exp(15 - T + 0j)), "not a sum of steady waves"),
         (np.exp(-1j * T - 0.03 * (T - 15) ** 2), "not a sum of steady waves"),
         (noise(np.random.default_rng(1), len(T)), "noise"),

@@ -89,6 +89,15 @@ def test_a_picture_that_cannot_be_is_refused(driven, name, options, error, messa
         vlasotile.load(driven).figure(name, **options)
 
 
+def test_a_damaged_file_gives_way_to_the_others(run_landau):
+    folder = run_landau("output.fields_every=1")
+    for name in ("fields.h5", "snapshots/data_000000.h5"):
+        (folder / name).write_bytes((folder / name).read_bytes()[:500])
+    for picture in ("phase-space", "profiles", "mean-f", "modes"):
+        with pytest.warns(UserWarning, match="cannot read"):
+            assert vlasotile.load(folder).figure(picture).axes[0].has_data()
+
+
 def test_an_option_that_no_picture_takes_is_refused(landau, capsys):
     with pytest.raises(SystemExit, match="2"):
         main([str(landau), "--fit", "--modes", "--v-range", "1", "2"])

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from vlasotile._converge.regrid import regrid
-from vlasotile._errors import NoFitError
+from vlasotile._errors import NoFitError, ResultsError
 from vlasotile._linear.analysis import Window, analyse
 from vlasotile._read.config import Config
 from vlasotile._read.hdf5 import opened
@@ -72,6 +72,9 @@ def compare_field(refined: str, folders: list[Path]) -> list[Estimate]:
     for folder in folders:
         with opened(folder / "fields.h5") as file:
             levels.append(file["E"][...])
+    if len({len(level) for level in levels}) > 1:
+        names = ", ".join(folder.name for folder in folders)
+        raise ResultsError(f"the runs {names} hold E at different times; use --overwrite")
     config = Config(folders[0])
     low, high = config.value("space", "range")
     charge = sum(
@@ -99,13 +102,22 @@ def compare_gamma(window: Window, mode: int, refined: str, folders: list[Path]) 
         rates.append(min(result.waves, key=lambda wave: abs(wave.value - leading.value)).gamma)
     # An undamped wave has no rate to compare with, but what the window can show.
     size = max(abs(leading.gamma), 1e-3 / float(np.ptp(leading.window)))
+    if leading.gamma_error > 0.1 * size:
+        raise NoFitError(
+            f"gamma is too uncertain to compare: {leading.gamma:.2g}, "
+            f"with an error of {leading.gamma_error:.2g}"
+        )
     changes = abs(rates[1] - rates[0]) / size, abs(rates[2] - rates[1]) / size
     # The errors of the three fits are nearly the same, and so mostly cancel.
     return [Estimate("gamma", refined, changes, 0.1 * leading.gamma_error / size)]
 
 
 def _last_f(folder: Path, species: str) -> Reals:
-    step, path = max(snapshot_paths(folder).items())
+    step = Config(folder).steps
+    if (path := snapshot_paths(folder).get(step)) is None:
+        raise ResultsError(
+            f"{folder} has lost its last snapshot; remove that folder, and --restart"
+        )
     with opened(path) as file:
         return np.asarray(file[f"data/{step}/meshes/{species}_f"][...])
 

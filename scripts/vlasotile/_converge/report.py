@@ -49,10 +49,11 @@ def printed_report(estimates: list[Estimate]) -> str:
     return "\n".join(lines)
 
 
-def write_report(folder: Path, estimates: list[Estimate], picture_format: str) -> None:
+def write_report(folder: Path, estimates: list[Estimate], picture_format: str | None) -> None:
     with (folder / TABLE).open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, lineterminator="\n").writerows(_rows(estimates))
-    save_picture(_figure(estimates), folder / f"convergence.{picture_format}", 110)
+    if picture_format:
+        save_picture(_figure(estimates), folder / f"convergence.{picture_format}", 110)
 
 
 def _figure(estimates: list[Estimate]) -> Figure:

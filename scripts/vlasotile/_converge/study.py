@@ -10,14 +10,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vlasotile._batch import BatchOptions, check_cases, claim_folder, run_batch
+from vlasotile._batch import BatchOptions, check_cases, check_restart, claim_folder, run_batch
 from vlasotile._case import Case, CaseLike, Overrides
 from vlasotile._converge.estimate import Estimate, compare_f, compare_field, compare_gamma
 from vlasotile._converge.regrid import regrid
 from vlasotile._converge.report import TABLE, limiting, write_report
 from vlasotile._errors import InputError, NoFitError, RunError
 from vlasotile._feedback import RUNS_BAR, progress_bar, warn
-from vlasotile._linear.analysis import Window, window_of
+from vlasotile._figures.layout import remove_picture
+from vlasotile._linear.analysis import Window, analyse, window_of
 from vlasotile._programs import find_programs
 from vlasotile._read.config import Config
 from vlasotile._read.hdf5 import opened
@@ -81,7 +82,7 @@ def converge(
 
 @dataclass
 class Study:
-    """Without a `window` nothing is fitted, and without a `picture_format` no report is written."""
+    """Without a `window` nothing is fitted, and without a `picture_format` nothing is drawn."""
 
     case: Case
     folder: Path
@@ -103,7 +104,10 @@ class Study:
         # The case itself is the one to be refused, with the user's own values in the message.
         check_cases([cases[self.folder / "base"]], [], self.options)
         most_jobs = check_cases([largest], list(cases.values())[1:], self.options)
+        if "--restart" in self.options.flags:
+            check_restart(cases, may_extend=False)
         (self.folder / TABLE).unlink(missing_ok=True)
+        remove_picture(self.folder, "convergence")
         with run_batch(cases, self.options, most_jobs, show_progress) as outcomes:
             for folder, outcome in outcomes:
                 if outcome.failure or outcome.is_stopped:
@@ -115,13 +119,13 @@ class Study:
         estimates.sort(key=lambda estimate: estimate.quantity)
         try:
             if self.window:
+                self.warnings += analyse(self.folder / "base", self.window, self.mode).cautions
                 estimates += self._compare(partial(compare_gamma, self.window, self.mode))
         except NoFitError as error:
             self.failures.append(str(error))
         if not estimates:
             raise RunError("f and E are zero throughout, so there is nothing to compare")
-        if self.picture_format:
-            write_report(self.folder, estimates, self.picture_format)
+        write_report(self.folder, estimates, self.picture_format)
         return estimates
 
     def _compare(self, compare: Callable[[str, list[Path]], list[Estimate]]) -> list[Estimate]:

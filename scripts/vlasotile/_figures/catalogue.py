@@ -1,7 +1,6 @@
 """The pictures of a run by name, and the options that change what they show."""
 
 import inspect
-import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from vlasotile._figures.modes import modes_figure
 from vlasotile._figures.overview import overview_figure
 from vlasotile._figures.phase_space import phase_space_figure
 from vlasotile._figures.profiles import profiles_figure
+from vlasotile._read.zoom import check_view
 
 #: Each takes the folder, and then its options as keywords. The names are the files' stems.
 PICTURES: dict[str, Callable[..., Figure]] = {
@@ -39,22 +39,6 @@ def options_of(draw: Callable[..., object]) -> list[str]:
     return list(inspect.signature(draw).parameters)[1:]
 
 
-def check_values(options: Mapping[str, Any]) -> None:
-    """Raise InputError for a range or a time that no run has."""
-    for name, value in options.items():
-        try:
-            if name.endswith("_range") and value is not None:
-                low, high = value
-                is_sound = low < high and not isinstance(low, str)
-            else:
-                is_sound = name != "time" or value is None or math.isfinite(value)
-        except (TypeError, ValueError):
-            is_sound = False
-        if not is_sound:
-            wanted = "a finite number" if name == "time" else "two numbers, the lower first"
-            raise InputError(f"the {name.replace('_', ' ')} must be {wanted}, not {value}")
-
-
 def figure_of(folder: Path, name: str, options: Mapping[str, Any]) -> Figure:
     """Raises InputError for an unknown picture, and for an option that it does not take."""
     draw = PICTURES.get(name.replace("_", "-"))
@@ -62,7 +46,7 @@ def figure_of(folder: Path, name: str, options: Mapping[str, Any]) -> Figure:
         raise InputError(f"no picture is named {name!r}; there are {', '.join(PICTURES)}")
     if unknown := [option for option in options if option not in options_of(draw)]:
         raise InputError(f"{name} has no option {unknown[0]}; it has {', '.join(options_of(draw))}")
-    check_values(options)
+    check_view(options)
     ranges = {
         key: tuple(pair) for key, pair in options.items() if "_range" in key and pair is not None
     }

@@ -30,7 +30,15 @@ from vlasotile._figures.phase_space import (
     perturbation,
 )
 from vlasotile._read.snapshots import nearest_time
-from vlasotile._read.zoom import Distribution, Range, Reals, StoredDistribution, Zoom, points_within
+from vlasotile._read.zoom import (
+    Distribution,
+    Range,
+    Reals,
+    StoredDistribution,
+    Zoom,
+    check_view,
+    points_within,
+)
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -62,6 +70,7 @@ def plot_animation(
     The options are those of `Run.figure`. Returns its path. Raises ResultsError unless the run has
     two snapshots or more.
     """
+    check_view({"x_range": x_range, "v_range": v_range, "t_range": t_range})
     snapshots = _at_least_two(Path(folder), "an animation")
     snapshots = snapshots.isel(time=points_within(snapshots["time"].to_numpy(), t_range, "f at t"))
     chosen = snapshots.isel(time=evenly_chosen(snapshots.sizes["time"], MAX_FRAMES))

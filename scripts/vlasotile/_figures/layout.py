@@ -82,10 +82,11 @@ def save_picture(figure: Figure, path: Path, dpi: int = 130) -> Path:
     return path
 
 
-def remove_own_picture(path: Path) -> None:
-    """Remove a picture that is out of date, unless it is a user's own under the same name."""
-    if path.is_file() and (path.suffix == ".png" or _MARK.encode() in path.read_bytes()):
-        path.unlink()
+def remove_picture(folder: Path, stem: str) -> None:
+    """Remove one that is out of date: its PNG, and its PDF and SVG if they bear the mark."""
+    for path in (folder / f"{stem}.{suffix}" for suffix in FORMATS):
+        if path.is_file() and (path.suffix == ".png" or _MARK.encode() in path.read_bytes()):
+            path.unlink()
 
 
 def drawable_unit(largest: float) -> tuple[float, str]:

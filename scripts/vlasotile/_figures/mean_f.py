@@ -16,7 +16,12 @@ from vlasotile._figures.layout import (
     set_heading,
     set_log_scale,
 )
-from vlasotile._read.moments import Moments, field_times, moments_of_fields, moments_of_snapshot
+from vlasotile._read.moments import (
+    Moments,
+    field_times_if_readable,
+    moments_of_fields,
+    moments_of_snapshot,
+)
 from vlasotile._read.snapshots import snapshot_times
 from vlasotile._read.zoom import Range, Reals, Zoom, is_within, points_within
 
@@ -64,6 +69,9 @@ def most_changed_range(history: Sequence[Moments]) -> Range | None:
     before = np.sqrt(np.interp(v, history[0].v, history[0].mean_f).clip(0))
     after = np.sqrt(history[-1].mean_f.clip(0))
     change = np.nan_to_num(np.abs(after - before), posinf=0)
+    # Beside the ends of v, f changes by what leaves the grid.
+    edge = max(6, len(v) // 25)
+    change[:edge] = change[-edge:] = 0
     if len(v) < 16 or not change.max() > 1e-9 * after.max():
         return None
     marked = np.flatnonzero(change > 0.5 * change.max())
@@ -90,7 +98,7 @@ def top_beside_the_bulk(mean_f: Reals) -> float:
 
 def _read_history(folder: Path, t_range: Range | None) -> dict[float, dict[str, Moments]]:
     """Read from fields.h5 or from the snapshots, whichever has more times in the range."""
-    of_fields, snapshots = field_times(folder), snapshot_times(folder)
+    of_fields, snapshots = field_times_if_readable(folder), snapshot_times(folder)
     of_snapshots = np.array([time for _, _, time in snapshots])
     counts = [(is_within(each, t_range).sum(), len(each)) for each in (of_fields, of_snapshots)]
     times = of_fields if counts[0] >= counts[1] else of_snapshots

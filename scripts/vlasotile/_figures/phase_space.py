@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from vlasotile._figures.layout import MAX_POINTS_PER_AXIS, drawable_unit, panel_grid, set_heading
 from vlasotile._figures.mean_f import most_changed_range, top_beside_the_bulk
 from vlasotile._read.moments import moments_of_snapshot
-from vlasotile._read.snapshots import read_snapshot, require_snapshot, snapshot_paths
+from vlasotile._read.snapshots import read_snapshot, require_snapshot, snapshot_times
 from vlasotile._read.zoom import Distribution, Range, Zoom
 
 #: How far below its peak a log scale of f ends, and one of a difference.
@@ -40,7 +40,7 @@ def phase_space_figure(
     if v_range:
         details = snapshot.distributions
     else:
-        paths = snapshot_paths(folder)
+        paths = {step: path for path, step, _ in snapshot_times(folder)}
         before, after = (moments_of_snapshot(paths[at], at) for at in (min(paths), snapshot.step))
         details = []
         for axes, whole in zip(panels[:, 0], snapshot.distributions, strict=True):

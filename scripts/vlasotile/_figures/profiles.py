@@ -12,7 +12,12 @@ from vlasotile._errors import NothingToPlotError
 from vlasotile._figures.layout import drawable_unit, label_empty_panel, panel_grid, set_heading
 from vlasotile._figures.sheath import species_label, species_style
 from vlasotile._read.hdf5 import opened
-from vlasotile._read.moments import Moments, field_times, moments_of_fields, moments_of_snapshot
+from vlasotile._read.moments import (
+    Moments,
+    field_times_if_readable,
+    moments_of_fields,
+    moments_of_snapshot,
+)
 from vlasotile._read.snapshots import nearest_time, read_profiles, snapshot_times
 from vlasotile._read.zoom import Range, Reals, Zoom, points_within
 
@@ -33,7 +38,7 @@ def profiles_figure(
     """Return the four panels, from the snapshot or the row of fields.h5 nearest to `time`."""
     snapshots = snapshot_times(folder)
     # Of equal times the first is taken, and a snapshot has phi itself.
-    times = np.concatenate([[at for _, _, at in snapshots], field_times(folder)])
+    times = np.concatenate([[at for _, _, at in snapshots], field_times_if_readable(folder)])
     if not len(times):
         raise NothingToPlotError(
             f"{folder} holds no profiles to plot; set output.snapshot_every or output.fields_every"

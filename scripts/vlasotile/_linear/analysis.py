@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
@@ -60,6 +61,8 @@ class Analysis:
 def check_fit(window: Window, mode: int) -> None:
     """Raise InputError for a window or a mode that no run has."""
     given = [time for time in window if time is not None]
+    if not all(isinstance(time, Real) for time in given):
+        raise InputError(f"the window is two numbers, as in fit(5, 30), not {given}")
     if not all(map(math.isfinite, given)) or (len(given) == 2 and given[0] >= given[1]):
         times = " ".join(f"{time:g}" for time in given)
         raise InputError(f"the window needs finite times T0 < T1, not {times}")
@@ -212,8 +215,18 @@ def _doubts_about_rates(result: Analysis, *, compare: bool) -> list[str]:
             f"gamma is {wave.gamma:.2g} with an error of {wave.gamma_error:.2g}: the window is "
             "short or noisy, or the rate changes within it"
         )
-    if not (root and compare):
+    if not (root and compare and result.dispersion):
         return doubts
+    for fastest in result.dispersion.roots(result.k)[:1]:
+        is_fitted = any(
+            one.root and one.root.imag > 0.9 * fastest.value.imag for one in result.waves
+        )
+        if fastest.value.imag > unseen and not is_fitted:
+            doubts.append(
+                f"the theory has a growing root, omega = {fastest.value.real:.4g} and gamma = "
+                f"{fastest.value.imag:.3g}, which the fit does not show; run for longer, or give a "
+                "later window"
+            )
     exact = root.value.imag
     allowed = 3 * wave.gamma_error + root.error + (_NOTABLE_IN_GAMMA * abs(exact) or unseen)
     causes = "the wave is nonlinear, driven or unresolved"

@@ -22,6 +22,8 @@ MODELS_WITH_BATH = ("lenard-bernstein", "krook")
 _FAR = 12
 #: Below this nu / kappa, the fraction for drag and diffusion converges too slowly.
 _WEAK = 0.02
+#: Enough to start the search for a root, if collisions are strong.
+_MOMENTS = 48
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,17 @@ class CollidingMaxwellian:
         for n in (2, 1):
             d = w + 1j * (self._rate(n, nu) if self.model in MODELS_WITH_BATH else 0) - (n + 1) / d
         return np.asarray(self.density / self.thermal_speed**2 / (w * d - 1))
+
+    def partial_fractions(self, k: float) -> tuple[Complexes, Complexes]:
+        """Return the poles in omega and the residues of G, for the first Hermite moments."""
+        kappa, moments = k * self.thermal_speed, np.arange(_MOMENTS)
+        rates = np.array([self._rate(n, self.frequency / kappa) for n in range(_MOMENTS)])
+        rates[: 1 if self.model in MODELS_WITH_BATH else 3] = 0
+        coupling = np.diag(np.sqrt(moments[1:]), 1)
+        poles, vectors = np.linalg.eig(coupling + coupling.T - 1j * np.diag(rates))
+        residues = vectors[0] * np.linalg.solve(vectors, moments == 1)
+        scale = kappa * self.density / self.thermal_speed**2
+        return np.asarray(k * self.velocity + kappa * poles), np.asarray(scale * residues)
 
     def _rate(self, n: int, nu: float) -> float:
         return n * nu if self._diffuses else nu

@@ -73,7 +73,12 @@ class _Tabulated:
             self._continued = scipy.interpolate.AAA(
                 samples, self._sum(samples), rtol=1e-13, max_terms=60, clean_up=False
             )
-            self.poles, self.residues = self._continued.poles(), self._continued.residues()
+            self._fractions = self._continued.poles(), self._continued.residues()
+
+    def partial_fractions(self, k: float) -> tuple[Complexes, Complexes]:
+        """Return the poles in omega and the residues of the rational function."""
+        poles, residues = (np.asarray(k * part, dtype=np.complex128) for part in self._fractions)
+        return poles, residues
 
     def _sum(self, z: Complexes) -> Complexes:
         return np.asarray((self._weights / (self._v - z[:, None]) ** 2).sum(axis=1))
@@ -187,8 +192,11 @@ class Dispersion:
         poles, weights = [], []
         for one, response in zip(self.species, self._fine, strict=True):
             if isinstance(response, _Tabulated):
-                poles += list(k * response.poles - 1j * one.sink_rate)
-                weights += list(one.strength * response.residues * k / (k**2 + self._screening))
+                own, residues = response.partial_fractions(k)
+            elif one.collisions:
+                own, residues = one.collisions.partial_fractions(k)
+            poles += list(own - 1j * one.sink_rate)
+            weights += list(one.strength * residues / (k**2 + self._screening))
         matrix = np.diag(poles) + np.reshape(weights, (-1, 1))
         if not (poles and np.isfinite(matrix).all()):
             return np.empty(0, dtype=np.complex128)

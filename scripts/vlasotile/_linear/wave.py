@@ -92,7 +92,14 @@ def fit_waves(time: Reals, harmonic: Complexes) -> list[Wave]:
     *_, chosen = (
         waves for waves, error in zip(fits, errors, strict=True) if error <= 3 * min(errors)
     )
-    return _with_standing_pairs(chosen)
+    leading = leading_wave(chosen)
+    return _with_standing_pairs([wave for wave in chosen if not _is_saturation_of(leading, wave)])
+
+
+def _is_saturation_of(leading: Wave, wave: Wave) -> bool:
+    """A growing wave saturates through terms of its own frequency and a multiple of its rate."""
+    has_its_frequency = abs(wave.omega - leading.omega) < 0.2 * leading.gamma + 3 * wave.gamma_error
+    return leading.grows and has_its_frequency and wave.gamma > 1.8 * leading.gamma
 
 
 def _trend(harmonic: Complexes) -> float:
@@ -162,7 +169,9 @@ class _Samples:
         allowed = _MOST_UNEXPLAINED * (2 if may_drift else 1) * self._values[after_transients]
         if np.linalg.norm(unexplained[after_transients]) > np.linalg.norm(allowed):
             return []
-        is_wave = is_steady & is_known & (np.abs(exponents) * rows >= 1)
+        change = np.abs(exponents) * rows
+        is_precise = (change >= 0.02) & (errors < 0.01 * np.abs(exponents))
+        is_wave = is_steady & is_known & ((change >= 1) | is_precise)
         if not np.any(is_wave & (strengths > 0.1 * strengths.max())):
             return []
         is_wave &= strengths > _WEAKEST * strengths.max()
@@ -225,10 +234,10 @@ class _Samples:
         first = self.sums[0]
         is_one_term = np.linalg.norm(first.residual) < 0.1 * np.linalg.norm(self._values)
         if is_one_term and abs(first.exponents[0] + self._trend) * rows < 1:
-            return "the mode changes by less than a radian or a factor e; widen the window"
+            return "the mode changes too little in this window; widen it"
         return (
             "the mode is not a sum of steady waves in this window; choose one that is longer than "
-            "a period, after the transients and before saturation or recurrence, or give none"
+            "a period, after the transients and before saturation or recurrence"
         )
 
 

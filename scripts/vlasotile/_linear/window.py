@@ -30,15 +30,24 @@ def fit_linear_stage(time: Reals, harmonic: Complexes) -> list[Wave]:
         elif found and _is_sure(found[-1]) and leading_wave(found[-1]).grows:
             break
     if not found:
-        fit_waves(time, harmonic)  # Raises if the whole history has a fault of its own.
-        raise NoFitError("no window shows steady waves; give one")
+        raise NoFitError(_why_no_window(harmonic))
     found = [waves for waves in found if _is_linear_to_the_end(time, harmonic, waves)] or found
     # The wave that outlasts the others is the one sought, unless it is only the floor of errors.
     lasting = [waves for waves in found if _is_sure(waves) and _stands_out(time, harmonic, waves)]
     if lasting:
         found = [waves for waves in found if _have_one_frequency(lasting[-1], waves)]
+        if leading_wave(lasting[-1]).grows:
+            found = [waves for waves in found if leading_wave(waves).grows]
     limit = max(3 * min(map(_doubt, found)), _GOOD_ENOUGH)
     return [waves for waves in found if _doubt(waves) <= limit][-1]
+
+
+def _why_no_window(harmonic: Complexes) -> str:
+    if not harmonic.any():
+        return "the mode is zero throughout; seed it in the initial f, or choose another mode"
+    if len(harmonic) < 2 * MIN_ROWS:
+        return f"the run has only {len(harmonic)} rows; give a later time.end"
+    return "no stretch of its rows shows steady waves; seed the mode with a small amplitude"
 
 
 def _is_sure(waves: list[Wave]) -> bool:
@@ -63,20 +72,17 @@ def _has_saturated(earlier: list[Wave], later: list[Wave]) -> bool:
         return False
     if old.grows:
         return new.gamma < 0.5 * old.gamma
+    if new.grows and _is_sure(later):
+        return False  # A weak instability may emerge beside a wave of nearly its frequency.
     allowed = 0.5 * abs(old.gamma) + 0.01 / float(np.ptp(old.window))
     return _have_one_frequency(earlier, later) and abs(new.gamma - old.gamma) > allowed
 
 
 def _is_linear_to_the_end(time: Reals, harmonic: Complexes, waves: list[Wave]) -> bool:
-    """False if the window is too short for a slow wave, or reaches into saturation.
-
-    Saturation begins as a term with three times the leading rate.
-    """
-    leading = leading_wave(waves)
-    start, end = leading.window
+    """False if the window is too short for a slow wave, or reaches into saturation."""
+    start, end = waves[0].window
     rows = (time >= end - (end - start) / 5) & (time <= end)
-    linear = [wave for wave in waves if not (leading.grows and wave.gamma > 2 * leading.gamma)]
-    misfit = harmonic[rows] - sum(wave.at(time[rows]) for wave in linear)
+    misfit = harmonic[rows] - sum(wave.at(time[rows]) for wave in waves)
     return bool(np.abs(misfit).max() < 0.03 * np.abs(harmonic[rows]).max())
 
 

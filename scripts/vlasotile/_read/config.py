@@ -20,8 +20,13 @@ _EVALUATED = re.compile(r'([\w-]+) = (?:"(?:[^"\\]|\\.)*"|[^"#])+# ([^"#]+)')
 
 
 class FormulaValue:
-    """A number that a formula gave. In a case that is run again, it stands for that formula."""
+    """A number that a formula gave.
 
+    In a case that is run again, it stands for that formula
+    under its own key, and for itself under any other.
+    """
+
+    key: str
     formula: str
 
 
@@ -33,13 +38,13 @@ class _RealValue(FormulaValue, float):
     pass
 
 
-def _evaluated(written: Any, value: Any) -> Any:
+def _evaluated(key: str, written: Any, value: Any) -> Any:
     if isinstance(written, list):
-        return [_evaluated(*pair) for pair in zip(written, value, strict=True)]
+        return [_evaluated(key, *pair) for pair in zip(written, value, strict=True)]
     if not isinstance(written, str):
         return written
     number = _WholeValue(value) if isinstance(value, int) else _RealValue(value)
-    number.formula = written
+    number.key, number.formula = key, written
     return number
 
 
@@ -67,16 +72,16 @@ class Config:
             raise self.unreadable(error) from error
 
     def _take_values_from_comments(self, text: str) -> None:
-        section = self.tables
+        name, section = "", self.tables
         for line in text.splitlines():
             if heading := re.fullmatch(r"\[([\w.]+)\]", line):
-                section = _section(self.tables, heading[1]) or {}
+                name, section = heading[1], _section(self.tables, heading[1]) or {}
             elif (match := _EVALUATED.fullmatch(line)) and match[1] in section:
                 try:
                     value = json.loads(match[2])
                 except ValueError:
                     continue  # A user's own comment.
-                section[match[1]] = _evaluated(section[match[1]], value)
+                section[match[1]] = _evaluated(f"{name}.{match[1]}", section[match[1]], value)
 
     def has(self, section: str, key: str | None = None) -> bool:
         found = _section(self.tables, section)

@@ -1,5 +1,6 @@
 """Reads the density, the mean velocity, the temperature and the mean over x of each species."""
 
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +38,15 @@ def field_times(folder: Path) -> Reals:
         time = file["time"][...]
     # A row's time is written last, and is NaN until then.
     return np.asarray(time[np.logical_and.accumulate(np.isfinite(time))])
+
+
+def field_times_if_readable(folder: Path) -> Reals:
+    """The same for a picture that can do with snapshots: a damaged file gives a warning."""
+    try:
+        return field_times(folder)
+    except ResultsError as error:
+        warnings.warn(str(error), stacklevel=2)
+        return np.empty(0)
 
 
 def moments_of_fields(folder: Path, row: int) -> dict[str, Moments]:

@@ -1,13 +1,14 @@
 """The part of phase space that a picture shows, and the points that it reads for that."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vlasotile._errors import ResultsError
+from vlasotile._errors import InputError, ResultsError
 
 Reals = NDArray[np.float64]
 Range = tuple[float, float]
@@ -66,6 +67,22 @@ class Zoom:
             mean = (f if columns == everywhere else stored.read(rows, everywhere)).mean(axis=1)
         ranges = _outer_edges(stored.x, columns), _outer_edges(stored.v, rows)
         return Distribution(stored.species, f, *ranges, mean)
+
+
+def check_view(options: Mapping[str, Any]) -> None:
+    """Raise InputError for a range or a time that no run has."""
+    for name, value in options.items():
+        try:
+            if name.endswith("_range") and value is not None:
+                low, high = value
+                is_sound = low < high and not isinstance(low, str)
+            else:
+                is_sound = name != "time" or value is None or math.isfinite(value)
+        except (TypeError, ValueError):
+            is_sound = False
+        if not is_sound:
+            wanted = "a finite number" if name == "time" else "two numbers, the lower first"
+            raise InputError(f"the {name.replace('_', ' ')} must be {wanted}, not {value}")
 
 
 def is_within(points: Reals, limits: Range | None) -> NDArray[np.bool_]:

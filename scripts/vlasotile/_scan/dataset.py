@@ -17,7 +17,7 @@ from vlasotile._read.coordinates import tidy_times
 from vlasotile._read.diagnostics import Columns, read_diagnostics
 from vlasotile._read.hdf5 import Indices
 from vlasotile._read.zoom import Reals
-from vlasotile._scan.table import TABLE, read_table
+from vlasotile._scan.table import REFUSED, TABLE, read_table
 from vlasotile._scan.values import Sweep, number_in
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def load_scan(folder: str | os.PathLike[str]) -> xr.Dataset:
 
     from vlasotile._read.lazy import lazy_variable
 
-    path = require_folder(Path(folder)).absolute()
+    path = require_folder(Path(folder).expanduser()).absolute()
     keys, rows = read_table(path)
     if not rows or not keys:
         raise ResultsError(f"{path / TABLE} lists no run yet; wait for the first to end")
@@ -65,7 +65,7 @@ def load_scan(folder: str | os.PathLike[str]) -> xr.Dataset:
 
     # A refused run leaves in its folder whatever an earlier one wrote, which may be other physics.
     is_own = {
-        places[values]: "the run failed" not in row.get("remarks", "")
+        places[values]: not row.get("remarks", "").startswith(REFUSED)
         for values, row in rows.items()
     }
     runs = {

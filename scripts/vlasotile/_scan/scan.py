@@ -9,17 +9,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vlasotile._batch import BatchOptions, Outcome, check_cases, claim_folder, run_batch
+from vlasotile._batch import (
+    BatchOptions,
+    Outcome,
+    check_cases,
+    check_restart,
+    claim_folder,
+    run_batch,
+)
 from vlasotile._case import Case, CaseLike, Overrides, flattened
 from vlasotile._errors import InputError, ResultsError
 from vlasotile._feedback import RUNS_BAR, progress_bar, warn
 from vlasotile._figures.fit import draw_fit
-from vlasotile._figures.layout import FORMATS, remove_own_picture, save_picture
+from vlasotile._figures.layout import remove_picture, save_picture
 from vlasotile._linear.analysis import Window, analyse, window_of
 from vlasotile._programs import find_programs
 from vlasotile._scan.dataset import load_scan
 from vlasotile._scan.figure import histories_figure, rates_figure
-from vlasotile._scan.table import TABLE, Point, read_table, write_table
+from vlasotile._scan.table import REFUSED, TABLE, Cells, Point, read_table, write_table
 from vlasotile._scan.values import Sweep, Values, sweep_of
 from vlasotile._solve import batch_folder, folder_flags
 
@@ -90,17 +97,18 @@ class Scan:
         """Return the points in the sweep's order. The table is written again after each run."""
         values_in = {self._folder_of(values): values for values in self.sweep.points()}
         cases = {folder: self._case_of(values) for folder, values in values_in.items()}
+        claim_folder(self.folder, self.options.flags, (TABLE, "scan.png", "*=*/config.toml"))
+        earlier = self._earlier_rows(cases) if "--restart" in self.options.flags else {}
         most_jobs = self._check(cases)
         self.folder.mkdir(parents=True, exist_ok=True)
-        for suffix in FORMATS:
-            remove_own_picture(self.folder / f"scan.{suffix}")
-        write_table(self.folder, self.sweep, [])
+        remove_picture(self.folder, "scan")
+        write_table(self.folder, self.sweep, [], earlier)
         ended: dict[Path, Point] = {}
         with run_batch(cases, self.options, most_jobs, show_progress) as outcomes:
             for folder, outcome in outcomes:
                 ended[folder] = self._measure(values_in[folder], outcome)
                 points = [ended[folder] for folder in cases if folder in ended]
-                write_table(self.folder, self.sweep, points)
+                write_table(self.folder, self.sweep, points, earlier)
                 show_point(ended[folder])
         if self.picture_format:
             if self.window:
@@ -116,16 +124,27 @@ class Scan:
     def _case_of(self, values: Values) -> Case:
         return self.case.overridden(self.sweep.overrides(values))
 
-    def _check(self, cases: dict[Path, Case]) -> int:
-        """Refuse bad input before anything is written, and return what `check_cases` does."""
-        claim_folder(self.folder, self.options.flags, (TABLE, "scan.png", "*=*/config.toml"))
-        if "--restart" in self.options.flags and (self.folder / TABLE).exists():
-            keys, _ = read_table(self.folder)
+    def _earlier_rows(self, cases: dict[Path, Case]) -> Cells:
+        """Return those of the scan that is restarted. Raises InputError if this is another."""
+        rows: Cells = {}
+        if (self.folder / TABLE).exists():
+            keys, rows = read_table(self.folder)
             if keys != list(self.sweep.axes):
                 raise InputError(
                     f"{self.folder} holds a scan of {' and then '.join(keys)}; scan those keys in "
                     "that order, or choose another folder with --output"
                 )
+        for values, row in rows.items():
+            if self._folder_of(values) not in cases and row.get("status") != "failed":
+                raise InputError(
+                    f"the scan in {self.folder} has the run {self.sweep.label(values)}; give its "
+                    "values again beside any new ones, as finished runs are not repeated"
+                )
+        check_restart(cases, may_extend=True)
+        return rows
+
+    def _check(self, cases: dict[Path, Case]) -> int:
+        """Refuse bad input before anything is written, and return what `check_cases` does."""
         # The largest grid is most likely at a corner of the sweep.
         ends = ((values[0], values[-1]) for values in self.sweep.axes.values())
         corners = dict.fromkeys(map(self._folder_of, itertools.product(*ends)))
@@ -135,8 +154,10 @@ class Scan:
     def _measure(self, values: Values, outcome: Outcome) -> Point:
         folder = self._folder_of(values)
         point = Point(values, cautions=outcome.warnings, is_stopped=outcome.is_stopped)
+        remove_picture(folder, "fit")
         if outcome.failure:
-            point.failures.append(f"the run failed: {outcome.failure}")
+            ending = REFUSED if outcome.is_refused else "the run failed"
+            point.failures.append(f"{ending}: {outcome.failure}")
             return point
         if outcome.is_stopped:
             point.cautions.append("the run stopped before its end; --restart goes on with it")

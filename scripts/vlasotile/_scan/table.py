@@ -12,11 +12,16 @@ from vlasotile._linear.branches import MISSING
 from vlasotile._scan.values import Sweep, Values
 
 TABLE = "scan.csv"
+#: How the remarks of a run begin that the program has not started.
+REFUSED = "the run was refused"
 #: After the keys.
 _COLUMNS = (
     *("k", "omega", "gamma", "omega_theory", "gamma_theory"),
     *("wave", "status", "remarks", "gamma_error"),
 )
+
+#: For each run, its cells by the name of their column.
+Cells = dict[Values, dict[str, str]]
 
 
 @dataclass
@@ -58,17 +63,26 @@ def _rows(sweep: Sweep, points: list[Point], digits: int) -> list[list[str]]:
     return rows
 
 
-def write_table(folder: Path, sweep: Sweep, points: list[Point]) -> None:
-    """Replace the table at once, so that a reader or a kill never finds half of it."""
+def write_table(folder: Path, sweep: Sweep, points: list[Point], earlier: Cells) -> None:
+    """Replace the table at once, so that a reader or a kill never finds half of it.
+
+    A run that has not yet ended keeps its `earlier` row.
+    """
+    heads, *new = _rows(sweep, points, 10)
+    known = {
+        values: [*values, *(row.get(name, "") for name in _COLUMNS)]
+        for values, row in earlier.items()
+    }
+    known |= {point.values: row for point, row in zip(points, new, strict=True)}
+    rows = [heads, *(known[values] for values in sweep.points() if values in known)]
     partial = folder / f"{TABLE}.partial"
     with partial.open("w", newline="", encoding="utf-8") as file:
-        rows = (map(csv_cell, row) for row in _rows(sweep, points, 10))
-        csv.writer(file, lineterminator="\n").writerows(rows)
+        csv.writer(file, lineterminator="\n").writerows(map(csv_cell, row) for row in rows)
     partial.replace(folder / TABLE)
 
 
-def read_table(folder: Path) -> tuple[list[str], dict[Values, dict[str, str]]]:
-    """Return the keys, and each run's other cells by the name of their column."""
+def read_table(folder: Path) -> tuple[list[str], Cells]:
+    """Return the keys, and the other cells."""
     path = folder / TABLE
     if not path.exists():
         raise ResultsError(f"{folder} holds no {TABLE}; give the output folder of a scan")

@@ -64,10 +64,25 @@ def sweep_of(values: Mapping[str, Iterable[Any]]) -> Sweep:
         raise InputError(f"a scan needs a dict of keys and their values, {example}")
     axes = {}
     for key, each in flattened(values):
-        if isinstance(each, str | Mapping) or not isinstance(each, Iterable):
-            raise InputError(f"{key}: give a list of values to scan, {example}")
-        axes[key] = [_tidy(override_text(key, value)) for value in each]
+        if isinstance(each, str | Mapping) or not np.iterable(each):
+            raise InputError(f"{key}: give a list to scan, {example}, or move it to `overrides`")
+        items = list(each)
+        if any(callable(item) or getattr(item, "ndim", 0) > 1 for item in items):
+            raise InputError(
+                f"{key}: a scan cannot name arrays or functions; scan a formula's constant"
+            )
+        axes[key] = _without_rounding_errors([_tidy(override_text(key, item)) for item in items])
     return Sweep(axes)
+
+
+def _without_rounding_errors(texts: list[str]) -> list[str]:
+    """Give the values of numpy.linspace the digits that FIRST:LAST:COUNT would."""
+    numbers = np.array([number_in(text) for text in texts], dtype=np.float64)
+    if not 2 < len(texts) <= _MAX_RUNS or np.isnan(numbers).any():
+        return texts
+    even = _evenly_spaced(f"{texts[0]}:{texts[-1]}:{len(texts)}")
+    miss = np.abs(np.array(even, dtype=np.float64) - numbers).max()
+    return even if miss <= 1e-14 * np.abs(numbers).max() else texts
 
 
 def parse_sweep(overrides: Sequence[tuple[str, str]]) -> tuple[Sweep, list[tuple[str, str]]]:

@@ -123,6 +123,14 @@ def test_a_scan_of_release_0_1_loads():
     assert found["gamma"].sel(k=[0.4, 0.5]).values == pytest.approx([-0.0661, -0.1532], abs=1e-4)
 
 
+@pytest.mark.parametrize(("old", "new"), [(",", ";"), ("-0.15", "\u22120.15"), (",status", "")])
+def test_a_table_that_a_spreadsheet_has_changed_is_refused(old, new):
+    text = (launch.ROOT / "tests/formats/1/scan/scan.csv").read_text()
+    Path("scan.csv").write_text(text.replace(old, new), encoding="utf-8")
+    with pytest.raises(vlasotile.ResultsError, match="remove it, and"):
+        vlasotile.load_scan(".")
+
+
 def test_each_slot_has_cores_of_its_own(monkeypatch):
     monkeypatch.setattr(_job, "allowed_cores", lambda: [{n, n + 48} for n in range(48)])
     monkeypatch.setattr(_job, "usable_cores", lambda: 48)

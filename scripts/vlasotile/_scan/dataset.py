@@ -17,17 +17,14 @@ from vlasotile._read.coordinates import tidy_times
 from vlasotile._read.diagnostics import Columns, read_diagnostics
 from vlasotile._read.hdf5 import Indices
 from vlasotile._read.zoom import Reals
-from vlasotile._scan.table import REFUSED, TABLE, read_table
+from vlasotile._scan.table import NUMBER_COLUMNS, REFUSED, TABLE, read_table
 from vlasotile._scan.values import Sweep, number_in
 
 if TYPE_CHECKING:
     import xarray as xr
 
 #: The variable of each column of numbers. A scanned constant is often named k.
-_NUMBERS = {
-    "k": "wavenumber",
-    **{name: name for name in ("omega", "gamma", "gamma_error", "omega_theory", "gamma_theory")},
-}
+_NUMBERS = {name: name for name in NUMBER_COLUMNS} | {"k": "wavenumber"}
 _Place = tuple[int, ...]
 
 
@@ -44,7 +41,7 @@ def load_scan(folder: str | os.PathLike[str]) -> xr.Dataset:
 
     path = require_folder(Path(folder).expanduser()).absolute()
     keys, rows = read_table(path)
-    if not rows or not keys:
+    if not rows:
         raise ResultsError(f"{path / TABLE} lists no run yet; wait for the first to end")
     sweep = Sweep({key: list(dict.fromkeys(row[n] for row in rows)) for n, key in enumerate(keys)})
     shape = tuple(map(len, sweep.axes.values()))

@@ -9,7 +9,7 @@ from vlasotile._cells import aligned, csv_cell, text_of_cell
 from vlasotile._errors import ResultsError
 from vlasotile._linear.analysis import Analysis
 from vlasotile._linear.branches import MISSING
-from vlasotile._scan.values import Sweep, Values
+from vlasotile._scan.values import Sweep, Values, number_in
 
 TABLE = "scan.csv"
 #: How the remarks of a run begin that the program has not started.
@@ -20,6 +20,7 @@ _COLUMNS = (
     *("wave", "status", "remarks", "gamma_error"),
 )
 
+NUMBER_COLUMNS = (*_COLUMNS[:5], "gamma_error")
 #: For each run, its cells by the name of their column.
 Cells = dict[Values, dict[str, str]]
 
@@ -86,15 +87,26 @@ def read_table(folder: Path) -> tuple[list[str], Cells]:
     path = folder / TABLE
     if not path.exists():
         raise ResultsError(f"{folder} holds no {TABLE}; give the output folder of a scan")
+    remedy = "remove it, and the scan with --restart writes it again"
     try:
         with path.open(newline="", encoding="utf-8-sig") as file:
-            heads, *rows = ([text_of_cell(cell) for cell in row] for row in csv.reader(file) if row)
-        count = heads.index(_COLUMNS[0])
-        cells = {
-            tuple(row[:count]): dict(zip(heads[count:], row[count:], strict=True)) for row in rows
-        }
+            lines = [
+                list(map(text_of_cell, row)) for row in csv.reader(file) if "".join(row).strip()
+            ]
     except (OSError, ValueError, csv.Error) as error:
-        raise ResultsError(f"cannot read {path} as a scan writes it: {error}") from error
+        raise ResultsError(f"cannot read {path}: {error}; {remedy}") from error
+    heads, *rows = lines or [[]]
+    count = heads.index(_COLUMNS[0]) if _COLUMNS[0] in heads else 0
+    # Release 0.1 wrote no gamma_error.
+    if count == 0 or not set(heads[count:]) >= set(_COLUMNS[:-1]):
+        raise ResultsError(f"{path} no longer has a scan's columns, parted by commas; {remedy}")
+    cells = {
+        tuple(row[:count]): dict(zip(heads[count:], row[count:], strict=False)) for row in rows
+    }
+    for values, row in cells.items():
+        numbers = (row.get(name) for name in NUMBER_COLUMNS)
+        if not row.get("status", "").isalpha() or any(n and number_in(n) is None for n in numbers):
+            raise ResultsError(f"{path} has been edited in the row of {values[0]!r}; {remedy}")
     return heads[:count], cells
 
 

@@ -74,14 +74,14 @@ def most_changed_range(history: Sequence[Moments]) -> Range | None:
     change[:edge] = change[-edge:] = 0
     if len(v) < 16 or not change.max() > 1e-9 * after.max():
         return None
-    marked = np.flatnonzero(change > 0.5 * change.max())
+    marked = np.flatnonzero(change > 0.25 * change.max())
     # Of the two resonances of a standing wave, take that at v > 0.
     low = high = np.flatnonzero(change > 0.99 * change.max())[-1]
     # A plateau has a dip on one side and a rise on the other, so bridge gaps of the lobes' size.
     for index in sorted(marked, key=lambda index: abs(index - low)):
         if max(low - index, index - high) <= 2 * (high - low) + 2:
             low, high = min(low, index), max(high, index)
-    margin = max(0.4 * (high - low), 6) * (v[1] - v[0])
+    margin = max(0.2 * (high - low), 6) * (v[1] - v[0])
     return float(max(v[low] - margin, v[0])), float(min(v[high] + margin, v[-1]))
 
 

@@ -105,7 +105,8 @@ class Job:
             session = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
             words, variables = _launch_words(programs, slot)
             # The jobs of Open MPI 4 share a session folder, which one removes under another.
-            variables["OMPI_MCA_orte_tmpdir_base"] = session
+            # Those of Open MPI 5 leave theirs behind.
+            variables["OMPI_MCA_orte_tmpdir_base"] = variables["TMPDIR"] = session
             try:
                 with _on_processors(slot.processors):
                     self._process = subprocess.Popen(

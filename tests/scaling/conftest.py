@@ -53,7 +53,9 @@ class Desk:
 
 
 @pytest.fixture
-def bare_desk(tmp_path, capsys):
+def bare_desk(tmp_path, capsys, monkeypatch):
+    for name in ("VLASOTILE", "SLURM_JOB_NUM_NODES", "PBS_NODEFILE"):
+        monkeypatch.delenv(name, raising=False)
     return Desk(tmp_path, capsys)
 
 
@@ -67,8 +69,6 @@ def desk(bare_desk, tmp_path, monkeypatch):
         path.write_text(f"#!{os.path.realpath(sys.executable)} -IS\n{STAND_IN.read_text()}")
         path.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
-    for name in ("VLASOTILE", "SLURM_JOB_NUM_NODES", "PBS_NODEFILE"):
-        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("STAND_IN_FOLDER", str(tmp_path))
     monkeypatch.setattr(machine, "usable_cores", lambda: 4)
     monkeypatch.setattr(Figure, "savefig", lambda _, path, **__: path.touch())

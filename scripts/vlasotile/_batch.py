@@ -2,7 +2,6 @@
 
 import json
 import time
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -10,7 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from vlasotile._case import Case
-from vlasotile._errors import InputError, ResultsError, VlasotileWarning
+from vlasotile._errors import InputError, ResultsError
+from vlasotile._feedback import warn
 from vlasotile._initial import tidy_initial_files
 from vlasotile._job import Ending, Job, JobPool, share_machine
 from vlasotile._read.config import config_if_readable
@@ -82,11 +82,11 @@ def check_cases(probes: Sequence[Case], others: Sequence[Case], options: BatchOp
                 )
     except _OutOfTimeError:
         if not options.jobs and usable_cores() > options.ranks:
-            warnings.warn(
-                "the dry runs are slow, so the memory is unknown and the runs go one at a time; "
-                "give a number of jobs for more",
-                VlasotileWarning,
-                stacklevel=2,
+            warn(
+                [
+                    "the dry runs are slow, so the memory is unknown and the runs go one at a "
+                    "time; give a number of jobs for more"
+                ]
             )
         return 1
     raise endings[0].exception(cases[0].reworded(endings[0].cause))
@@ -170,9 +170,8 @@ def _outcome(case: Case, folder: Path, ending: Ending) -> Outcome:
 
 def claim_folder(folder: Path, flags: list[str], patterns: Sequence[str]) -> None:
     """Raise InputError if files match, unless the flags say what to do with them."""
-    if not (
-        nearest := next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    ).is_dir():
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
         raise InputError(f"{nearest} is not a folder; choose another with --output")
     if not flags and any(any(folder.glob(pattern)) for pattern in (*patterns, "config.toml")):
         raise InputError(

@@ -113,3 +113,11 @@ def run_command(work: Callable[[], int], advice_if_interrupted: str) -> int:
         return 130
     finally:
         signal.signal(signal.SIGTERM, previous)
+
+
+def run_batch_command(
+    work: Callable[[argparse.Namespace], int], options: argparse.Namespace
+) -> int:
+    """The same for a command that runs cases side by side, and so can be restarted."""
+    advice = f"the runs so far are in {options.output}, and --restart goes on with them"
+    return run_command(lambda: work(options), advice)

@@ -13,7 +13,7 @@ from vlasotile._command import (
     batch_options_of,
     case_of,
     print_problems,
-    run_command,
+    run_batch_command,
 )
 from vlasotile._converge.report import TABLE, printed_report
 from vlasotile._converge.study import RUNS, Study
@@ -39,9 +39,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = parse(arguments)
-    advice = f"the runs so far are in {options.output}, and --restart goes on with them"
-    return run_command(lambda: _converge(options), advice)
+    return run_batch_command(_converge, parse(arguments))
 
 
 def _converge(options: argparse.Namespace) -> int:

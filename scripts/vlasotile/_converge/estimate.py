@@ -10,7 +10,7 @@ import numpy as np
 
 from vlasotile._converge.regrid import regrid
 from vlasotile._errors import NoFitError, ResultsError
-from vlasotile._linear.analysis import Window, analyse
+from vlasotile._linear.analysis import Analysis, analyse
 from vlasotile._read.config import Config
 from vlasotile._read.hdf5 import opened
 from vlasotile._read.moments import moments_of_fields
@@ -89,14 +89,13 @@ def compare_field(refined: str, folders: list[Path]) -> list[Estimate]:
     return [Estimate("E", refined, differences, floor / size)]
 
 
-def compare_gamma(window: Window, mode: int, refined: str, folders: list[Path]) -> list[Estimate]:
+def compare_gamma(first: Analysis, refined: str, folders: list[Path]) -> list[Estimate]:
     """Compare the first run's leading wave with the nearest of each other run, in one window."""
-    first = analyse(folders[0], window, mode)
     if not (leading := first.wave):
         raise NoFitError(first.failures[0])
     rates = [leading.gamma]
     for folder in folders[1:]:
-        result = analyse(folder, first.window, mode)
+        result = analyse(folder, first.window, first.mode)
         if not result.waves:
             raise NoFitError(f"the run {folder.name} has {result.failures[0]}")
         rates.append(min(result.waves, key=lambda wave: abs(wave.value - leading.value)).gamma)

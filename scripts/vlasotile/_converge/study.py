@@ -119,8 +119,9 @@ class Study:
         estimates.sort(key=lambda estimate: estimate.quantity)
         try:
             if self.window:
-                self.warnings += analyse(self.folder / "base", self.window, self.mode).cautions
-                estimates += self._compare(partial(compare_gamma, self.window, self.mode))
+                base = analyse(self.folder / "base", self.window, self.mode)
+                self.warnings += base.cautions
+                estimates += self._compare(partial(compare_gamma, base))
         except NoFitError as error:
             self.failures.append(str(error))
         if not estimates:

@@ -6,14 +6,12 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from numpy.typing import NDArray
 
 from vlasotile._errors import ResultsError
 from vlasotile._read.config import Config
 from vlasotile._read.hdf5 import opened
 from vlasotile._read.snapshots import mesh_axis
-
-Reals = NDArray[np.float64]
+from vlasotile._read.zoom import Reals
 
 _VALUES_PER_READ = 2**20
 

@@ -13,7 +13,7 @@ from vlasotile._command import (
     batch_options_of,
     case_of,
     print_problems,
-    run_command,
+    run_batch_command,
 )
 from vlasotile._errors import InputError
 from vlasotile._linear.command import add_fit_options, check_fit_options, with_window_filled_in
@@ -46,9 +46,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = parse(arguments)
-    advice = f"the runs so far are in {options.output}, and --restart goes on with them"
-    return run_command(lambda: _scan(options), advice)
+    return run_batch_command(_scan, parse(arguments))
 
 
 def _scan(options: argparse.Namespace) -> int:

@@ -1,5 +1,8 @@
 vlasotile_library(trial -O0 SOURCES trial.cpp PUBLIC vlasotile_variants GTest::gtest
   PRIVATE OpenMP::OpenMP_CXX)
+if(VLASOTILE_SANITIZE MATCHES thread)
+  target_compile_definitions(vlasotile_trial PRIVATE VLASOTILE_THREAD_SANITIZER)
+endif()
 
 vlasotile_test(against_reference SOURCES field_bound_test.cpp memory_access_tuner_test.cpp against_reference_test.cpp
   LIBRARIES vlasotile_trial vlasotile_reference RANKS 1)

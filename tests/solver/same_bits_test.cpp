@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "base/choices.hpp"
 #include "tests/solver/trial.hpp"
 #include "variants/table.hpp"
@@ -97,6 +99,19 @@ TEST_F(SameBits, WhereTheThreadsShareTheWorkBetweenStages) {
     }
     const Overrides wider{"space.points=9000", "time.dt=0.005", "time.steps=2"};
     check({scenario.name, scenario.overrides + wider}, {}, 2);
+  }
+}
+
+// The OpenMP runtime, and a race detector that watches it, keep state from one team to the next.
+TEST_F(SameBits, WithDetachedTasksOnOneThreadAndThenOnTwo) {
+  const std::vector<Variant> all = runnable_variants();
+  const auto variant = std::ranges::find_if(all, &Variant::detaches_tasks);
+  if (variant == all.end()) GTEST_SKIP() << "this runtime cannot detach tasks in every team";
+  const Overrides way{"parallel.variant=" + std::string(variant->name)};
+  for (int round = 0; round < 12; ++round) {
+    check({"many messages", {}},
+          way + Overrides{"parallel.tile=[2,8]", "parallel.messages=per-piece"}, 1);
+    check({"few messages", {}}, way + Overrides{"parallel.tile=[4,8]"}, 2);
   }
 }
 

@@ -14,6 +14,12 @@
 namespace vlasotile::trial {
 namespace {
 
+#ifdef VLASOTILE_THREAD_SANITIZER
+constexpr bool searches_for_races = true;
+#else
+constexpr bool searches_for_races = false;
+#endif
+
 const char* const small_case_text = R"toml(
 [constants]
 k = 0.5
@@ -314,6 +320,14 @@ std::vector<Variant> runnable_variants() {
   return runnable;
 }
 
+// In a team of one, libomp runs a task that waited for a detached one while it winds up that task's
+// predecessor, and then tells Archer that the predecessor resumes. Archer has recycled its record
+// by then, and marks it as started. It ignores the dependences of the next task to get the record,
+// in any later team, and so false races are reported. A lone thread has no race to find.
+int team_size_for(const Variant& variant, int threads) {
+  return searches_for_races && variant.detaches_tasks ? std::max(threads, 2) : threads;
+}
+
 Result run_to_end(Stepper& stepper, const Case& setup, const Communicator& ranks) {
   Result result;
   const StepListener listener = [&](Step, const Diagnostics* row) {
@@ -346,9 +360,9 @@ const Kernels& kernels_of(const Case& setup) {
 
 TiledSolver make_solver(const Case& setup, const Communicator& ranks, int threads,
                         const Kernels* kernels) {
-  omp_set_num_threads(threads);
-  return {setup, ranks, variant_named(setup.parallel.variant).schedule,
-          kernels != nullptr ? *kernels : kernels_of(setup)};
+  const Variant& variant = variant_named(setup.parallel.variant);
+  omp_set_num_threads(team_size_for(variant, threads));
+  return {setup, ranks, variant.schedule, kernels != nullptr ? *kernels : kernels_of(setup)};
 }
 
 Result run_tiled(const Case& setup, const Communicator& ranks, int threads,

@@ -35,6 +35,8 @@ struct Scenario {
 
 /// The table's, but for any that this OpenMP runtime cannot run on every number of threads.
 [[nodiscard]] std::vector<Variant> runnable_variants();
+/// `threads`, but two in place of one where a team of one would mislead ThreadSanitizer.
+[[nodiscard]] int team_size_for(const Variant& variant, int threads);
 
 struct Result {
   std::uint64_t checksum = 0;
@@ -54,7 +56,7 @@ struct Result {
 
 /// The kernels that the case asks for.
 [[nodiscard]] const Kernels& kernels_of(const Case& setup);
-/// Collective. A solver with the case's variant.
+/// Collective. A solver with the case's variant, on `team_size_for` that many threads.
 [[nodiscard]] TiledSolver make_solver(const Case& setup, const Communicator& ranks, int threads,
                                       const Kernels* kernels = nullptr);
 [[nodiscard]] Result run_tiled(const Case& setup, const Communicator& ranks, int threads,

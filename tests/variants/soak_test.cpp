@@ -73,7 +73,7 @@ TEST(Soak, RandomChoicesAndDelaysChangeNoBit) {
     if (variant.options.chunk) way.push_back("parallel.chunk=" + std::to_string(1 + dice.roll(9)));
     if (variant.options.segments) dice.maybe_set<Segments>("parallel.segments", way);
     if (variant.options.priorities) dice.maybe_set<Priorities>("parallel.priorities", way);
-    const int threads = 1 + dice.roll(4);
+    const int threads = team_size_for(variant, 1 + dice.roll(4));
     SCOPED_TRACE("seed " + std::to_string(seed) + ", run " + std::to_string(run) + ": " +
                  joined(physics + way) + "on threads: " + std::to_string(threads));
 

@@ -97,7 +97,7 @@ Watched run_watched(const Watch& watch, std::function<void(const Advection&)> be
     solver.advance_to(watch.steps, [](Step, const Diagnostics*) {});
   }
   Watched result{{}, solver.advector().fit_halo().plans().plans.front(), solver.settle_shares()};
-  for (int thread = 0; thread < watch.threads; ++thread) {
+  for (int thread = 0; thread < solver.timeline().threads(); ++thread) {
     for (const TraceEvent& event : solver.timeline().events(thread)) {
       result.events.push_back({event, thread});
     }

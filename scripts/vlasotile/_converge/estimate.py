@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from vlasotile._arrays import Reals
 from vlasotile._converge.regrid import regrid
 from vlasotile._errors import NoFitError, ResultsError
 from vlasotile._linear.analysis import Analysis, analyse
@@ -15,7 +16,6 @@ from vlasotile._read.config import Config
 from vlasotile._read.hdf5 import opened
 from vlasotile._read.moments import moments_of_fields
 from vlasotile._read.snapshots import snapshot_paths
-from vlasotile._read.zoom import Reals
 
 #: Of the size of f. A smaller difference is the rounding error of many steps.
 _ROUNDING = 3e-14

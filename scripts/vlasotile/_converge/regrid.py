@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vlasotile._read.zoom import Reals
+from vlasotile._arrays import Reals
 
 #: Of the stencil: of higher order than any scheme, so that regridding adds no error of its own.
 _POINTS = 14

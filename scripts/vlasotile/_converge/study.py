@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from vlasotile._arrays import Reals
 from vlasotile._batch import BatchOptions, check_cases, check_restart, claim_folder, run_batch
 from vlasotile._case import Case, CaseLike, Overrides
 from vlasotile._converge.estimate import Estimate, compare_f, compare_field, compare_gamma
@@ -23,7 +24,6 @@ from vlasotile._programs import find_programs
 from vlasotile._read.config import Config
 from vlasotile._read.hdf5 import opened
 from vlasotile._read.snapshots import snapshot_paths
-from vlasotile._read.zoom import Reals
 from vlasotile._solve import batch_folder, folder_flags
 from vlasotile._temporary import TemporaryFolder
 

@@ -14,6 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from vlasotile._arrays import Reals
 from vlasotile._errors import NothingToPlotError, require_folder
 from vlasotile._figures.layout import (
     MAX_POINTS_PER_AXIS,
@@ -33,7 +34,6 @@ from vlasotile._read.snapshots import nearest_time
 from vlasotile._read.zoom import (
     Distribution,
     Range,
-    Reals,
     StoredDistribution,
     Zoom,
     check_view,

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from vlasotile._arrays import Reals
 from vlasotile._errors import NothingToPlotError
 from vlasotile._figures.layout import (
     colours_over_time,
@@ -23,7 +24,7 @@ from vlasotile._read.moments import (
     moments_of_snapshot,
 )
 from vlasotile._read.snapshots import snapshot_times
-from vlasotile._read.zoom import Range, Reals, Zoom, is_within, points_within
+from vlasotile._read.zoom import Range, Zoom, is_within, points_within
 
 _MOST_CURVES = 6
 _LOG_DECADES = 9

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from vlasotile._arrays import Reals
 from vlasotile._errors import NothingToPlotError
 from vlasotile._figures.histories import draw_on_log_scale, rows_within
 from vlasotile._figures.layout import (
@@ -18,7 +19,7 @@ from vlasotile._figures.layout import (
 )
 from vlasotile._read.diagnostics import require_diagnostics
 from vlasotile._read.snapshots import Profiles, read_profiles, snapshot_times
-from vlasotile._read.zoom import Range, Reals, is_within
+from vlasotile._read.zoom import Range, is_within
 
 _MOST_MODES = 8
 _MOST_SPECTRA = 5

@@ -8,6 +8,7 @@ import scipy
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from vlasotile._arrays import Reals
 from vlasotile._errors import NothingToPlotError
 from vlasotile._figures.layout import drawable_unit, label_empty_panel, panel_grid, set_heading
 from vlasotile._figures.sheath import species_label, species_style
@@ -19,7 +20,7 @@ from vlasotile._read.moments import (
     moments_of_snapshot,
 )
 from vlasotile._read.snapshots import nearest_time, read_profiles, snapshot_times
-from vlasotile._read.zoom import Range, Reals, Zoom, points_within
+from vlasotile._read.zoom import Range, Zoom, points_within
 
 TITLES = {
     "density": "Density $n$",

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from vlasotile._arrays import Complexes, Reals
 from vlasotile._errors import InputError, NoFitError, NoRootError, ResultsError
-from vlasotile._linear.dispersion import Complexes, Dispersion, Reals, Root
+from vlasotile._linear.dispersion import Dispersion, Root
 from vlasotile._linear.equilibrium import Parameters, read_dispersion, read_parameters
 from vlasotile._linear.wave import Wave, fit_waves, leading_wave
 from vlasotile._linear.window import fit_linear_stage

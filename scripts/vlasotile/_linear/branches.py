@@ -6,7 +6,8 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from vlasotile._linear.dispersion import Complexes, Dispersion, Reals, least_damped_first
+from vlasotile._arrays import Complexes, Reals
+from vlasotile._linear.dispersion import Dispersion, least_damped_first
 from vlasotile._resources import serial_linear_algebra
 
 MISSING = complex(np.nan, np.nan)

@@ -13,9 +13,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
 
-Complexes = NDArray[np.complex128]
+from vlasotile._arrays import Complexes
 
 MODELS_WITH_BATH = ("lenard-bernstein", "krook")
 #: In units of kappa. This far from the particles, a few terms of the continued fraction suffice.

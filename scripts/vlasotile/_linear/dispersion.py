@@ -18,11 +18,10 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike, NDArray
 
+from vlasotile._arrays import Complexes, Reals
 from vlasotile._errors import NoRootError
 from vlasotile._linear.collisions import CollidingMaxwellian
 
-Reals = NDArray[np.float64]
-Complexes = NDArray[np.complex128]
 #: G, from k and omega + i gamma.
 _Response = Callable[[float, Complexes], Complexes]
 

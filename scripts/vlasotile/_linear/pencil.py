@@ -11,7 +11,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from vlasotile._linear.dispersion import Complexes, Reals
+from vlasotile._arrays import Complexes, Reals
 
 MOST_TERMS = 14
 _SPARE_VECTORS = 6

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from vlasotile._arrays import Complexes, Reals
 from vlasotile._command import (
     add_case_arguments,
     add_format_option,
@@ -20,7 +21,6 @@ from vlasotile._command import (
 )
 from vlasotile._errors import InputError, NoRootError
 from vlasotile._figures.layout import new_figure, save_picture, set_heading
-from vlasotile._linear.dispersion import Complexes, Reals
 from vlasotile._linear.theory import branches_over, theory_of_case, wavenumbers
 from vlasotile._scan.values import values_in
 

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vlasotile._arrays import Complexes, Reals
 from vlasotile._case import Case, CaseLike, Overrides
 from vlasotile._errors import InputError, NoRootError
 from vlasotile._feedback import warn
 from vlasotile._linear.branches import follow_branches
-from vlasotile._linear.dispersion import NO_TRUSTED_ROOT, Complexes, Dispersion, Reals
+from vlasotile._linear.dispersion import NO_TRUSTED_ROOT, Dispersion
 from vlasotile._linear.equilibrium import read_dispersion, read_parameters
 from vlasotile._programs import find_programs
 from vlasotile._read.diagnostics import require_diagnostics

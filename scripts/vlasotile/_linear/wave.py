@@ -11,8 +11,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from vlasotile._arrays import Complexes, Reals
 from vlasotile._errors import NoFitError
-from vlasotile._linear.dispersion import Complexes, Reals
 from vlasotile._linear.pencil import Pencil, Terms, fit_terms
 from vlasotile._spectrum import evenly_spaced
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from vlasotile._arrays import Complexes, Reals
 from vlasotile._errors import NoFitError
-from vlasotile._linear.dispersion import Complexes, Reals
 from vlasotile._linear.wave import MIN_ROWS, Wave, fit_waves, leading_wave
 
 #: Each window ends this many times later than the one before.

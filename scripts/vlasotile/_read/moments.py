@@ -7,11 +7,11 @@ from pathlib import Path
 import h5py
 import numpy as np
 
+from vlasotile._arrays import Reals
 from vlasotile._errors import ResultsError
 from vlasotile._read.config import Config
 from vlasotile._read.hdf5 import opened
 from vlasotile._read.snapshots import mesh_axis
-from vlasotile._read.zoom import Reals
 
 _VALUES_PER_READ = 2**20
 

@@ -9,9 +9,10 @@ from pathlib import Path
 import h5py
 import numpy as np
 
+from vlasotile._arrays import Reals
 from vlasotile._errors import NothingToPlotError, ResultsError, UnreadableFileError
 from vlasotile._read.hdf5 import opened, read_points
-from vlasotile._read.zoom import Distribution, Reals, StoredDistribution, Zoom
+from vlasotile._read.zoom import Distribution, StoredDistribution, Zoom
 
 _WHOLE = Zoom()
 

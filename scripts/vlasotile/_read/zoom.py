@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vlasotile._arrays import Reals
 from vlasotile._errors import InputError, ResultsError
 
-Reals = NDArray[np.float64]
 Range = tuple[float, float]
 
 

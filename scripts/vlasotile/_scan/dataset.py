@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vlasotile._arrays import Reals
 from vlasotile._errors import ResultsError, require_folder
 from vlasotile._read.coordinates import tidy_times
 from vlasotile._read.diagnostics import Columns, read_diagnostics
 from vlasotile._read.hdf5 import Indices
-from vlasotile._read.zoom import Reals
 from vlasotile._scan.table import NUMBER_COLUMNS, REFUSED, TABLE, read_table
 from vlasotile._scan.values import Sweep, number_in
 

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from vlasotile._arrays import Complexes, Reals
 from vlasotile._errors import ResultsError
 from vlasotile._figures.layout import (
     colours_over_time,
@@ -18,7 +19,7 @@ from vlasotile._figures.layout import (
     set_log_scale,
 )
 from vlasotile._linear.branches import MISSING, follow_branches
-from vlasotile._linear.dispersion import Complexes, Dispersion, Reals
+from vlasotile._linear.dispersion import Dispersion
 from vlasotile._read.diagnostics import require_diagnostics
 from vlasotile._scan.table import Point
 from vlasotile._scan.values import Sweep, Values, number_in

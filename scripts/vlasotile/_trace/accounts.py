@@ -6,11 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from vlasotile._arrays import Reals
 from vlasotile._read.summary import SHARES
 from vlasotile._read.trace import Trace, ends_of
 from vlasotile._trace.segments import REDUCTIONS, Cycle, Events
-
-Reals = NDArray[np.float64]
 
 _SHARE_OF_PHASE = {
     "advection": "compute",
